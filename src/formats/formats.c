@@ -1,0 +1,38 @@
+#include "formats/formats.h"
+
+#include "base/error.h"
+
+/* The first that recognises an input reads it, so formats with a magic number come first. */
+static const TlFormat *const formats[] = {
+    NULL,
+};
+
+static void refuse(const TlInput *input, GError **error)
+{
+    if (!input->file)
+        g_set_error(error, TL_ERROR, TL_ERROR_FOREIGN, "The folder %s holds no trace.", input->path);
+    else if (tl_mapped_file_bytes(input->file).size == 0)
+        g_set_error(error, TL_ERROR, TL_ERROR_FOREIGN, "%s is empty.", tl_mapped_file_name(input->file));
+    else
+        g_set_error(error, TL_ERROR, TL_ERROR_FOREIGN, "%s is not a trace in any format that Tracelane reads.",
+                    tl_mapped_file_name(input->file));
+}
+
+TlTrace *tl_trace_open(const char *path, const TlLoadOptions *options, TlProgress *progress, GError **error)
+{
+    g_autoptr(TlMappedFile) file = NULL;
+    if (g_str_equal(path, "-") || !g_file_test(path, G_FILE_TEST_IS_DIR)) {
+        file = tl_mapped_file_open_input(path, progress, error);
+        if (!file)
+            return NULL;
+    }
+
+    const TlLoadOptions defaults = {0};
+    const TlInput input = {path, file, options ? options : &defaults};
+    for (const TlFormat *const *format = formats; *format; format++) {
+        if ((*format)->recognise(&input))
+            return tl_load_trace(*format, &input, progress, error);
+    }
+    refuse(&input, error);
+    return NULL;
+}

@@ -1,0 +1,7 @@
+#pragma once
+
+#include "model/loader.h"
+
+/* Opens a file, a folder or "-" in whichever format its content shows. `options` and `progress` may be
+ * NULL. An error is one sentence that names the path. */
+TlTrace *tl_trace_open(const char *path, const TlLoadOptions *options, TlProgress *progress, GError **error);

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "model/index.h"
+#include "model/track.h"
+
+/* All records of a trace, dealt out to tracks. It never changes. */
+typedef struct {
+    const TlTrack *tracks; /* by key, then age; none is empty */
+    size_t n_tracks;
+    TlIndex *index; /* numbers its tracks alike */
+} TlGrouping;
+
+TlGrouping *tl_grouping_ref(TlGrouping *grouping);
+void tl_grouping_unref(TlGrouping *grouping);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlGrouping, tl_grouping_unref)

@@ -1,0 +1,74 @@
+/* The interface between the model and a format. A loader reports facts, and later decodes single events. */
+#pragma once
+
+#include "base/mapped-file.h"
+#include "model/index-builder.h"
+#include "model/report.h"
+#include "model/trace.h"
+
+typedef struct {
+    const char *symfs;
+    const char *kallsyms;
+    const char *pointdefs;
+    double ticks_per_us; /* 0 if not given */
+    bool no_cache;
+} TlLoadOptions;
+
+/* Valid during recognise() and load() only: a loader takes a reference to `file` and copies the rest. */
+typedef struct {
+    const char *path;   /* as the user gave it; "-" is standard input */
+    TlMappedFile *file; /* NULL for a folder */
+    const TlLoadOptions *options;
+} TlInput;
+
+/* A trace in the making. All its functions may be called from any worker. */
+typedef struct TlLoad TlLoad;
+
+typedef struct {
+    /* By content, and quickly. */
+    bool (*recognise)(const TlInput *input);
+    /* Fails only if nothing can be shown. Damage is a diagnostic. */
+    bool (*load)(TlLoad *load, const TlInput *input, GError **error);
+} TlFormat;
+
+/* What a loader leaves behind. Many threads use it at once, each with a `scratch` of its own. */
+typedef struct {
+    /* `event` comes with its entry, type and name set and all else empty. */
+    void (*decode)(void *source, void *scratch, TlEvent *event, TlDecodeParts parts);
+    void (*free)(void *source);
+
+    /* The rest is optional. */
+    void *(*scratch_new)(void *source);
+    void (*scratch_free)(void *scratch);
+    void (*label_track)(void *source, uint64_t id, GString *label); /* for TL_TRACK_NAMED */
+    void (*prefetch)(void *source, uint64_t locator);               /* this event is decoded soon */
+    void (*report_late)(void *source, TlReport *report); /* what decoding found out: missing symbols */
+} TlSourceClass;
+
+/* The trace owns `source` from here on, even if loading fails. `format_name` is a literal: "CPEL". */
+void tl_load_set_source(TlLoad *load, const char *format_name, const TlSourceClass *source_class, void *source);
+
+TlProgress *tl_load_progress(TlLoad *load);
+TlReport *tl_load_report(TlLoad *load);
+TlThreads *tl_load_threads(TlLoad *load);
+
+/* Where events go: see index-builder.h. */
+TlIndexBuilder *tl_load_builder(TlLoad *load);
+
+/* Types of one name and kind are one type. It takes a lock, so keep the answer. */
+uint16_t tl_load_add_type(TlLoad *load, const TlEventType *type);
+
+/* Also makes the record of kind TL_KIND_LOSS, at `loss->time`. */
+void tl_load_add_loss(TlLoad *load, const TlLoss *loss);
+
+/* Entries' times only give their order. The model renumbers them 0, 1, 2, ... */
+void tl_load_set_untimed(TlLoad *load);
+
+/* Decoded events tell their CPU, so they can be grouped by it. */
+void tl_load_set_has_cpus(TlLoad *load);
+
+/* What to add to a time to get nanoseconds since 1970. */
+void tl_load_set_wall_clock(TlLoad *load, int64_t offset);
+
+/* Runs a loader and builds the trace from what it reports. */
+TlTrace *tl_load_trace(const TlFormat *format, const TlInput *input, TlProgress *progress, GError **error);

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "model/timeline.h"
+
+/* Walks all tracks of a timeline in time order. Equal times go by layer, then by file order. */
+typedef struct TlMerge TlMerge;
+
+/* Both ends are on the timeline's axis and included. */
+TlMerge *tl_merge_new(TlTimeline *timeline, int64_t from, int64_t to);
+void tl_merge_free(TlMerge *merge);
+
+/* Returns how many it wrote: fewer than `capacity` only at the end. */
+size_t tl_merge_read(TlMerge *merge, TlEventRef *events, size_t capacity);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlMerge, tl_merge_free)

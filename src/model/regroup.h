@@ -1,0 +1,13 @@
+/* The groupings besides the loader's own. Each decodes every event, on all cores. */
+#pragma once
+
+#include "model/trace.h"
+
+typedef enum {
+    TL_GROUP_THREAD, /* the loader's own tracks */
+    TL_GROUP_CPU,
+    TL_GROUP_FIELD,
+} TlGroupBy;
+
+/* A trace that tells no CPUs keeps its own tracks. Records without a CPU or without `field` share a track. */
+TlGrouping *tl_trace_group(TlTrace *trace, TlGroupBy by, const char *field, TlProgress *progress, GError **error);

@@ -1,0 +1,36 @@
+/* One or more traces on one time axis, each with a grouping and perhaps only a part of its records. */
+#pragma once
+
+#include "model/trace.h"
+
+typedef struct {
+    TlTrace *trace;
+    TlGrouping *grouping;
+    TlIndex *index; /* the grouping's, or a part of it */
+    int64_t shift;  /* added to the trace's times to give the timeline's */
+} TlLayer;
+
+/* It never changes: another grouping, filter or shift is another timeline. */
+typedef struct {
+    const TlLayer *layers;
+    size_t n_layers;
+    int64_t begin, end; /* of the whole traces, shifted */
+    bool timed;         /* all its traces are */
+} TlTimeline;
+
+/* A record of a timeline. */
+typedef struct {
+    TlEntry entry; /* on its trace's own clock */
+    uint32_t layer;
+    uint32_t track;
+} TlEventRef;
+
+/* Takes references of its own. There is at least one layer. */
+TlTimeline *tl_timeline_new(const TlLayer *layers, size_t n_layers);
+TlTimeline *tl_timeline_ref(TlTimeline *timeline);
+void tl_timeline_unref(TlTimeline *timeline);
+
+int64_t tl_timeline_time_of(const TlTimeline *timeline, TlEventRef event);
+const TlTrack *tl_timeline_track_of(const TlTimeline *timeline, TlEventRef event);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlTimeline, tl_timeline_unref)

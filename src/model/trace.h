@@ -1,0 +1,42 @@
+#pragma once
+
+#include "model/grouping.h"
+#include "model/report.h"
+
+/* Data that the producer says it dropped. */
+typedef struct {
+    int64_t time;       /* of its record */
+    int64_t begin, end; /* the stretch that may lack events */
+    int64_t cpu;        /* or TL_UNKNOWN */
+    uint64_t events;    /* each 0 if unknown */
+    uint64_t packets;
+} TlLoss;
+
+/* A loaded trace. It never changes, so threads share it without locks. */
+typedef struct TlTrace {
+    const char *path;
+    const char *format_name;
+    uint64_t n_events;  /* records of kind TL_KIND_EVENT */
+    int64_t begin, end; /* the first and the last record; both 0 without any */
+    bool timed;         /* otherwise a time is the record's ordinal */
+    bool has_threads;
+    bool has_cpus;
+    bool has_wall_clock;
+    int64_t wall_clock_offset;
+    const TlEventType *types; /* some may have no events; their order differs from load to load */
+    size_t n_types;
+    const TlLoss *losses; /* by time */
+    size_t n_losses;
+    const TlThreads *threads;
+    TlGrouping *grouping; /* the loader's own: by thread wherever the trace tells threads */
+} TlTrace;
+
+TlTrace *tl_trace_ref(TlTrace *trace);
+void tl_trace_unref(TlTrace *trace);
+
+bool tl_trace_is_damaged(const TlTrace *trace);
+
+/* A new report: that of the load, and what decoding has found out since. */
+TlReport *tl_trace_report(const TlTrace *trace);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlTrace, tl_trace_unref)

@@ -1,0 +1,6 @@
+support_sources = files('fixtures.c', 'synthetic.c')
+
+support_library = static_library('test-support', support_sources, writer_sources,
+                                 include_directories: tests_include, dependencies: [core, check])
+support = declare_dependency(link_with: support_library, include_directories: tests_include,
+                             dependencies: [core, check])
