@@ -1,0 +1,82 @@
+/* From addresses to names. A loader gives facts while it reads the trace; no other file is opened, and
+ * nothing is worked out, until the first lookup. */
+#pragma once
+
+#include "model/event.h"
+#include "model/report.h"
+#include "symbols/facts.h"
+
+/* Each may be NULL; all are copied. */
+typedef struct {
+    const char *symfs;          /* --symfs: the root under which the trace's paths are looked for */
+    const char *kallsyms;       /* --kallsyms */
+    const char *kcore_dir;      /* the folder that `perf record --kcore` wrote; it need not exist */
+    const char *build_id_cache; /* NULL for $PERF_BUILDID_DIR or ~/.debug */
+} TlSymbolOptions;
+
+typedef struct TlSymbols TlSymbols;
+
+TlSymbols *tl_symbols_new(const TlSymbolOptions *options);
+void tl_symbols_free(TlSymbols *symbols);
+
+/* Facts come from any thread and in any order. One that comes after a lookup makes the next lookup play
+ * them all again, so give them in bulk. Texts are copied, up to a NUL or their length. */
+
+void tl_symbols_add_mapping(TlSymbols *symbols, int64_t pid, TlMoment moment, const TlMapping *mapping);
+
+/* These three are about the mapping that begins at `start` at that moment. */
+void tl_symbols_add_unload(TlSymbols *symbols, int64_t pid, TlMoment moment, uint64_t start);
+void tl_symbols_add_build_id(TlSymbols *symbols, int64_t pid, TlMoment moment, uint64_t start,
+                             const TlBuildId *build_id);
+void tl_symbols_add_debug_link(TlSymbols *symbols, int64_t pid, TlMoment moment, uint64_t start,
+                               const char *name, uint32_t crc);
+
+/* A new process starts with its parent's mappings. A new thread (pid == parent) is ignored. */
+void tl_symbols_add_fork(TlSymbols *symbols, int64_t pid, TlMoment moment, int64_t parent);
+
+/* The process has no mappings from now on. */
+void tl_symbols_add_exec(TlSymbols *symbols, int64_t pid, TlMoment moment);
+
+/* For the mappings of that path that bring no id of their own. The kernel's is "[kernel.kallsyms]". */
+void tl_symbols_add_path_build_id(TlSymbols *symbols, const char *path, size_t path_length,
+                                  const TlBuildId *build_id);
+
+/* Code that the kernel made, such as a BPF program. It ends with an unload in TL_KERNEL_PID. */
+void tl_symbols_add_kernel_symbol(TlSymbols *symbols, TlMoment moment, uint64_t start, uint64_t size,
+                                  const char *name, size_t name_length);
+
+/* The recording machine's `uname -m` and `uname -r`. Either may be NULL. */
+void tl_symbols_set_machine(TlSymbols *symbols, const char *architecture, const char *kernel_release);
+
+/* Adds a note for each file that the lookups so far could not find or had to reject, with the way to
+ * supply it. It reads nothing and does not wait. */
+void tl_symbols_report(TlSymbols *symbols, TlReport *report);
+
+/* Looks addresses up, for one thread at a time. Making one is cheap. Free it before its TlSymbols. */
+typedef struct TlResolver TlResolver;
+
+TlResolver *tl_resolver_new(TlSymbols *symbols);
+void tl_resolver_free(TlResolver *resolver);
+
+/* Chooses the process and the moment for the calls below. Of `parts`, TL_DECODE_LINES and
+ * TL_DECODE_NO_WAIT count. */
+void tl_resolver_seek(TlResolver *resolver, int64_t pid, TlMoment moment, TlDecodeParts parts);
+
+/* Fills in all of `frame`. Its strings are raw bytes and live as long as the TlSymbols. */
+void tl_resolver_find(TlResolver *resolver, uint64_t address, bool in_kernel, TlFrame *frame);
+
+#define TL_MAX_UNWOUND_FRAMES 256
+
+/* The addresses of a user call chain, innermost first, from its DWARF call frame information. The first is
+ * the instruction pointer and the others are return addresses. Returns how many were written. */
+size_t tl_resolver_unwind(TlResolver *resolver, const TlUserState *state,
+                          uint64_t addresses[TL_MAX_UNWOUND_FRAMES]);
+
+/* Whether TL_DECODE_NO_WAIT cut an answer short since the last seek. */
+bool tl_resolver_is_provisional(const TlResolver *resolver);
+
+/* "function+0x1c", "function" at offset 0, or the address in hex where there is no symbol. */
+void tl_frame_append_name(GString *out, const TlFrame *frame);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlSymbols, tl_symbols_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlResolver, tl_resolver_free)
