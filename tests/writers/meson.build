@@ -1,2 +1,12 @@
 # Trace writers, shared by the tests, the benchmarks and the samples.
-writer_sources = []
+writer_sources = files(
+  'cpel-writer.c',
+  'elog-writer.c',
+  'output.c',
+  'router-sample.c',
+  'vpp-traces.c',
+  'workload.c',
+)
+
+make_trace = executable('make-trace', 'make-trace.c', writer_sources, include_directories: tests_include,
+                        dependencies: core)
