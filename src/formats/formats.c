@@ -14,7 +14,8 @@ static void refuse(const TlInput *input, GError **error)
     else if (tl_mapped_file_bytes(input->file).size == 0)
         g_set_error(error, TL_ERROR, TL_ERROR_FOREIGN, "%s is empty.", tl_mapped_file_name(input->file));
     else
-        g_set_error(error, TL_ERROR, TL_ERROR_FOREIGN, "%s is not a trace in any format that Tracelane reads.",
+        g_set_error(error, TL_ERROR, TL_ERROR_FOREIGN,
+                    "%s is not a trace in any format that Tracelane reads.",
                     tl_mapped_file_name(input->file));
 }
 

@@ -78,6 +78,9 @@ typedef struct {
 /* A field by its path: "fields.a.b", "context.vtid", "details.weight", or without that first word. */
 const TlValue *tl_event_find_field(const TlEvent *event, const char *path);
 
+/* As above, but "name", "cpu", "pid", "tid" and "comm" are the event's own where it has them. */
+bool tl_event_get(const TlEvent *event, const char *key, TlValue *value);
+
 /* Name and label as one line of raw text. */
 void tl_event_append_line(GString *out, const TlEvent *event);
 

@@ -50,11 +50,13 @@ static inline bool tl_cursor_next(TlCursor *cursor, TlEntry *entry)
 }
 
 /* Says which of `count` (at most TL_LEAF_SIZE) entries of a track to keep: bit i for entries[i]. */
-typedef uint32_t (*TlSelectFunc)(const TlEntry *entries, unsigned count, size_t track, unsigned worker, void *data);
+typedef uint32_t (*TlSelectFunc)(const TlEntry *entries, unsigned count, size_t track, unsigned worker,
+                                 void *data);
 
 /* A part of an index is another index, with the same tracks, as fast as the whole. It shares the
  * columns and costs about a byte for each entry of `index`. Both functions run on all cores. */
-TlIndex *tl_index_select(TlIndex *index, TlSelectFunc select, void *data, TlProgress *progress, GError **error);
+TlIndex *tl_index_select(TlIndex *index, TlSelectFunc select, void *data, TlProgress *progress,
+                         GError **error);
 
 /* `keep` has an item for each type of the trace. */
 TlIndex *tl_index_select_types(TlIndex *index, const bool *keep, TlProgress *progress, GError **error);

@@ -46,7 +46,8 @@ typedef struct {
 } TlSourceClass;
 
 /* The trace owns `source` from here on, even if loading fails. `format_name` is a literal: "CPEL". */
-void tl_load_set_source(TlLoad *load, const char *format_name, const TlSourceClass *source_class, void *source);
+void tl_load_set_source(TlLoad *load, const char *format_name, const TlSourceClass *source_class,
+                        void *source);
 
 TlProgress *tl_load_progress(TlLoad *load);
 TlReport *tl_load_report(TlLoad *load);
@@ -61,7 +62,8 @@ uint16_t tl_load_add_type(TlLoad *load, const TlEventType *type);
 /* Also makes the record of kind TL_KIND_LOSS, at `loss->time`. */
 void tl_load_add_loss(TlLoad *load, const TlLoss *loss);
 
-/* Entries' times only give their order. The model renumbers them 0, 1, 2, ... */
+/* The loader gives the locator as the time of each entry and fact. The model renumbers the entries 0, 1, ...
+ */
 void tl_load_set_untimed(TlLoad *load);
 
 /* Decoded events tell their CPU, so they can be grouped by it. */

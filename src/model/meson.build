@@ -1,6 +1,7 @@
 core_sources += files(
   'decoder.c',
   'density.c',
+  'event.c',
   'grouping.c',
   'index-builder.c',
   'index-select.c',

@@ -10,4 +10,5 @@ typedef enum {
 } TlGroupBy;
 
 /* A trace that tells no CPUs keeps its own tracks. Records without a CPU or without `field` share a track. */
-TlGrouping *tl_trace_group(TlTrace *trace, TlGroupBy by, const char *field, TlProgress *progress, GError **error);
+TlGrouping *tl_trace_group(TlTrace *trace, TlGroupBy by, const char *field, TlProgress *progress,
+                           GError **error);

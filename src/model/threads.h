@@ -13,11 +13,11 @@ static inline TlThreadId tl_thread_id(uint32_t scope, int64_t tid)
 }
 
 typedef enum {
-    TL_THREAD_SEEN,    /* the thread exists; tells its process and, if `name` is set, hints at its name */
-    TL_THREAD_NAMED,   /* it is called `name` from now on, by exec or rename */
-    TL_THREAD_FORKED,  /* a new thread takes this id, with `name` or else the name that `parent` has now */
-    TL_THREAD_FREED,   /* the id is given back: the next fact about it starts a new thread */
-    TL_PROCESS_NAMED,  /* process `pid` is called `name`, whatever its main thread is called */
+    TL_THREAD_SEEN,   /* the thread exists; tells its process and, if `name` is set, hints at its name */
+    TL_THREAD_NAMED,  /* it is called `name` from now on, by exec or rename */
+    TL_THREAD_FORKED, /* a new thread takes this id, with `name` or else the name that `parent` has now */
+    TL_THREAD_FREED,  /* the id is given back: the next fact about it starts a new thread */
+    TL_PROCESS_NAMED, /* process `pid` is called `name`, whatever its main thread is called */
 } TlThreadFactKind;
 
 typedef struct {
@@ -46,8 +46,8 @@ typedef struct {
 typedef struct {
     TlThreadId id;
     int64_t tid;
-    int64_t born;             /* INT64_MIN for the first thread with this id */
-    const TlProcess *process; /* or NULL */
+    int64_t born;              /* INT64_MIN for the first thread with this id */
+    const TlProcess *process;  /* or NULL */
     const TlThreadName *names; /* oldest first. A hint counts only for a thread with no name yet */
     size_t n_names;
 } TlThread;

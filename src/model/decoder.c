@@ -1,0 +1,108 @@
+#include "model/decoder.h"
+
+#include "model/trace-private.h"
+
+struct TlDecoder {
+    TlTrace *trace;
+    const TlSourceClass *source_class;
+    void *source;
+    void *scratch;
+    TlArena arena;
+    GString *label;
+    TlEvent event;
+    /* The last thread looked up, which is the answer for ever if its id was never reused. */
+    const TlThread *sole_thread;
+};
+
+TlDecoder *tl_decoder_new(TlTrace *trace)
+{
+    TlDecoder *decoder = g_new0(TlDecoder, 1);
+    decoder->trace = tl_trace_ref(trace);
+    decoder->source_class = tl_trace_private(trace)->source_class;
+    decoder->source = tl_trace_private(trace)->source;
+    if (decoder->source_class->scratch_new)
+        decoder->scratch = decoder->source_class->scratch_new(decoder->source);
+    decoder->label = g_string_sized_new(256);
+    return decoder;
+}
+
+void tl_decoder_free(TlDecoder *decoder)
+{
+    if (decoder->scratch)
+        decoder->source_class->scratch_free(decoder->scratch);
+    tl_arena_clear(&decoder->arena);
+    g_string_free(decoder->label, TRUE);
+    tl_trace_unref(decoder->trace);
+    g_free(decoder);
+}
+
+static void decode_loss(const TlLoss *loss, TlEvent *event)
+{
+    event->cpu = loss->cpu;
+    event->fields = tl_value_container(NULL, TL_VALUE_STRUCT, event->arena, 2);
+    if (loss->events > 0)
+        tl_value_add(&event->fields, tl_value_uint("events", loss->events));
+    if (loss->packets > 0)
+        tl_value_add(&event->fields, tl_value_uint("packets", loss->packets));
+    tl_value_append_members(event->label, &event->fields, SIZE_MAX);
+}
+
+static const TlThread *find_thread(TlDecoder *decoder, TlThreadId id, int64_t time)
+{
+    if (decoder->sole_thread && decoder->sole_thread->id == id)
+        return decoder->sole_thread;
+    size_t count = 0;
+    const TlThread *const *threads = tl_threads_with_id(decoder->trace->threads, id, &count);
+    if (count != 1)
+        return tl_threads_find(decoder->trace->threads, id, time);
+    decoder->sole_thread = threads[0];
+    return threads[0];
+}
+
+static void name_thread(TlDecoder *decoder, TlEvent *event)
+{
+    /* Facts are dated as the loader gave them, which for a trace without time is by locator. */
+    int64_t time = decoder->trace->timed ? event->entry.time : (int64_t)event->entry.locator;
+    const TlThread *thread = find_thread(decoder, tl_thread_id(event->thread_scope, event->tid), time);
+    if (!thread)
+        return;
+    if (!event->comm)
+        event->comm = tl_thread_name_at(thread, time);
+    if (event->pid == TL_UNKNOWN && thread->process)
+        event->pid = thread->process->pid;
+}
+
+const TlEvent *tl_decoder_decode(TlDecoder *decoder, TlEntry entry, TlDecodeParts parts)
+{
+    tl_arena_reset(&decoder->arena);
+    decoder->label->len = 0;
+    decoder->label->str[0] = '\0';
+
+    TlEvent *event = &decoder->event;
+    event->entry = entry;
+    event->type = &decoder->trace->types[entry.type];
+    event->name = event->type->name;
+    event->cpu = event->pid = event->tid = TL_UNKNOWN;
+    event->thread_scope = 0;
+    event->comm = NULL;
+    event->label = decoder->label;
+    event->fields = event->context = event->details = (TlValue){0};
+    event->stack = NULL;
+    event->stack_depth = 0;
+    event->provisional = false;
+    event->arena = &decoder->arena;
+
+    if (event->type->kind == TL_KIND_LOSS)
+        decode_loss(&decoder->trace->losses[entry.locator - TL_FIRST_LOSS_LOCATOR], event);
+    else
+        decoder->source_class->decode(decoder->source, decoder->scratch, event, parts);
+    if (event->tid != TL_UNKNOWN)
+        name_thread(decoder, event);
+    return event;
+}
+
+void tl_decoder_prefetch(TlDecoder *decoder, TlEntry entry)
+{
+    if (decoder->source_class->prefetch && entry.locator < TL_FIRST_LOSS_LOCATOR)
+        decoder->source_class->prefetch(decoder->source, entry.locator);
+}

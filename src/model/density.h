@@ -1,0 +1,29 @@
+/* How many events, and of which type, lie in each pixel. The cost follows the pixels, not the events. */
+#pragma once
+
+#include "model/index.h"
+
+/* The times from `first` to `last` fall in columns 0 to width - 1. They are less than 2^63 apart. */
+typedef struct {
+    int64_t first, last;
+    double offset; /* the position of `first`, in columns */
+    double columns_per_ns;
+    int width;
+} TlColumnScale;
+
+static inline int tl_column_of(const TlColumnScale *scale, int64_t time)
+{
+    int column = (int)(scale->offset + (double)(time - scale->first) * scale->columns_per_ns);
+    return MIN(column, scale->width - 1);
+}
+
+/* A column has a count exactly if an event lies in it. In crowded columns, some of the count may belong
+ * to a neighbour, and the type is an estimate from the column and its neighbours. */
+typedef struct {
+    float count;
+    float lead; /* how far `type` is ahead of the others */
+    uint16_t type;
+} TlColumn;
+
+/* Adds one track's entries to `columns`, which start as zeros. */
+void tl_density_add(const TlIndex *index, size_t track, const TlColumnScale *scale, TlColumn *columns);

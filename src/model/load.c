@@ -1,0 +1,196 @@
+#include "base/units.h"
+#include "model/index-runs.h"
+#include "model/trace-private.h"
+
+/* The last types are kept for loss records and for all that find no room. */
+#define MAX_NAMED_TYPES (TL_MAX_TYPES - 4)
+
+struct TlLoad {
+    TlTracePrivate *trace;
+    TlProgress *progress;
+    TlIndexBuilder *builder;
+    GMutex lock;
+    GHashTable *type_numbers[TL_KIND_LOSS + 1]; /* by name */
+};
+
+void tl_load_set_source(TlLoad *load, const char *format_name, const TlSourceClass *source_class,
+                        void *source)
+{
+    load->trace->public.format_name = format_name;
+    load->trace->source_class = source_class;
+    load->trace->source = source;
+}
+
+TlProgress *tl_load_progress(TlLoad *load)
+{
+    return load->progress;
+}
+
+TlReport *tl_load_report(TlLoad *load)
+{
+    return load->trace->report;
+}
+
+TlThreads *tl_load_threads(TlLoad *load)
+{
+    return load->trace->threads;
+}
+
+TlIndexBuilder *tl_load_builder(TlLoad *load)
+{
+    return load->builder;
+}
+
+uint16_t tl_load_add_type(TlLoad *load, const TlEventType *type)
+{
+    GArray *types = load->trace->types;
+    GHashTable *numbers = load->type_numbers[type->kind];
+    TlEventType kept = *type;
+    void *number = NULL;
+    g_mutex_lock(&load->lock);
+    if (types->len >= MAX_NAMED_TYPES && kept.kind != TL_KIND_LOSS &&
+        !g_hash_table_contains(numbers, kept.name))
+        kept.name = "(further types)";
+    if (!g_hash_table_lookup_extended(numbers, kept.name, NULL, &number)) {
+        number = GUINT_TO_POINTER(types->len);
+        kept.name = tl_arena_strdup(&load->trace->texts, kept.name);
+        g_array_append_val(types, kept);
+        g_hash_table_insert(numbers, (char *)kept.name, number);
+    }
+    g_mutex_unlock(&load->lock);
+    return (uint16_t)GPOINTER_TO_UINT(number);
+}
+
+void tl_load_add_loss(TlLoad *load, const TlLoss *loss)
+{
+    GArray *losses = load->trace->losses;
+    g_mutex_lock(&load->lock);
+    if (losses->len < TL_MAX_LOSSES) {
+        g_array_append_vals(losses, loss, 1);
+    } else {
+        g_array_index(losses, TlLoss, losses->len - 1).events += loss->events;
+        g_array_index(losses, TlLoss, losses->len - 1).packets += loss->packets;
+    }
+    g_mutex_unlock(&load->lock);
+}
+
+void tl_load_set_untimed(TlLoad *load)
+{
+    load->trace->public.timed = false;
+}
+
+void tl_load_set_has_cpus(TlLoad *load)
+{
+    load->trace->public.has_cpus = true;
+}
+
+void tl_load_set_wall_clock(TlLoad *load, int64_t offset)
+{
+    load->trace->public.has_wall_clock = true;
+    load->trace->public.wall_clock_offset = offset;
+}
+
+static int compare_losses(const void *left_data, const void *right_data)
+{
+    const TlLoss *left = left_data;
+    const TlLoss *right = right_data;
+    if (left->time != right->time)
+        return left->time < right->time ? -1 : 1;
+    return (left->cpu > right->cpu) - (left->cpu < right->cpu);
+}
+
+static void index_losses(TlLoad *load)
+{
+    GArray *losses = load->trace->losses;
+    if (losses->len == 0)
+        return;
+    g_array_sort(losses, compare_losses);
+    uint16_t type = tl_load_add_type(load, &(TlEventType){.name = "lost", .kind = TL_KIND_LOSS});
+    TlIndexWriter *writer = tl_index_builder_begin_job(load->builder, 0);
+    for (guint i = 0; i < losses->len; i++) {
+        tl_index_writer_add(writer, tl_track_key(TL_TRACK_LOSS, 0), g_array_index(losses, TlLoss, i).time,
+                            type, TL_FIRST_LOSS_LOCATOR + i);
+    }
+}
+
+/* Without times, a loss is just the place of its record. */
+static void renumber_losses(TlTracePrivate *trace)
+{
+    for (guint i = 0; i < trace->losses->len; i++) {
+        TlLoss *loss = &g_array_index(trace->losses, TlLoss, i);
+        loss->time = loss->begin = loss->end = tl_index_get(trace->public.grouping->index, 0, i).time;
+    }
+}
+
+/* Skips the side-band records that tell the state before the trace. False if there is nothing else. */
+static bool find_first_time(const TlTrace *trace, size_t track, int64_t *time)
+{
+    TlCursor cursor = tl_index_cursor(trace->grouping->index, track, 0);
+    for (TlEntry entry; tl_cursor_next(&cursor, &entry);) {
+        *time = entry.time;
+        if (entry.time != 0 || !trace->timed || trace->types[entry.type].kind == TL_KIND_EVENT)
+            return true;
+    }
+    return false;
+}
+
+static void sum_up_tracks(TlTrace *trace)
+{
+    const TlIndex *index = trace->grouping->index;
+    int64_t begin = INT64_MAX;
+    int64_t end = INT64_MIN;
+    for (size_t track = 0; track < trace->grouping->n_tracks; track++) {
+        trace->n_events += tl_index_event_count(index, track);
+        trace->has_threads |= tl_track_key_kind(trace->grouping->tracks[track].key) == TL_TRACK_THREAD;
+        int64_t first = 0;
+        if (find_first_time(trace, track, &first)) {
+            int64_t last = tl_index_get(index, track, tl_index_count(index, track) - 1).time;
+            begin = MIN(begin, first);
+            end = MAX(end, last);
+        }
+    }
+    if (begin <= end) {
+        trace->begin = begin;
+        trace->end = end;
+    }
+}
+
+static bool finish(TlLoad *load, GError **error)
+{
+    TlTracePrivate *inside = load->trace;
+    TlTrace *trace = &inside->public;
+    tl_progress_begin(load->progress, "Building the index", 0);
+    index_losses(load);
+    tl_threads_resolve(inside->threads);
+    trace->types = (const TlEventType *)inside->types->data;
+    trace->n_types = inside->types->len;
+    trace->losses = (const TlLoss *)inside->losses->data;
+    trace->n_losses = inside->losses->len;
+    trace->grouping = tl_grouping_build(load->builder, trace, !trace->timed,
+                                        inside->source_class->label_track, inside->source, error);
+    if (!trace->grouping)
+        return false;
+    if (!trace->timed)
+        renumber_losses(inside);
+    sum_up_tracks(trace);
+    tl_report_finish(inside->report);
+    return true;
+}
+
+TlTrace *tl_load_trace(const TlFormat *format, const TlInput *input, TlProgress *progress, GError **error)
+{
+    g_autoptr(TlIndexBuilder) builder = tl_index_builder_new();
+    TlLoad load = {.trace = tl_trace_new(input->path), .progress = progress, .builder = builder};
+    g_autoptr(TlTrace) trace = &load.trace->public;
+    g_mutex_init(&load.lock);
+    for (size_t kind = 0; kind < G_N_ELEMENTS(load.type_numbers); kind++)
+        load.type_numbers[kind] = g_hash_table_new(g_str_hash, g_str_equal);
+
+    bool loaded =
+        format->load(&load, input, error) && tl_progress_check(progress, error) && finish(&load, error);
+
+    for (size_t kind = 0; kind < G_N_ELEMENTS(load.type_numbers); kind++)
+        g_hash_table_unref(load.type_numbers[kind]);
+    g_mutex_clear(&load.lock);
+    return loaded ? g_steal_pointer(&trace) : NULL;
+}

@@ -1,0 +1,74 @@
+#include "model/merge.h"
+
+#include "base/units.h"
+#include "model/entry-heap.h"
+
+typedef struct {
+    TlCursor cursor;
+    TlEventRef next;
+    int64_t shift;
+} TrackWalk;
+
+struct TlMerge {
+    TlTimeline *timeline;
+    int64_t to;
+    TrackWalk *walks;
+    TlHeap heap;
+};
+
+static bool advance(const TlMerge *merge, TrackWalk *walk, TlHeapItem *item)
+{
+    if (!tl_cursor_next(&walk->cursor, &walk->next.entry))
+        return false;
+    uint64_t order = (uint64_t)walk->next.layer << TL_LOCATOR_BITS | walk->next.entry.locator;
+    *item = (TlHeapItem){tl_time_add(walk->next.entry.time, walk->shift), order, walk};
+    return item->time <= merge->to;
+}
+
+TlMerge *tl_merge_new(TlTimeline *timeline, int64_t from, int64_t to)
+{
+    size_t n_tracks = 0;
+    for (size_t layer = 0; layer < timeline->n_layers; layer++)
+        n_tracks += tl_index_n_tracks(timeline->layers[layer].index);
+    TlMerge *merge = g_new(TlMerge, 1);
+    *merge = (TlMerge){
+        tl_timeline_ref(timeline), to, g_new(TrackWalk, n_tracks), {g_new(TlHeapItem, n_tracks), 0}};
+
+    TrackWalk *walk = merge->walks;
+    for (uint32_t number = 0; number < timeline->n_layers; number++) {
+        const TlLayer *layer = &timeline->layers[number];
+        int64_t own_from = from == INT64_MIN ? from : tl_time_subtract(from, layer->shift);
+        for (uint32_t track = 0; track < tl_index_n_tracks(layer->index); track++, walk++) {
+            uint64_t rank = tl_index_rank(layer->index, track, own_from);
+            *walk = (TrackWalk){
+                tl_index_cursor(layer->index, track, rank), {.layer = number, .track = track}, layer->shift};
+            TlHeapItem item;
+            if (advance(merge, walk, &item))
+                tl_heap_push(&merge->heap, item);
+        }
+    }
+    return merge;
+}
+
+void tl_merge_free(TlMerge *merge)
+{
+    tl_timeline_unref(merge->timeline);
+    g_free(merge->walks);
+    g_free(merge->heap.items);
+    g_free(merge);
+}
+
+size_t tl_merge_read(TlMerge *merge, TlEventRef *events, size_t capacity)
+{
+    size_t count = 0;
+    while (count < capacity && merge->heap.count > 0) {
+        TrackWalk *walk = merge->heap.items[0].sequence;
+        events[count++] = walk->next;
+        TlHeapItem item;
+        if (advance(merge, walk, &item))
+            tl_heap_replace_top(&merge->heap, item);
+        else
+            tl_heap_pop(&merge->heap);
+    }
+    return count;
+}

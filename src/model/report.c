@@ -1,0 +1,155 @@
+#include "model/report.h"
+
+#include "base/arena.h"
+#include "base/text.h"
+
+#define MAX_DIAGNOSTICS 200
+#define N_SEVERITIES (TL_SEVERITY_DAMAGE + 1)
+
+struct TlReport {
+    GMutex lock;
+    TlArena texts;
+    GArray *properties;
+    GArray *diagnostics;
+    uint64_t counts[N_SEVERITIES];
+};
+
+TlReport *tl_report_new(void)
+{
+    TlReport *report = g_new0(TlReport, 1);
+    g_mutex_init(&report->lock);
+    report->properties = g_array_new(FALSE, FALSE, sizeof(TlProperty));
+    report->diagnostics = g_array_new(FALSE, FALSE, sizeof(TlDiagnostic));
+    return report;
+}
+
+void tl_report_free(TlReport *report)
+{
+    g_mutex_clear(&report->lock);
+    tl_arena_clear(&report->texts);
+    g_array_unref(report->properties);
+    g_array_unref(report->diagnostics);
+    g_free(report);
+}
+
+static const char *keep(TlReport *report, const char *text)
+{
+    if (!text)
+        return NULL;
+    g_autofree char *printable = tl_text_printable(text);
+    return tl_arena_strdup(&report->texts, printable);
+}
+
+static void add_property(TlReport *report, TlProperty given)
+{
+    TlProperty property = {keep(report, given.section), keep(report, given.name), keep(report, given.value)};
+    guint after = report->properties->len;
+    while (after > 0 &&
+           !g_str_equal(g_array_index(report->properties, TlProperty, after - 1).section, property.section))
+        after--;
+    g_array_insert_val(report->properties, after > 0 ? after : report->properties->len, property);
+}
+
+static void add_diagnostic(TlReport *report, TlDiagnostic diagnostic)
+{
+    diagnostic.file = keep(report, diagnostic.file);
+    diagnostic.message = keep(report, diagnostic.message);
+    g_array_append_val(report->diagnostics, diagnostic);
+}
+
+void tl_report_property(TlReport *report, const char *section, const char *name, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *value = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    g_mutex_lock(&report->lock);
+    add_property(report, (TlProperty){section, name, value});
+    g_mutex_unlock(&report->lock);
+}
+
+void tl_report_diagnostic(TlReport *report, TlSeverity severity, const char *file, int64_t offset,
+                          const char *format, ...)
+{
+    g_mutex_lock(&report->lock);
+    if (report->counts[severity]++ < MAX_DIAGNOSTICS) {
+        va_list arguments;
+        va_start(arguments, format);
+        g_autofree char *message = g_strdup_vprintf(format, arguments);
+        va_end(arguments);
+        add_diagnostic(report, (TlDiagnostic){severity, file, offset, message});
+    }
+    g_mutex_unlock(&report->lock);
+}
+
+void tl_report_add_all(TlReport *report, const TlReport *other)
+{
+    g_mutex_lock(&report->lock);
+    for (guint i = 0; i < other->properties->len; i++)
+        add_property(report, g_array_index(other->properties, TlProperty, i));
+    for (guint i = 0; i < other->diagnostics->len; i++)
+        add_diagnostic(report, g_array_index(other->diagnostics, TlDiagnostic, i));
+    g_mutex_unlock(&report->lock);
+}
+
+static int compare_diagnostics(const void *left_data, const void *right_data)
+{
+    const TlDiagnostic *left = left_data;
+    const TlDiagnostic *right = right_data;
+    if (left->severity != right->severity)
+        return left->severity > right->severity ? -1 : 1;
+    int order = !left->file || !right->file ? !left->file - !right->file : strcmp(left->file, right->file);
+    return order != 0 ? order : (left->offset > right->offset) - (left->offset < right->offset);
+}
+
+void tl_report_finish(TlReport *report)
+{
+    for (TlSeverity severity = 0; severity < N_SEVERITIES; severity++) {
+        if (report->counts[severity] <= MAX_DIAGNOSTICS)
+            continue;
+        g_autofree char *message =
+            g_strdup_printf("%" G_GUINT64_FORMAT " more messages of this kind are not listed.",
+                            report->counts[severity] - MAX_DIAGNOSTICS);
+        add_diagnostic(report, (TlDiagnostic){severity, NULL, TL_NO_OFFSET, message});
+        report->counts[severity] = MAX_DIAGNOSTICS;
+    }
+    g_array_sort(report->diagnostics, compare_diagnostics);
+}
+
+const TlProperty *tl_report_properties(const TlReport *report, size_t *count)
+{
+    *count = report->properties->len;
+    return (const TlProperty *)report->properties->data;
+}
+
+const TlDiagnostic *tl_report_diagnostics(const TlReport *report, size_t *count)
+{
+    *count = report->diagnostics->len;
+    return (const TlDiagnostic *)report->diagnostics->data;
+}
+
+bool tl_report_has_damage(const TlReport *report)
+{
+    for (guint i = 0; i < report->diagnostics->len; i++) {
+        if (g_array_index(report->diagnostics, TlDiagnostic, i).severity == TL_SEVERITY_DAMAGE)
+            return true;
+    }
+    return false;
+}
+
+char *tl_diagnostic_text(const TlDiagnostic *diagnostic)
+{
+    GString *text = g_string_new(diagnostic->file);
+    if (diagnostic->offset != TL_NO_OFFSET)
+        g_string_append_printf(text, "%s %" G_GINT64_FORMAT, text->len ? ", byte" : "Byte",
+                               diagnostic->offset);
+    g_string_append_printf(text, "%s%s", text->len ? ": " : "", diagnostic->message);
+    return g_string_free(text, FALSE);
+}
+
+const char *tl_severity_name(TlSeverity severity)
+{
+    static const char *const names[] = {"note", "warning", "damage"};
+    return names[severity];
+}

@@ -1,0 +1,54 @@
+#include "model/timeline.h"
+
+#include "base/units.h"
+
+TlTimeline *tl_timeline_new(const TlLayer *layers, size_t n_layers)
+{
+    TlTimeline *timeline = g_atomic_rc_box_new(TlTimeline);
+    *timeline =
+        (TlTimeline){g_memdup2(layers, n_layers * sizeof *layers), n_layers, INT64_MAX, INT64_MIN, true};
+    for (const TlLayer *layer = layers; layer < layers + n_layers; layer++) {
+        tl_trace_ref(layer->trace);
+        tl_grouping_ref(layer->grouping);
+        tl_index_ref(layer->index);
+        timeline->timed &= layer->trace->timed;
+        if (tl_index_total(layer->grouping->index) > 0) {
+            timeline->begin = MIN(timeline->begin, tl_time_add(layer->trace->begin, layer->shift));
+            timeline->end = MAX(timeline->end, tl_time_add(layer->trace->end, layer->shift));
+        }
+    }
+    if (timeline->begin > timeline->end)
+        timeline->begin = timeline->end = 0;
+    return timeline;
+}
+
+TlTimeline *tl_timeline_ref(TlTimeline *timeline)
+{
+    return g_atomic_rc_box_acquire(timeline);
+}
+
+static void clear_timeline(void *data)
+{
+    TlTimeline *timeline = data;
+    for (const TlLayer *layer = timeline->layers; layer < timeline->layers + timeline->n_layers; layer++) {
+        tl_index_unref(layer->index);
+        tl_grouping_unref(layer->grouping);
+        tl_trace_unref(layer->trace);
+    }
+    g_free((TlLayer *)timeline->layers);
+}
+
+void tl_timeline_unref(TlTimeline *timeline)
+{
+    g_atomic_rc_box_release_full(timeline, clear_timeline);
+}
+
+int64_t tl_timeline_time_of(const TlTimeline *timeline, TlEventRef event)
+{
+    return tl_time_add(event.entry.time, timeline->layers[event.layer].shift);
+}
+
+const TlTrack *tl_timeline_track_of(const TlTimeline *timeline, TlEventRef event)
+{
+    return &timeline->layers[event.layer].grouping->tracks[event.track];
+}

@@ -1,0 +1,32 @@
+/* The inside of a trace. For the model's own files. */
+#pragma once
+
+#include "model/loader.h"
+
+typedef struct {
+    TlTrace public;
+    const TlSourceClass *source_class;
+    void *source;
+    TlReport *report;
+    TlThreads *threads;
+    GArray *types;
+    GArray *losses;
+    TlArena texts;
+} TlTracePrivate;
+
+static inline const TlTracePrivate *tl_trace_private(const TlTrace *trace)
+{
+    return (const TlTracePrivate *)trace;
+}
+
+TlTracePrivate *tl_trace_new(const char *path);
+
+/* A loss record comes after the events of its time; the rest of its locator is its place in `losses`. */
+#define TL_MAX_LOSSES (1 << 24)
+#define TL_FIRST_LOSS_LOCATOR (TL_LOCATOR_MAX + 1 - TL_MAX_LOSSES)
+
+typedef void (*TlLabelTrackFunc)(void *data, uint64_t id, GString *label);
+
+/* Sorts what the builder holds, gives each thread a track of its own, and labels the tracks. */
+TlGrouping *tl_grouping_build(TlIndexBuilder *builder, const TlTrace *trace, bool renumber,
+                              TlLabelTrackFunc label_named, void *data, GError **error);

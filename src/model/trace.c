@@ -1,0 +1,53 @@
+#include "model/trace-private.h"
+
+TlTracePrivate *tl_trace_new(const char *path)
+{
+    TlTracePrivate *trace = g_atomic_rc_box_new0(TlTracePrivate);
+    trace->report = tl_report_new();
+    trace->threads = tl_threads_new();
+    trace->types = g_array_new(FALSE, FALSE, sizeof(TlEventType));
+    trace->losses = g_array_new(FALSE, FALSE, sizeof(TlLoss));
+    trace->public.path = tl_arena_strdup(&trace->texts, path);
+    trace->public.threads = trace->threads;
+    trace->public.timed = true;
+    return trace;
+}
+
+TlTrace *tl_trace_ref(TlTrace *trace)
+{
+    return g_atomic_rc_box_acquire(trace);
+}
+
+static void clear_trace(void *data)
+{
+    TlTracePrivate *trace = data;
+    g_clear_pointer(&trace->public.grouping, tl_grouping_unref);
+    if (trace->source_class)
+        trace->source_class->free(trace->source);
+    tl_report_free(trace->report);
+    tl_threads_free(trace->threads);
+    g_array_unref(trace->types);
+    g_array_unref(trace->losses);
+    tl_arena_clear(&trace->texts);
+}
+
+void tl_trace_unref(TlTrace *trace)
+{
+    g_atomic_rc_box_release_full(trace, clear_trace);
+}
+
+bool tl_trace_is_damaged(const TlTrace *trace)
+{
+    return tl_report_has_damage(tl_trace_private(trace)->report);
+}
+
+TlReport *tl_trace_report(const TlTrace *trace)
+{
+    const TlTracePrivate *inside = tl_trace_private(trace);
+    TlReport *report = tl_report_new();
+    tl_report_add_all(report, inside->report);
+    if (inside->source_class->report_late)
+        inside->source_class->report_late(inside->source, report);
+    tl_report_finish(report);
+    return report;
+}

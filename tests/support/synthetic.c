@@ -1,0 +1,123 @@
+#include "support/synthetic.h"
+
+#include "base/parallel.h"
+
+#include <check.h>
+
+typedef struct {
+    TlInput input; /* first, so that the loader finds the rest */
+    const TlSynthetic *synthetic;
+    TlLoad *load;
+    size_t events_per_job;
+} Request;
+
+static void decode(void *source, void *scratch G_GNUC_UNUSED, TlEvent *event,
+                   TlDecodeParts parts G_GNUC_UNUSED)
+{
+    const TlSyntheticEvent *own =
+        (const TlSyntheticEvent *)source + event->entry.locator / TL_SYNTHETIC_STRIDE;
+    event->cpu = own->cpu;
+    if (tl_track_key_kind(own->key) == TL_TRACK_THREAD)
+        event->tid = (int32_t)tl_track_key_id(own->key);
+    event->fields = tl_value_container(NULL, TL_VALUE_STRUCT, event->arena, 1);
+    tl_value_add(&event->fields, tl_value_int("value", own->value));
+    tl_value_append_members(event->label, &event->fields, SIZE_MAX);
+}
+
+static void label_track(void *source G_GNUC_UNUSED, uint64_t id, GString *label)
+{
+    g_string_append_printf(label, "track %" G_GUINT64_FORMAT, id);
+}
+
+static void index_job(size_t job, unsigned worker, void *data)
+{
+    const Request *request = data;
+    const TlSynthetic *synthetic = request->synthetic;
+    TlIndexWriter *writer = tl_index_builder_begin_job(tl_load_builder(request->load), worker);
+    size_t end = MIN((job + 1) * request->events_per_job, synthetic->n_events);
+    for (size_t i = job * request->events_per_job; i < end; i++) {
+        const TlSyntheticEvent *event = &synthetic->events[i];
+        uint16_t type = tl_load_add_type(request->load, &(TlEventType){.name = event->name});
+        uint64_t locator = i * TL_SYNTHETIC_STRIDE;
+        tl_index_writer_add(writer, event->key, synthetic->untimed ? (int64_t)locator : event->time, type,
+                            locator);
+    }
+}
+
+static bool load_synthetic(TlLoad *load, const TlInput *input, GError **error G_GNUC_UNUSED)
+{
+    static const TlSourceClass source_class = {.decode = decode, .free = g_free, .label_track = label_track};
+    Request request = *(const Request *)input;
+    const TlSynthetic *synthetic = request.synthetic;
+    tl_load_set_source(load, "synthetic", &source_class,
+                       g_memdup2(synthetic->events, synthetic->n_events * sizeof(TlSyntheticEvent)));
+    tl_load_set_has_cpus(load);
+    if (synthetic->untimed)
+        tl_load_set_untimed(load);
+    for (size_t i = 0; i < synthetic->n_facts; i++)
+        tl_threads_add_fact(tl_load_threads(load), &synthetic->facts[i]);
+    for (size_t i = 0; i < synthetic->n_losses; i++)
+        tl_load_add_loss(load, &synthetic->losses[i]);
+
+    request.load = load;
+    request.events_per_job = synthetic->events_per_job ? synthetic->events_per_job : synthetic->n_events + 1;
+    tl_parallel_for(synthetic->n_events / request.events_per_job + 1, index_job, &request);
+    return true;
+}
+
+TlTrace *tl_synthetic_trace(const TlSynthetic *synthetic)
+{
+    Request request = {.input.path = "synthetic", .synthetic = synthetic};
+    TlTrace *trace = tl_load_trace(&(TlFormat){.load = load_synthetic}, &request.input, NULL, NULL);
+    ck_assert_ptr_nonnull(trace);
+    return trace;
+}
+
+TlTimeline *tl_synthetic_timeline(const TlSynthetic *synthetic)
+{
+    g_autoptr(TlTrace) trace = tl_synthetic_trace(synthetic);
+    return tl_timeline_new(&(TlLayer){trace, trace->grouping, trace->grouping->index, 0}, 1);
+}
+
+static int64_t random_gap(GRand *random, unsigned style)
+{
+    switch (style) {
+    case 0:
+        return g_rand_int_range(random, 0, 2);
+    case 1:
+        return g_rand_int_range(random, 1, 2000);
+    case 2:
+        return g_rand_int_range(random, 0, 60) == 0 ? g_rand_int_range(random, 0, 5000000) : 20;
+    default:
+        return (int64_t)g_rand_int(random) << g_rand_int_range(random, 0, 12);
+    }
+}
+
+GArray *tl_synthetic_random_events(uint32_t seed, size_t count, unsigned n_tracks)
+{
+    static const char *const names[] = {"type 0", "type 1", "type 2", "type 3",
+                                        "type 4", "type 5", "type 6", "type 7"};
+    static const int64_t origins[] = {0, -1000000, INT64_C(1790000000123456789), INT64_MIN, INT64_C(1) << 40};
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    GArray *events = g_array_sized_new(FALSE, FALSE, sizeof(TlSyntheticEvent), (guint)count);
+    int64_t time = origins[seed % G_N_ELEMENTS(origins)];
+    for (size_t i = 0; i < count; i++) {
+        time += random_gap(random, seed % 4);
+        int track = g_rand_int_range(random, 0, g_rand_int_range(random, 0, (int)n_tracks) + 1);
+        TlSyntheticEvent event = {time, tl_track_key(TL_TRACK_NAMED, (uint64_t)track),
+                                  names[g_rand_int_range(random, 0, G_N_ELEMENTS(names))],
+                                  g_rand_int_range(random, -5, 100), g_rand_int_range(random, 0, 4)};
+        g_array_append_val(events, event);
+    }
+
+    const size_t reaches[] = {0, 40, count};
+    size_t reach = reaches[seed % G_N_ELEMENTS(reaches)];
+    TlSyntheticEvent *all = (TlSyntheticEvent *)events->data;
+    for (size_t i = 0; reach > 0 && i < count; i++) {
+        size_t other = i + (size_t)g_rand_int_range(random, 0, (int)MIN(reach, count - i));
+        TlSyntheticEvent swapped = all[i];
+        all[i] = all[other];
+        all[other] = swapped;
+    }
+    return events;
+}
