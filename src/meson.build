@@ -8,6 +8,7 @@ subdir('base')
 subdir('model')
 subdir('symbols')
 subdir('formats')
+subdir('analysis')
 subdir('view')
 subdir('export')
 
