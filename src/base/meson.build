@@ -6,11 +6,13 @@ core_libraries += [
 
 core_sources += files(
   'arena.c',
+  'atomic-file.c',
   'error.c',
   'mapped-file.c',
   'pages.c',
   'parallel.c',
   'progress.c',
+  'sink.c',
   'spool.c',
   'text.c',
   'units.c',

@@ -1,0 +1,13 @@
+# The window links this too.
+options_library = static_library('tracelane-options', 'open.c', 'options.c', dependencies: core)
+options = declare_dependency(link_with: options_library, dependencies: core)
+
+tracelane = executable(
+  'tracelane',
+  'command-dump.c',
+  'command-info.c',
+  'launch.c',
+  'main.c',
+  dependencies: options,
+  install: true,
+)

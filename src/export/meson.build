@@ -1,0 +1,11 @@
+core_sources += files(
+  'csv.c',
+  'json.c',
+  'record-csv.c',
+  'record-jsonl.c',
+  'record-text.c',
+  'records.c',
+  'summary-json.c',
+  'summary-text.c',
+  'summary.c',
+)

@@ -1,4 +1,5 @@
 core_sources += files(
+  'align.c',
   'decoder.c',
   'density.c',
   'event.c',

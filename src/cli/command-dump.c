@@ -1,0 +1,35 @@
+#include "cli/command.h"
+
+#include "cli/usage.h"
+#include "export/records.h"
+
+static const TlRecordFormat *find_format(const char *name)
+{
+    if (!name || g_str_equal(name, "text"))
+        return &tl_records_as_text;
+    if (g_str_equal(name, "jsonl"))
+        return &tl_records_as_jsonl;
+    return g_str_equal(name, "csv") ? &tl_records_as_csv : NULL;
+}
+
+static bool check(const TlOptions *options, GError **error)
+{
+    if (find_format(options->format))
+        return true;
+    return tl_usage_error(error, "--format needs text, jsonl or csv, not \"%s\".", options->format);
+}
+
+static bool run(const TlOptions *options, const TlOpened *opened, TlSink standard_output, GError **error)
+{
+    return tl_records_write(opened->timeline, opened->from, opened->to, find_format(options->format),
+                            standard_output, NULL, error);
+}
+
+const TlCommand tl_command_dump = {
+    .name = "dump",
+    .synopsis = "[--format=text|jsonl|csv]",
+    .purpose = "Print every record, in time order",
+    .takes = TL_TAKES_FORMAT,
+    .check = check,
+    .run = run,
+};

@@ -1,0 +1,18 @@
+/* A subcommand. The program parses its options, opens its traces, runs it and reports on the traces. */
+#pragma once
+
+#include "base/sink.h"
+#include "cli/open.h"
+
+typedef struct {
+    const char *name;
+    const char *synopsis; /* its own options */
+    const char *purpose;
+    TlOptionSet takes;
+    /* Finds wrong usage before any trace is loaded. */
+    bool (*check)(const TlOptions *options, GError **error);
+    bool (*run)(const TlOptions *options, const TlOpened *opened, TlSink standard_output, GError **error);
+} TlCommand;
+
+extern const TlCommand tl_command_info;
+extern const TlCommand tl_command_dump;

@@ -1,0 +1,57 @@
+/* The options of both programs. */
+#pragma once
+
+#include "model/align.h"
+#include "model/loader.h"
+#include "model/regroup.h"
+
+typedef struct {
+    bool given;
+    bool absolute; /* on the first trace's clock, not from the first event */
+    int64_t ns;
+} TlTimeOption;
+
+typedef struct {
+    size_t layer; /* from 0 */
+    int64_t ns;
+} TlShiftOption;
+
+/* The options that only some subcommands take. */
+typedef enum {
+    TL_TAKES_COMMON = 0,
+    TL_TAKES_FORMAT = 1 << 0,
+    TL_TAKES_OUTPUT = 1 << 1,
+    TL_TAKES_SIZE = 1 << 2,
+} TlOptionSet;
+
+/* It owns all its strings. */
+typedef struct {
+    GPtrArray *paths; /* in the order given; freed with g_free() */
+    TlLoadOptions load;
+    TlTimeOption from, to;
+    TlGroupBy group_by;
+    const char *track_by; /* for TL_GROUP_FIELD */
+    TlAlignRequest align;
+    GArray *shifts; /* TlShiftOption */
+
+    const char *format; /* NULL or 0 if not given */
+    const char *output;
+    int width, height;
+
+    bool help;
+    bool version;
+    TlArena strings;
+} TlOptions;
+
+/* The defaults, with no paths. */
+TlOptions *tl_options_new(void);
+void tl_options_free(TlOptions *options);
+
+/* `arguments` ends with NULL and holds neither the program's name nor a subcommand.
+ * Every error is TL_ERROR_USAGE. */
+TlOptions *tl_options_parse(char *const *arguments, TlOptionSet takes, GError **error);
+
+/* A line of help for each option of exactly that set. */
+void tl_options_append_help(GString *out, TlOptionSet set);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlOptions, tl_options_free)

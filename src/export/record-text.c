@@ -1,0 +1,46 @@
+#include "export/record-format.h"
+
+#include "base/text.h"
+#include "base/units.h"
+
+/* One very long label should not push all other lines to the right. */
+#define MAX_TRACK_COLUMN 28
+
+static void append_track(GString *out, const char *label, size_t widest)
+{
+    size_t start = out->len;
+    tl_text_append_printable(out, label, strlen(label));
+    for (size_t width = g_utf8_strlen(out->str + start, -1); width < MIN(widest, MAX_TRACK_COLUMN); width++)
+        g_string_append_c(out, ' ');
+    tl_text_append_string(out, "  ");
+}
+
+static void append_record(GString *out, const TlRecord *record)
+{
+    if (record->timed) {
+        tl_units_append_seconds(out, record->time);
+        tl_text_append_string(out, "  ");
+    }
+    if (record->trace) {
+        g_string_append_c(out, '#');
+        tl_text_append_uint(out, record->trace);
+        tl_text_append_string(out, "  ");
+    }
+    tl_text_append(out, record->track->str, record->track->len);
+    if (record->event->cpu >= 0) {
+        g_string_append_c(out, '[');
+        tl_text_append_digits(out, (uint64_t)record->event->cpu, 10, 3);
+        tl_text_append_string(out, "]  ");
+    }
+
+    GString *line = g_string_truncate(record->scratch, 0);
+    tl_event_append_line(line, record->event);
+    tl_text_append_printable(out, line->str, line->len);
+    g_string_append_c(out, '\n');
+}
+
+const TlRecordFormat tl_records_as_text = {
+    .parts = TL_DECODE_LABEL,
+    .append_track = append_track,
+    .append_record = append_record,
+};

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "base/sink.h"
+#include "export/record-format.h"
+
+/* Writes the records from `from` to `to`, both included, in time order. It formats on all cores and
+ * holds only a few batches at a time. `progress` may be NULL. */
+bool tl_records_write(TlTimeline *timeline, int64_t from, int64_t to, const TlRecordFormat *format,
+                      TlSink sink, TlProgress *progress, GError **error);
