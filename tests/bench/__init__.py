@@ -1,0 +1,1 @@
+"""The benchmarks. Each module topic_NAME.py has a function `measure(bench)` that yields rows."""
