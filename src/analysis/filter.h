@@ -1,0 +1,38 @@
+/* The expression language of search and --filter. docs/filters.md describes it. */
+#pragma once
+
+#include "model/timeline.h"
+
+/* Bytes from `begin` up to `end`. */
+typedef struct {
+    size_t begin, end;
+} TlTextRange;
+
+/* It never changes, so threads share it. */
+typedef struct TlFilter TlFilter;
+
+/* Fails with TL_ERROR_USAGE, and sets `mistake` (or NULL) to the text to underline, which is never empty.
+ * A blank text matches everything. */
+TlFilter *tl_filter_parse(const char *text, TlTextRange *mistake, GError **error);
+TlFilter *tl_filter_ref(TlFilter *filter);
+void tl_filter_unref(TlFilter *filter);
+
+/* The records that match, of every kind, on the same tracks. Runs on all cores. Besides being cancelled, it
+ * fails with TL_ERROR_USAGE if a regular expression takes too many steps. */
+TlTimeline *tl_filter_apply(const TlFilter *filter, TlTimeline *timeline, TlProgress *progress,
+                            GError **error);
+
+/* Only those between two times on the timeline's axis, both included. It looks at no other events. */
+TlTimeline *tl_filter_apply_between(const TlFilter *filter, TlTimeline *timeline, int64_t from, int64_t to,
+                                    TlProgress *progress, GError **error);
+
+/* Appends `KEY == VALUE`, as valid UTF-8. `key` is a key of the language ("name", "track", "tid") or the
+ * whole path of a field ("fields.pid", "context.a.0", "details.weight"), which is shortened where that
+ * means the same. */
+void tl_filter_append_equality(GString *out, const char *key, const TlValue *value);
+
+/* The two sides of such a comparison. */
+void tl_filter_append_key(GString *out, const char *key);
+void tl_filter_append_value(GString *out, const TlValue *value);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlFilter, tl_filter_unref)

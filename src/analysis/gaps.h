@@ -1,0 +1,15 @@
+/* Silences: the time between neighbouring events of a track. Side-band and loss records do not end one. */
+#pragma once
+
+#include "model/timeline.h"
+
+typedef struct {
+    bool found; /* false with fewer than two events */
+    TlEventRef before, after;
+    int64_t length;
+} TlGap;
+
+/* The longest gap whose two events lie between two times on the timeline's axis, both included; of equal
+ * ones the first. False only if it was cancelled. */
+bool tl_gap_find_longest(const TlTimeline *timeline, uint32_t layer, uint32_t track, int64_t from, int64_t to,
+                         TlGap *gap, TlProgress *progress, GError **error);
