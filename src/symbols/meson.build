@@ -1,0 +1,24 @@
+core_libraries += [
+  dependency('libelf', version: '>= 0.175'),
+  dependency('libdw', version: '>= 0.175'),
+  dependency('zlib'),
+  cc.find_library('stdc++'),
+]
+
+core_sources += files(
+  'binary.c',
+  'build-id.c',
+  'call-frame.c',
+  'debug-info.c',
+  'demangle.c',
+  'elf-file.c',
+  'elf-symbols.c',
+  'kernel.c',
+  'resolver.c',
+  'search.c',
+  'spaces.c',
+  'symbol-lists.c',
+  'symbol-table.c',
+  'symbols.c',
+  'unwind.c',
+)

@@ -65,6 +65,9 @@ void tl_resolver_seek(TlResolver *resolver, int64_t pid, TlMoment moment, TlDeco
 /* Fills in all of `frame`. Its strings are raw bytes and live as long as the TlSymbols. */
 void tl_resolver_find(TlResolver *resolver, uint64_t address, bool in_kernel, TlFrame *frame);
 
+/* The same for a return address, as all frames of a call chain but the first are: the line is the call's. */
+void tl_resolver_find_caller(TlResolver *resolver, uint64_t address, bool in_kernel, TlFrame *frame);
+
 #define TL_MAX_UNWOUND_FRAMES 256
 
 /* The addresses of a user call chain, innermost first, from its DWARF call frame information. The first is

@@ -1,0 +1,243 @@
+#include "symbols/binary.h"
+
+#include "symbols/build-id.h"
+#include "symbols/debug-info.h"
+#include "symbols/elf-symbols.h"
+#include "symbols/symbol-lists.h"
+
+typedef enum {
+    ANSWER_LINE,
+    ANSWER_CALL_FRAME,
+    N_ANSWER_KINDS
+} AnswerKind;
+
+struct TlBinary {
+    const TlSearch *search;
+    TlBinaryKind kind;
+    TlFileIdentity identity;
+    const char *anchor_name; /* the kernel's only */
+    uint64_t anchor;
+
+    GMutex reading; /* held while files are read, so a lookup that may not wait never takes it */
+    TlElfFile *debug_file;
+    bool sought_debug_file;
+    TlDebugInfo *debug_info;
+
+    atomic_bool is_loaded; /* from then on these do not change: */
+    TlElfFile *file;       /* the debug file if there is no other */
+    TlSymbolTable *table;
+    uint64_t shift; /* from the kernel's addresses to the file's */
+    char *problem;
+
+    GMutex answering;                    /* held only for a moment */
+    GHashTable *answers[N_ANSWER_KINDS]; /* by address in the file; NULL is an answer too */
+};
+
+TlBinary *tl_binary_new(const TlSearch *search, TlBinaryKind kind, const TlFileIdentity *identity)
+{
+    TlBinary *binary = g_new0(TlBinary, 1);
+    binary->search = search;
+    binary->kind = kind;
+    binary->identity = *identity;
+    g_mutex_init(&binary->reading);
+    g_mutex_init(&binary->answering);
+    return binary;
+}
+
+TlBinary *tl_binary_new_kernel(const TlSearch *search, const TlBuildId *id, const char *anchor_name,
+                               uint64_t anchor)
+{
+    TlBinary *binary =
+        tl_binary_new(search, TL_BINARY_ELF, &(TlFileIdentity){.path = TL_KERNEL_NAME, .build_id = *id});
+    binary->anchor_name = anchor_name;
+    binary->anchor = anchor;
+    return binary;
+}
+
+void tl_binary_free(TlBinary *binary)
+{
+    for (size_t i = 0; i < N_ANSWER_KINDS; i++)
+        g_clear_pointer(&binary->answers[i], g_hash_table_unref);
+    g_clear_pointer(&binary->debug_info, tl_debug_info_free);
+    g_clear_pointer(&binary->table, tl_symbol_table_free);
+    g_clear_pointer(&binary->debug_file, tl_elf_file_free);
+    g_clear_pointer(&binary->file, tl_elf_file_free);
+    g_free(binary->problem);
+    g_mutex_clear(&binary->reading);
+    g_mutex_clear(&binary->answering);
+    g_free(binary);
+}
+
+static TlElfFile *get_debug_file(TlBinary *binary)
+{
+    if (!binary->sought_debug_file)
+        binary->debug_file = tl_search_debug_file(binary->search, &binary->identity, binary->file);
+    binary->sought_debug_file = true;
+    return binary->debug_file;
+}
+
+static char *explain_absence(const TlBinary *binary, const char *rejection)
+{
+    if (binary->identity.path[0] == '[' && !rejection)
+        return g_strdup("No symbols: it is not in the build-id cache. Run `perf archive` where the trace was "
+                        "recorded, and unpack the result in ~/.debug.");
+    const char *advice = "Copy the file that ran to the same path under a folder DIR, and give --symfs=DIR.";
+    if (rejection)
+        return g_strdup_printf("No symbols: %s %s", rejection, advice);
+    g_autofree char *id = tl_build_id_text(&binary->identity.build_id);
+    return g_strdup_printf("No symbols: no ELF file%s%s was found. %s", id[0] ? " with build id " : "", id,
+                           advice);
+}
+
+static void load_elf(TlBinary *binary)
+{
+    g_autofree char *rejection = NULL;
+    binary->file = tl_search_binary(binary->search, &binary->identity, &rejection);
+    if (!binary->file && get_debug_file(binary))
+        binary->file = g_steal_pointer(&binary->debug_file);
+    if (!binary->file) {
+        binary->problem = explain_absence(binary, rejection);
+        return;
+    }
+
+    const TlElfFile *source = binary->file;
+    binary->table = tl_elf_read_symbols(source, SHT_SYMTAB);
+    if (!binary->table && get_debug_file(binary)) {
+        source = binary->debug_file;
+        binary->table = tl_elf_read_symbols(source, SHT_SYMTAB);
+    }
+    if (!binary->table) {
+        binary->table = tl_elf_read_symbols(binary->file, SHT_DYNSYM);
+        if (binary->identity.path[0] != '[')
+            binary->problem =
+                g_strdup("The file is stripped, so only exported functions have names. Install its "
+                         "debug symbols, or put an unstripped copy under --symfs.");
+    }
+    uint64_t linked_anchor = binary->anchor ? tl_elf_symbol_value(source, binary->anchor_name) : 0;
+    if (linked_anchor)
+        binary->shift = linked_anchor - binary->anchor;
+}
+
+static void load_jit_map(TlBinary *binary)
+{
+    g_autofree char *path = tl_search_rooted(binary->search, binary->identity.path);
+    binary->table = tl_jit_map_read(path);
+    if (!binary->table && binary->search->options.symfs)
+        binary->table = tl_jit_map_read(binary->identity.path);
+    if (!binary->table)
+        binary->problem =
+            g_strdup("No symbols for generated code: this map is missing or empty. Have the runtime "
+                     "write it, and keep it at this path or under --symfs.");
+}
+
+static bool load(TlBinary *binary, TlLookup *lookup)
+{
+    if (binary->is_loaded)
+        return true;
+    if (!lookup->may_wait) {
+        lookup->provisional = true;
+        return false;
+    }
+    g_mutex_lock(&binary->reading);
+    if (!binary->is_loaded) {
+        if (binary->kind == TL_BINARY_JIT_MAP)
+            load_jit_map(binary);
+        else
+            load_elf(binary);
+        binary->is_loaded = true;
+    }
+    g_mutex_unlock(&binary->reading);
+    return true;
+}
+
+static bool recall_answer(TlBinary *binary, AnswerKind kind, uint64_t address, void **answer)
+{
+    g_mutex_lock(&binary->answering);
+    bool found =
+        binary->answers[kind] && g_hash_table_lookup_extended(binary->answers[kind], &address, NULL, answer);
+    g_mutex_unlock(&binary->answering);
+    return found;
+}
+
+static void *read_answer(TlBinary *binary, AnswerKind kind, uint64_t address)
+{
+    if (!binary->debug_info)
+        binary->debug_info = tl_debug_info_new(binary->search, binary->file, get_debug_file(binary));
+    void *answer = kind == ANSWER_LINE ? (void *)tl_debug_info_line(binary->debug_info, address)
+                                       : (void *)tl_debug_info_call_frame(binary->debug_info, address);
+    g_mutex_lock(&binary->answering);
+    if (!binary->answers[kind])
+        binary->answers[kind] = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free);
+    g_hash_table_insert(binary->answers[kind], g_memdup2(&address, sizeof address), answer);
+    g_mutex_unlock(&binary->answering);
+    return answer;
+}
+
+static const void *ask_debug_info(TlBinary *binary, AnswerKind kind, TlLookup *lookup, uint64_t address)
+{
+    void *answer = NULL;
+    if (!binary->file || recall_answer(binary, kind, address, &answer))
+        return answer;
+    if (!lookup->may_wait) {
+        lookup->provisional = true;
+        return NULL;
+    }
+    g_mutex_lock(&binary->reading);
+    if (!recall_answer(binary, kind, address, &answer))
+        answer = read_answer(binary, kind, address);
+    g_mutex_unlock(&binary->reading);
+    return answer;
+}
+
+/* 32-bit processes have a vdso of their own, under the same name. */
+static bool is_wrong_vdso(const TlBinary *binary, const TlMapping *mapping)
+{
+    return mapping->start <= UINT32_MAX && binary->file->header.e_ident[EI_CLASS] == ELFCLASS64 &&
+           strcmp(binary->identity.path, TL_VDSO_NAME) == 0;
+}
+
+static bool translate(const TlBinary *binary, const TlMapping *mapping, uint64_t address, uint64_t *result)
+{
+    if (binary->kind == TL_BINARY_JIT_MAP || !mapping) {
+        *result = address + binary->shift;
+        return true;
+    }
+    return binary->file && !is_wrong_vdso(binary, mapping) &&
+           tl_elf_file_translate(binary->file, mapping, address, result);
+}
+
+void tl_binary_describe(TlBinary *binary, const TlMapping *mapping, TlLookup *lookup, TlFrame *frame)
+{
+    uint64_t address;
+    if (!load(binary, lookup) || !translate(binary, mapping, frame->address, &address))
+        return;
+    if (!frame->symbol)
+        tl_symbol_table_find(binary->table, address, frame);
+    if (!lookup->wants_line)
+        return;
+    bool follows_call = lookup->is_return_address && !(frame->symbol && frame->offset == 0);
+    const TlSourceLine *line = ask_debug_info(binary, ANSWER_LINE, lookup, address - follows_call);
+    if (line) {
+        frame->file = line->file;
+        frame->line = line->line;
+    }
+}
+
+const TlCallFrame *tl_binary_call_frame(TlBinary *binary, const TlMapping *mapping, TlLookup *lookup,
+                                        uint64_t address)
+{
+    if (binary->kind == TL_BINARY_JIT_MAP || !load(binary, lookup) ||
+        !translate(binary, mapping, address, &address))
+        return NULL;
+    return ask_debug_info(binary, ANSWER_CALL_FRAME, lookup, address);
+}
+
+const char *tl_binary_path(const TlBinary *binary)
+{
+    return binary->identity.path;
+}
+
+const char *tl_binary_problem(const TlBinary *binary)
+{
+    return binary->is_loaded ? binary->problem : NULL;
+}

@@ -1,0 +1,33 @@
+/* A file of code that a trace names. It is found and read when first needed, by whichever thread comes
+ * first, and every function here is thread-safe. */
+#pragma once
+
+#include "symbols/call-frame.h"
+#include "symbols/lookup.h"
+#include "symbols/search.h"
+
+typedef struct TlBinary TlBinary;
+
+typedef enum {
+    TL_BINARY_ELF,
+    TL_BINARY_JIT_MAP,
+} TlBinaryKind;
+
+/* The search and the identity's strings must outlive it. */
+TlBinary *tl_binary_new(const TlSearch *search, TlBinaryKind kind, const TlFileIdentity *identity);
+
+/* vmlinux, whose symbol `anchor_name` was at `anchor` (0 if unknown). Lookups in it need no mapping. */
+TlBinary *tl_binary_new_kernel(const TlSearch *search, const TlBuildId *id, const char *anchor_name,
+                               uint64_t anchor);
+void tl_binary_free(TlBinary *binary);
+
+/* Sets what it knows of symbol, offset, file and line for the frame's address. A symbol already set stays. */
+void tl_binary_describe(TlBinary *binary, const TlMapping *mapping, TlLookup *lookup, TlFrame *frame);
+
+const TlCallFrame *tl_binary_call_frame(TlBinary *binary, const TlMapping *mapping, TlLookup *lookup,
+                                        uint64_t address);
+
+const char *tl_binary_path(const TlBinary *binary);
+
+/* Why it gave no names, and what to do about it. NULL if it did, or was not needed so far. */
+const char *tl_binary_problem(const TlBinary *binary);

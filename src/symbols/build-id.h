@@ -1,0 +1,12 @@
+#pragma once
+
+#include "base/reader.h"
+#include "symbols/facts.h"
+
+/* Both are known, and equal but for padding. */
+bool tl_build_id_matches(const TlBuildId *left, const TlBuildId *right);
+
+char *tl_build_id_text(const TlBuildId *id);
+
+/* The id among ELF notes of this machine's byte order, or an unknown one. */
+TlBuildId tl_build_id_from_notes(TlBytes notes);

@@ -1,0 +1,20 @@
+/* The DWARF of one binary, through libdw. Not thread-safe. */
+#pragma once
+
+#include "symbols/call-frame.h"
+#include "symbols/search.h"
+
+typedef struct TlDebugInfo TlDebugInfo;
+
+/* The files stay the caller's. `debug_file` may be NULL. Nothing is read yet. */
+TlDebugInfo *tl_debug_info_new(const TlSearch *search, const TlElfFile *file, const TlElfFile *debug_file);
+void tl_debug_info_free(TlDebugInfo *info);
+
+typedef struct {
+    uint32_t line;
+    char file[];
+} TlSourceLine;
+
+/* Each returns something for g_free(), or NULL. */
+TlSourceLine *tl_debug_info_line(TlDebugInfo *info, uint64_t address);
+TlCallFrame *tl_debug_info_call_frame(TlDebugInfo *info, uint64_t address);

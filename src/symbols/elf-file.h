@@ -1,0 +1,37 @@
+/* An ELF file of any class and byte order. It keeps no descriptor open. */
+#pragma once
+
+#include "symbols/facts.h"
+
+#include <gelf.h>
+#include <glib.h>
+
+typedef struct {
+    Elf *elf; /* not thread-safe, unlike the rest */
+    char *path;
+    GElf_Ehdr header;
+    TlBuildId build_id;
+    GArray *segments; /* GElf_Phdr of type PT_LOAD */
+    bool has_code;    /* false in a separate debug file */
+    void *image;      /* the bytes, if they are from no file */
+} TlElfFile;
+
+/* NULL unless it is a regular file with a program, a library or a kernel module, which may be compressed. */
+TlElfFile *tl_elf_file_open(const char *path);
+
+/* The vdso of the running kernel, or NULL. */
+TlElfFile *tl_elf_file_open_own_vdso(void);
+
+void tl_elf_file_free(TlElfFile *file);
+
+/* The first section of this type, or NULL. */
+Elf_Scn *tl_elf_file_section(const TlElfFile *file, GElf_Word type, GElf_Shdr *header);
+
+/* The checksum that a debug link holds. */
+uint32_t tl_elf_file_crc(const TlElfFile *file);
+
+/* From an address in a mapping of the file to the address that its symbols use. */
+bool tl_elf_file_translate(const TlElfFile *file, const TlMapping *mapping, uint64_t address,
+                           uint64_t *result);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlElfFile, tl_elf_file_free)

@@ -1,0 +1,209 @@
+#include "base/text.h"
+#include "symbols/snapshot.h"
+#include "symbols/unwind.h"
+
+#define CACHE_BITS 12
+#define GENERATED_CODE_NAME "[bpf]"
+
+/* What a cached answer depends on, besides the address and the state of its address space. */
+enum {
+    KEY_USED = 1 << 0,
+    KEY_KERNEL = 1 << 1,
+    KEY_LINE = 1 << 2,
+    KEY_RETURN_ADDRESS = 1 << 3,
+};
+
+typedef struct {
+    const TlSpace *space;
+    unsigned flags;
+    TlFrame frame;
+} CachedFrame;
+
+typedef struct {
+    const TlSpace *space;
+    uint64_t address;
+    const TlCallFrame *rules;
+} CachedRules;
+
+typedef struct {
+    const TlSpace *space;
+    bool is_found;
+} LazySpace;
+
+struct TlResolver {
+    TlSymbols *symbols;
+    TlSymbolSnapshot *snapshot;
+    CachedFrame *frames; /* both direct-mapped, and made when first needed */
+    CachedRules *rules;
+
+    int64_t pid;
+    TlMoment moment;
+    TlLookup lookup;
+    bool provisional;
+    LazySpace spaces[2]; /* the process's and the kernel's */
+};
+
+TlResolver *tl_resolver_new(TlSymbols *symbols)
+{
+    TlResolver *resolver = g_new0(TlResolver, 1);
+    resolver->symbols = symbols;
+    return resolver;
+}
+
+static void forget_snapshot(TlResolver *resolver)
+{
+    g_clear_pointer(&resolver->snapshot, tl_symbol_snapshot_unref);
+    g_clear_pointer(&resolver->frames, g_free);
+    g_clear_pointer(&resolver->rules, g_free);
+}
+
+void tl_resolver_free(TlResolver *resolver)
+{
+    if (!resolver)
+        return;
+    forget_snapshot(resolver);
+    g_free(resolver);
+}
+
+void tl_resolver_seek(TlResolver *resolver, int64_t pid, TlMoment moment, TlDecodeParts parts)
+{
+    if (resolver->snapshot && !tl_symbols_is_current(resolver->symbols, resolver->snapshot))
+        forget_snapshot(resolver);
+    resolver->pid = pid;
+    resolver->moment = moment;
+    resolver->lookup =
+        (TlLookup){.wants_line = parts & TL_DECODE_LINES, .may_wait = !(parts & TL_DECODE_NO_WAIT)};
+    resolver->provisional = false;
+    resolver->spaces[0].is_found = resolver->spaces[1].is_found = false;
+}
+
+/* False if that would mean waiting. */
+static bool find_space(TlResolver *resolver, bool in_kernel)
+{
+    if (!resolver->snapshot)
+        resolver->snapshot = tl_symbols_snapshot(resolver->symbols, resolver->lookup.may_wait);
+    if (!resolver->snapshot) {
+        resolver->provisional = true;
+        return false;
+    }
+    if (!resolver->frames)
+        resolver->frames = g_new0(CachedFrame, 1 << CACHE_BITS);
+    const TlSpace *space = NULL;
+    if (in_kernel || resolver->pid != TL_KERNEL_PID) /* which is also the pid of a dying task */
+        space = tl_spaces_at(resolver->snapshot->spaces, in_kernel ? TL_KERNEL_PID : resolver->pid,
+                             resolver->moment);
+    resolver->spaces[in_kernel] = (LazySpace){space, true};
+    return true;
+}
+
+static size_t cache_slot(const TlSpace *space, uint64_t address)
+{
+    return ((address ^ (uint64_t)(uintptr_t)space << 16) * UINT64_C(0x9e3779b97f4a7c15)) >> (64 - CACHE_BITS);
+}
+
+static void describe(TlResolver *resolver, const TlRegion *region, bool in_kernel, TlLookup *lookup,
+                     TlFrame *frame)
+{
+    if (region && region->symbol) {
+        frame->module = GENERATED_CODE_NAME;
+        frame->symbol = region->symbol;
+        frame->offset = frame->address - region->mapping.start;
+    } else if (in_kernel) {
+        tl_kernel_describe(resolver->snapshot->kernel, region, lookup, frame);
+    } else if (region) {
+        frame->module = region->mapping.path;
+        if (region->binary)
+            tl_binary_describe(region->binary, &region->mapping, lookup, frame);
+    }
+}
+
+static inline void find(TlResolver *resolver, uint64_t address, unsigned flags, TlFrame *frame)
+{
+    bool in_kernel = flags & KEY_KERNEL;
+    if (!resolver->spaces[in_kernel].is_found && !find_space(resolver, in_kernel)) {
+        *frame = (TlFrame){.address = address};
+        return;
+    }
+    const TlSpace *space = resolver->spaces[in_kernel].space;
+    flags = resolver->lookup.wants_line ? flags | KEY_USED | KEY_LINE : (flags & KEY_KERNEL) | KEY_USED;
+    CachedFrame *cached = &resolver->frames[cache_slot(space, address)];
+    if (G_LIKELY(cached->frame.address == address && cached->space == space && cached->flags == flags)) {
+        *frame = cached->frame;
+        return;
+    }
+
+    TlLookup lookup = resolver->lookup;
+    lookup.is_return_address = flags & KEY_RETURN_ADDRESS;
+    *frame = (TlFrame){.address = address};
+    describe(resolver, tl_space_find(space, address), in_kernel, &lookup, frame);
+    if (lookup.provisional)
+        resolver->provisional = true;
+    else
+        *cached = (CachedFrame){space, flags, *frame};
+}
+
+void tl_resolver_find(TlResolver *resolver, uint64_t address, bool in_kernel, TlFrame *frame)
+{
+    find(resolver, address, in_kernel ? KEY_KERNEL : 0, frame);
+}
+
+void tl_resolver_find_caller(TlResolver *resolver, uint64_t address, bool in_kernel, TlFrame *frame)
+{
+    find(resolver, address, KEY_RETURN_ADDRESS | (in_kernel ? KEY_KERNEL : 0), frame);
+}
+
+static bool find_call_frame(void *data, uint64_t address, const TlCallFrame **rules)
+{
+    TlResolver *resolver = data;
+    const TlSpace *space = resolver->spaces[false].space;
+    CachedRules *cached = &resolver->rules[cache_slot(space, address)];
+    if (space && cached->space == space && cached->address == address) {
+        *rules = cached->rules;
+        return true;
+    }
+    const TlRegion *region = tl_space_find(space, address);
+    if (!region || !region->binary)
+        return false;
+    TlLookup lookup = resolver->lookup;
+    *rules = tl_binary_call_frame(region->binary, &region->mapping, &lookup, address);
+    if (lookup.provisional)
+        resolver->provisional = true;
+    else
+        *cached = (CachedRules){space, address, *rules};
+    return !lookup.provisional;
+}
+
+size_t tl_resolver_unwind(TlResolver *resolver, const TlUserState *state,
+                          uint64_t addresses[TL_MAX_UNWOUND_FRAMES])
+{
+    if (!find_space(resolver, false))
+        return 0;
+    if (!resolver->rules)
+        resolver->rules = g_new0(CachedRules, 1 << CACHE_BITS);
+    const char *architecture = resolver->snapshot->architecture;
+    size_t count = tl_unwind(architecture, state, find_call_frame, resolver, addresses);
+    if (count == 0 && !tl_unwind_knows(architecture))
+        tl_symbols_note_foreign_stack(resolver->symbols);
+    /* A guess from the frame pointer that leads to no code is no frame. */
+    if (count > 1 && !tl_space_find(resolver->spaces[false].space, addresses[count - 1] - 1))
+        count--;
+    return count;
+}
+
+bool tl_resolver_is_provisional(const TlResolver *resolver)
+{
+    return resolver->provisional;
+}
+
+void tl_frame_append_name(GString *out, const TlFrame *frame)
+{
+    if (!frame->symbol) {
+        tl_text_append_hex(out, frame->address);
+        return;
+    }
+    tl_text_append_string(out, frame->symbol);
+    if (frame->offset > 0) {
+        g_string_append_c(out, '+');
+        tl_text_append_hex(out, frame->offset);
+    }
+}

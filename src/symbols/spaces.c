@@ -1,0 +1,242 @@
+#include "symbols/spaces.h"
+
+#include "base/arena.h"
+
+/* A treap of boundaries: `region` holds from `start` up to the next node. */
+typedef struct Node {
+    uint64_t start;
+    struct Node *left, *right;
+    TlRegion *region; /* NULL for a gap */
+    uint32_t priority;
+    uint32_t edit; /* only the edit that made a node may change it */
+} Node;
+
+struct TlSpace {
+    const TlSpaceFact *cause; /* NULL for the time before the first fact */
+    Node *root;
+    Node *upcoming; /* what a later state dump shows to have been there */
+};
+
+typedef struct {
+    int64_t pid;
+    GArray *states; /* TlSpace, oldest first */
+} History;
+
+struct TlSpaces {
+    GArray *facts;
+    GHashTable *histories;
+    TlArena arena;
+    GRand *random; /* seeded afresh, so that no trace can make a tree deep */
+    uint32_t edit;
+};
+
+static TlRegion *tree_find(const Node *node, uint64_t address)
+{
+    TlRegion *region = NULL;
+    while (node) {
+        if (node->start <= address) {
+            region = node->region;
+            node = node->right;
+        } else {
+            node = node->left;
+        }
+    }
+    return region;
+}
+
+static Node *node_new(TlSpaces *spaces, Node contents)
+{
+    Node *node = tl_arena_alloc(&spaces->arena, sizeof *node);
+    *node = contents;
+    node->edit = spaces->edit;
+    return node;
+}
+
+static Node *node_for_writing(TlSpaces *spaces, Node *node)
+{
+    return node->edit == spaces->edit ? node : node_new(spaces, *node);
+}
+
+static void tree_split(TlSpaces *spaces, Node *node, uint64_t address, Node **below, Node **rest)
+{
+    while (node) {
+        node = node_for_writing(spaces, node);
+        if (node->start < address) {
+            *below = node;
+            below = &node->right;
+            node = node->right;
+        } else {
+            *rest = node;
+            rest = &node->left;
+            node = node->left;
+        }
+    }
+    *below = *rest = NULL;
+}
+
+static Node *tree_join(TlSpaces *spaces, Node *low, Node *high)
+{
+    Node *root = NULL;
+    Node **link = &root;
+    while (low && high) {
+        if (low->priority > high->priority) {
+            *link = node_for_writing(spaces, low);
+            link = &(*link)->right;
+            low = *link;
+        } else {
+            *link = node_for_writing(spaces, high);
+            link = &(*link)->left;
+            high = *link;
+        }
+    }
+    *link = low ? low : high;
+    return root;
+}
+
+static Node *tree_append(TlSpaces *spaces, Node *root, uint64_t start, TlRegion *region)
+{
+    Node boundary = {.start = start, .region = region, .priority = g_rand_int(spaces->random)};
+    return tree_join(spaces, root, node_new(spaces, boundary));
+}
+
+/* A new tree, in which the addresses of `range` belong to `region`. */
+static Node *tree_assign(TlSpaces *spaces, Node *root, const TlMapping *range, TlRegion *region)
+{
+    if (range->size == 0)
+        return root;
+    spaces->edit++;
+    Node *below, *covered, *above = NULL;
+    tree_split(spaces, root, range->start, &below, &covered);
+    below = tree_append(spaces, below, range->start, region);
+    if (range->size >= UINT64_MAX - range->start)
+        return below;
+
+    uint64_t end = range->start + range->size;
+    tree_split(spaces, covered, end + 1, &covered, &above);
+    return tree_join(spaces, tree_append(spaces, below, end, tree_find(root, end)), above);
+}
+
+static void history_free(void *data)
+{
+    History *history = data;
+    g_array_unref(history->states);
+    g_free(history);
+}
+
+static GArray *states_of(TlSpaces *spaces, int64_t pid)
+{
+    History *history = g_hash_table_lookup(spaces->histories, &pid);
+    if (!history) {
+        history = g_new(History, 1);
+        *history = (History){pid, g_array_new(FALSE, TRUE, sizeof(TlSpace))};
+        g_array_set_size(history->states, 1);
+        g_hash_table_insert(spaces->histories, &history->pid, history);
+    }
+    return history->states;
+}
+
+static Node *latest_root(const GArray *states)
+{
+    return g_array_index(states, TlSpace, states->len - 1).root;
+}
+
+/* Facts about the mapping that begins at an address. */
+static Node *play_amendment(TlSpaces *spaces, Node *root, const TlSpaceFact *fact)
+{
+    TlRegion *region = tree_find(root, fact->region.mapping.start);
+    if (!region || region->mapping.start != fact->region.mapping.start)
+        return root;
+    if (fact->kind == TL_SPACE_UNLOAD)
+        return tree_assign(spaces, root, &region->mapping, NULL);
+    if (fact->kind == TL_SPACE_BUILD_ID) {
+        region->mapping.build_id = fact->region.mapping.build_id;
+    } else {
+        region->debug_link = fact->region.debug_link;
+        region->debug_link_crc = fact->region.debug_link_crc;
+    }
+    return root;
+}
+
+static void play(TlSpaces *spaces, TlSpaceFact *fact)
+{
+    GArray *states = states_of(spaces, fact->region.pid);
+    Node *before = latest_root(states);
+    TlSpace state = {.cause = fact};
+    if (fact->kind == TL_SPACE_MAP)
+        state.root = tree_assign(spaces, before, &fact->region.mapping, &fact->region);
+    else if (fact->kind == TL_SPACE_FORK)
+        state.root = latest_root(states_of(spaces, fact->parent));
+    else if (fact->kind != TL_SPACE_EXEC)
+        state.root = play_amendment(spaces, before, fact);
+    if (state.root != before)
+        g_array_append_val(states, state);
+}
+
+/* A state dump reaches back as far as the start of its program. */
+static void apply_dumps_backwards(TlSpaces *spaces, GArray *states)
+{
+    for (size_t i = states->len - 1; i > 0; i--) {
+        TlSpace *state = &g_array_index(states, TlSpace, i);
+        TlSpaceFact *cause = (TlSpaceFact *)state->cause;
+        if (cause->kind == TL_SPACE_MAP && cause->region.mapping.already_there)
+            state[-1].upcoming = tree_assign(spaces, state->upcoming, &cause->region.mapping, &cause->region);
+        else if (cause->kind != TL_SPACE_EXEC && cause->kind != TL_SPACE_FORK)
+            state[-1].upcoming = state->upcoming;
+    }
+}
+
+static int compare_facts(const void *a, const void *b)
+{
+    const TlSpaceFact *left = a, *right = b;
+    return tl_moment_is_before(right->moment, left->moment) -
+           tl_moment_is_before(left->moment, right->moment);
+}
+
+TlSpaces *tl_spaces_new(GArray *facts)
+{
+    TlSpaces *spaces = g_new0(TlSpaces, 1);
+    spaces->facts = g_array_ref(facts);
+    spaces->histories = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, history_free);
+    spaces->random = g_rand_new();
+
+    g_array_sort(facts, compare_facts); /* stable, for the facts of one record */
+    for (size_t i = 0; i < facts->len; i++)
+        play(spaces, &g_array_index(facts, TlSpaceFact, i));
+
+    GHashTableIter iter;
+    void *history;
+    g_hash_table_iter_init(&iter, spaces->histories);
+    while (g_hash_table_iter_next(&iter, NULL, &history))
+        apply_dumps_backwards(spaces, ((History *)history)->states);
+    g_clear_pointer(&spaces->random, g_rand_free);
+    return spaces;
+}
+
+void tl_spaces_free(TlSpaces *spaces)
+{
+    g_array_unref(spaces->facts);
+    g_hash_table_unref(spaces->histories);
+    tl_arena_clear(&spaces->arena);
+    g_free(spaces);
+}
+
+const TlSpace *tl_spaces_at(const TlSpaces *spaces, int64_t pid, TlMoment moment)
+{
+    const History *history = g_hash_table_lookup(spaces->histories, &pid);
+    if (!history)
+        return NULL;
+    const TlSpace *state = &g_array_index(history->states, TlSpace, 0);
+    for (size_t count = history->states->len; count > 1; count -= count / 2) {
+        if (!tl_moment_is_before(moment, state[count / 2].cause->moment))
+            state += count / 2;
+    }
+    return state;
+}
+
+const TlRegion *tl_space_find(const TlSpace *space, uint64_t address)
+{
+    if (!space)
+        return NULL;
+    const TlRegion *region = tree_find(space->root, address);
+    return region ? region : tree_find(space->upcoming, address);
+}

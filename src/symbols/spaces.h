@@ -1,0 +1,48 @@
+/* The address space of every process at every moment. Each state is a search tree that shares all but a
+ * few nodes with the state before it, so a fork costs nothing and a mapping costs a path in the tree. */
+#pragma once
+
+#include "symbols/facts.h"
+
+#include <glib.h>
+
+/* A mapping, with what later facts added to it. */
+typedef struct {
+    TlMapping mapping;
+    int64_t pid;        /* that made it */
+    const char *symbol; /* names all of it, or is NULL */
+    const char *debug_link;
+    uint32_t debug_link_crc;
+    struct TlBinary *binary; /* left to the owner of the spaces */
+} TlRegion;
+
+typedef enum {
+    TL_SPACE_MAP,
+    TL_SPACE_UNLOAD,
+    TL_SPACE_BUILD_ID,
+    TL_SPACE_DEBUG_LINK,
+    TL_SPACE_FORK,
+    TL_SPACE_EXEC,
+} TlSpaceFactKind;
+
+typedef struct {
+    TlSpaceFactKind kind;
+    TlMoment moment;
+    int64_t parent;
+    TlRegion region; /* its `pid` always counts, and the rest as far as the kind needs it */
+} TlSpaceFact;
+
+/* Immutable, and shared between threads. */
+typedef struct TlSpaces TlSpaces;
+typedef struct TlSpace TlSpace;
+
+/* Sorts and plays an array of TlSpaceFact. It keeps a reference: regions are those in the array. */
+TlSpaces *tl_spaces_new(GArray *facts);
+void tl_spaces_free(TlSpaces *spaces);
+
+/* NULL for a process of which no fact tells. */
+const TlSpace *tl_spaces_at(const TlSpaces *spaces, int64_t pid, TlMoment moment);
+
+const TlRegion *tl_space_find(const TlSpace *space, uint64_t address);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlSpaces, tl_spaces_free)
