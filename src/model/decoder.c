@@ -1,5 +1,6 @@
 #include "model/decoder.h"
 
+#include "model/meaning.h"
 #include "model/trace-private.h"
 
 struct TlDecoder {
@@ -105,4 +106,37 @@ void tl_decoder_prefetch(TlDecoder *decoder, TlEntry entry)
 {
     if (decoder->source_class->prefetch && entry.locator < TL_FIRST_LOSS_LOCATOR)
         decoder->source_class->prefetch(decoder->source, entry.locator);
+}
+
+TlMeaning *tl_trace_meanings(const TlTrace *trace)
+{
+    const TlTracePrivate *inside = tl_trace_private(trace);
+    const TlMeaningClass *meaning_class = inside->source_class->meaning;
+    TlMeaning *meanings = g_new0(TlMeaning, trace->n_types + 1);
+    for (size_t type = 0; meaning_class && type < trace->n_types; type++) {
+        if (trace->types[type].kind != TL_KIND_LOSS &&
+            tl_index_type_count(trace->grouping->index, (uint16_t)type) > 0)
+            meaning_class->describe(inside->source, trace, (uint16_t)type, &meanings[type]);
+    }
+    return meanings;
+}
+
+bool tl_decoder_read_number(TlDecoder *decoder, TlEntry entry, const TlMeaning *meaning, uint64_t *number)
+{
+    return decoder->source_class->meaning->read_number(decoder->source, decoder->scratch, decoder, entry,
+                                                       meaning, number);
+}
+
+void tl_decoder_name_number(TlDecoder *decoder, TlEntry entry, const TlMeaning *meaning, uint64_t number,
+                            GString *name)
+{
+    decoder->source_class->meaning->name_number(decoder->source, decoder, entry, meaning, number, name);
+}
+
+TlSchedFact tl_decoder_read_sched(TlDecoder *decoder, TlEntry entry, const TlMeaning *meaning)
+{
+    TlSchedFact fact = {.cpu = TL_UNKNOWN, .previous = TL_NO_THREAD, .next = TL_NO_THREAD};
+    decoder->source_class->meaning->read_sched(decoder->source, decoder->scratch, decoder, entry, meaning,
+                                               &fact);
+    return fact;
 }

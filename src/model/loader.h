@@ -43,6 +43,7 @@ typedef struct {
     void (*label_track)(void *source, uint64_t id, GString *label); /* for TL_TRACK_NAMED */
     void (*prefetch)(void *source, uint64_t locator);               /* this event is decoded soon */
     void (*report_late)(void *source, TlReport *report); /* what decoding found out: missing symbols */
+    const struct TlMeaningClass *meaning;                /* see meaning.h */
 } TlSourceClass;
 
 /* The trace owns `source` from here on, even if loading fails. `format_name` is a literal: "CPEL". */

@@ -1,0 +1,29 @@
+/* The call stacks of a scope, merged: what a flame graph draws and folded stacks list. */
+#pragma once
+
+#include "analysis/scope.h"
+
+typedef struct TlCallNode TlCallNode;
+struct TlCallNode {
+    /* Raw text, and equal names are one pointer. Without a symbol it is "[libc.so.6]" or "[unknown]". */
+    const char *name;
+    const char *module; /* the file's name without its folder, or NULL */
+    uint64_t total;     /* stacks that pass through here */
+    uint64_t self;      /* stacks that end here */
+    uint64_t offset;    /* its left edge in a flame graph that is root->total wide */
+    uint32_t depth;     /* 0 for the root */
+    const TlCallNode *parent, *first_child, *next_sibling; /* children go by name */
+};
+
+typedef struct {
+    const TlCallNode *nodes; /* depth first. The first is the root, "all" */
+    size_t n_nodes;
+    uint32_t max_depth;
+} TlCallTree;
+
+/* Each event with a stack counts once. With `by_comm`, the thread's name is the outermost frame, as is
+ * usual in folded stacks. It waits for symbols, and runs on all cores. */
+TlCallTree *tl_call_tree_new(const TlScope *scope, bool by_comm, TlProgress *progress, GError **error);
+void tl_call_tree_free(TlCallTree *tree);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlCallTree, tl_call_tree_free)

@@ -1,0 +1,68 @@
+/* Scheduling: who ran on each CPU, what each thread was doing, and who woke it. A state that meets a
+ * loss stops there as an open interval, and a gap in a thread's lane is time of which nothing is known. */
+#pragma once
+
+#include "analysis/lane.h"
+#include "model/meaning.h"
+
+/* Types that the user names, in place of those that the format knows. The event's track is the thread: it
+ * is runnable from `ready`, and runs from `running` until another does on the same CPU. */
+typedef struct {
+    const char *ready; /* may be NULL */
+    const char *running;
+} TlSchedRule;
+
+typedef struct {
+    int64_t cpu;
+    const TlLane *slices; /* labels are places in `threads`; idle time is a gap */
+} TlSchedCpu;
+
+typedef struct {
+    int64_t time;    /* of the event */
+    int64_t running; /* when the thread next ran: the latency is running - time */
+    TlEntry entry;
+    uint32_t waker; /* a place in `threads`, or TL_NO_WAKER */
+} TlWakeup;
+
+#define TL_NO_WAKER UINT32_MAX
+
+typedef struct {
+    TlTrack track; /* as in the grouping, though a thread without records has no track there */
+    bool is_idle;
+    const TlLane *states;    /* labels are TlThreadState, below TL_N_STATES */
+    const TlWakeup *wakeups; /* by time; only those that were seen to make it run */
+    size_t n_wakeups;
+} TlSchedThread;
+
+/* It never changes, and keeps its trace alive. Both lists are empty for a trace without switches. */
+typedef struct {
+    const TlSchedCpu *cpus; /* by number */
+    size_t n_cpus;
+    const TlSchedThread *threads;
+    size_t n_threads;
+} TlSched;
+
+/* `rule` may be NULL, and is ignored if the trace lacks its `running`. Only a rule looks at `grouping`:
+ * otherwise the result is the same for every grouping. */
+TlSched *tl_sched_new(TlTrace *trace, TlGrouping *grouping, const TlSchedRule *rule, TlProgress *progress,
+                      GError **error);
+TlSched *tl_sched_ref(TlSched *sched);
+void tl_sched_unref(TlSched *sched);
+
+/* The thread that a track stands for, or NULL. */
+const TlSchedThread *tl_sched_find_thread(const TlSched *sched, const TlTrack *track);
+
+/* The wake-up behind the runnable or running interval that begins at `begin`, in a thread's lane or a
+ * CPU's. NULL if the thread had been preempted. */
+const TlWakeup *tl_sched_wakeup_of(const TlSchedThread *thread, int64_t begin);
+
+/* The running interval of a thread at `time`: with a wake-up's waker and time, the next link of the chain. */
+bool tl_sched_slice_at(const TlSchedThread *thread, int64_t time, TlInterval *slice);
+
+/* Where the thread ran in the slice that begins at `begin`, or NULL. */
+const TlSchedCpu *tl_sched_cpu_of(const TlSched *sched, const TlSchedThread *thread, int64_t begin);
+
+/* "Running" */
+const char *tl_thread_state_name(TlThreadState state);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlSched, tl_sched_unref)

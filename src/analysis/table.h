@@ -1,0 +1,75 @@
+/* Rows and columns of results, for the window and the command line alike. */
+#pragma once
+
+#include "base/arena.h"
+
+#include <stdbool.h>
+
+typedef enum {
+    TL_CELL_TEXT,     /* raw bytes from the trace */
+    TL_CELL_ID,       /* an integer that is shown without separators */
+    TL_CELL_COUNT,    /* an integer */
+    TL_CELL_DURATION, /* an integer of nanoseconds */
+    TL_CELL_TIME,     /* an integer on the timeline's axis */
+    TL_CELL_PERCENT,  /* a real */
+    TL_CELL_TREND,    /* a real: nanoseconds gained in each second */
+} TlCellKind;
+
+typedef struct {
+    const char *key;   /* in JSON and CSV: "total_ns" */
+    const char *title; /* for people: "Total" */
+    TlCellKind kind;
+    bool minor; /* may be left out where room is short */
+} TlTableColumn;
+
+typedef struct {
+    bool present; /* otherwise the trace does not tell */
+    union {
+        const char *text;
+        int64_t integer;
+        double real;
+    };
+} TlCell;
+
+typedef struct {
+    const TlTableColumn *columns; /* the first is "name" */
+    size_t n_columns;
+    GPtrArray *rows; /* each an array of n_columns TlCell */
+    TlArena arena;
+} TlTable;
+
+/* `columns` is not copied. */
+TlTable *tl_table_new(const TlTableColumn *columns, size_t n_columns);
+void tl_table_free(TlTable *table);
+
+/* A row with a copy of `name`, and its other cells absent. */
+TlCell *tl_table_add_row(TlTable *table, const char *name);
+
+static inline const TlCell *tl_table_row(const TlTable *table, size_t row)
+{
+    return table->rows->pdata[row];
+}
+
+static inline TlCell tl_cell_integer(int64_t integer)
+{
+    return (TlCell){.present = true, .integer = integer};
+}
+
+static inline TlCell tl_cell_real(double real)
+{
+    return (TlCell){.present = true, .real = real};
+}
+
+/* The column with that key, or -1. */
+int tl_table_find_column(const TlTable *table, const char *key);
+
+/* Ties go by name, and absent cells come last. */
+void tl_table_sort(TlTable *table, size_t column, bool descending);
+
+/* Whether any row has a value there. */
+bool tl_table_column_is_used(const TlTable *table, size_t column);
+
+/* Printable text for people: "1,204", "143.2 µs". A time is shown as its distance from `origin`. */
+char *tl_cell_text(const TlCell *cell, TlCellKind kind, int64_t origin);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlTable, tl_table_free)

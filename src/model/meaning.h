@@ -1,0 +1,79 @@
+/* What a format knows about its event types: which begin and end a span, switch threads or wake one. */
+#pragma once
+
+#include "model/decoder.h"
+
+typedef enum {
+    TL_ROLE_NONE,
+    TL_ROLE_BEGIN,
+    TL_ROLE_END,
+    TL_ROLE_SWITCH,
+    TL_ROLE_WAKE,
+} TlRole;
+
+typedef enum {
+    TL_SPAN_SYSCALL,
+    TL_SPAN_IRQ,
+    TL_SPAN_SOFTIRQ,
+    TL_SPAN_FUNCTION,
+    TL_SPAN_NAMED, /* two types named alike, which the analysis finds by itself */
+    TL_SPAN_OWN,   /* by a rule of the user's */
+} TlSpanKind;
+
+typedef enum {
+    TL_STATE_RUNNING,
+    TL_STATE_RUNNABLE,
+    TL_STATE_SLEEPING,
+    TL_STATE_BLOCKED,
+    /* Only as what a switch leaves a thread in: */
+    TL_STATE_DEAD,
+    TL_STATE_UNTOLD, /* sleeping if a wake-up follows, and runnable otherwise */
+} TlThreadState;
+
+#define TL_N_STATES (TL_STATE_BLOCKED + 1)
+
+typedef struct {
+    TlRole role;
+    /* For a begin or an end. One with neither name nor number ends the innermost span of its kind. */
+    TlSpanKind kind;
+    const char *name; /* where the type tells it; it lasts as long as the trace */
+    bool numbered;    /* each event tells a number that stands for the name */
+    unsigned variant; /* the format's own note of how to read such an event */
+} TlMeaning;
+
+#define TL_NO_THREAD UINT64_MAX
+#define TL_CURRENT_THREAD (UINT64_MAX - 1) /* whichever runs on the CPU */
+
+/* What one event says. A switch may tell only one of its two threads. */
+typedef struct {
+    int64_t cpu;         /* or TL_UNKNOWN */
+    TlThreadId previous; /* leaves the CPU, or TL_NO_THREAD */
+    TlThreadId next;     /* takes the CPU or is woken, or TL_NO_THREAD */
+    TlThreadState previous_state;
+    bool next_is_idle;
+} TlSchedFact;
+
+/* A format's part: see TlSourceClass. `scratch` is the decoder's own. */
+typedef struct TlMeaningClass {
+    /* `meaning` comes zeroed. */
+    void (*describe)(void *source, const TlTrace *trace, uint16_t type, TlMeaning *meaning);
+    bool (*read_number)(void *source, void *scratch, TlDecoder *decoder, TlEntry entry,
+                        const TlMeaning *meaning, uint64_t *number);
+    void (*name_number)(void *source, TlDecoder *decoder, TlEntry entry, const TlMeaning *meaning,
+                        uint64_t number, GString *name);
+    void (*read_sched)(void *source, void *scratch, TlDecoder *decoder, TlEntry entry,
+                       const TlMeaning *meaning, TlSchedFact *fact);
+} TlMeaningClass;
+
+/* One for each type of the trace. Types without events have no role. Free it with g_free(). */
+TlMeaning *tl_trace_meanings(const TlTrace *trace);
+
+/* The number of an event whose meaning is `numbered`. False if this event tells none. */
+bool tl_decoder_read_number(TlDecoder *decoder, TlEntry entry, const TlMeaning *meaning, uint64_t *number);
+
+/* Appends what the number of that begin event stands for. It may read symbols, so keep the answer. */
+void tl_decoder_name_number(TlDecoder *decoder, TlEntry entry, const TlMeaning *meaning, uint64_t number,
+                            GString *name);
+
+/* For a switch or a wake-up. */
+TlSchedFact tl_decoder_read_sched(TlDecoder *decoder, TlEntry entry, const TlMeaning *meaning);
