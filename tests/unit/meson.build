@@ -3,11 +3,13 @@ unit_tests = {}
 
 subdir('base')
 subdir('model')
+subdir('export')
+subdir('cli')
 
 foreach folder, names : unit_tests
   foreach name : names
     program = executable('test-@0@-@1@'.format(folder, name), folder / 'test-@0@.c'.format(name),
-                         dependencies: support)
+                         dependencies: [support, options])
     test('@0@-@1@'.format(folder, name), program, suite: 'unit', env: test_environment, timeout: 600)
   endforeach
 endforeach

@@ -1,1 +1,1 @@
-unit_tests += {'model': ['index']}
+unit_tests += {'model': ['align', 'index']}
