@@ -9,6 +9,9 @@
 
 #define TL_MAX_TYPES 65536
 
+/* The last types are kept for loss records and for all that find no room. */
+#define TL_MAX_NAMED_TYPES (TL_MAX_TYPES - 4)
+
 /* What the index keeps of an event. */
 typedef struct {
     int64_t time;

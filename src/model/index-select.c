@@ -4,123 +4,183 @@
 #include "base/parallel.h"
 #include "model/index-runs.h"
 
+#include <string.h>
+
 #define LEAVES_PER_JOB 1024
 
-typedef struct Selection Selection;
-struct Selection {
-    const TlIndex *index;
-    uint32_t (*mask_leaf)(const Selection *selection, const TlLeaf *leaf, size_t track, unsigned worker);
-    TlSelectFunc select;
-    void *data;
-    const bool *keep;
-    TlProgress *progress;
-    uint32_t *masks; /* for each leaf of `index` */
-};
+/* The leaves of one track that may hold something. */
+typedef struct {
+    const TlLeaf *leaves;
+    uint64_t count;
+    uint64_t first_mask;
+} Stretch;
 
-static uint32_t mask_by_function(const Selection *selection, const TlLeaf *leaf, size_t track,
-                                 unsigned worker)
+typedef struct {
+    const TlIndex *index;
+    const TlSelection *selection;
+    TlProgress *progress;
+    Stretch *stretches; /* for each track */
+    uint32_t *masks;    /* for each leaf of a stretch */
+    uint64_t n_masks;
+} Selecting;
+
+static uint32_t mask_in_range(const TlSlots *slots, const TlLeaf *leaf, const TlSelection *selection)
 {
+    if (leaf->first >= selection->from && leaf->first + (int64_t)leaf->span <= selection->to)
+        return leaf->mask;
+    uint32_t mask = 0;
+    for (uint32_t rest = leaf->mask; rest; rest &= rest - 1) {
+        int64_t time = tl_leaf_entry(slots, leaf, (unsigned)__builtin_ctz(rest)).time;
+        mask |= time >= selection->from && time <= selection->to ? rest & -rest : 0;
+    }
+    return mask;
+}
+
+static uint32_t ask_about(const Selecting *selecting, const TlLeaf *leaf, uint32_t open, size_t track,
+                          unsigned worker)
+{
+    const uint64_t *stamps = tl_slots_stamps(selecting->index->slots, tl_leaf_slot(leaf));
+    const uint32_t *low_locators = tl_slots_low_locators(selecting->index->slots, tl_leaf_slot(leaf));
     TlEntry entries[TL_LEAF_SIZE];
     unsigned count = 0;
-    for (uint32_t rest = leaf->mask; rest; rest &= rest - 1)
-        entries[count++] = tl_leaf_entry(selection->index->slots, leaf, (unsigned)__builtin_ctz(rest));
-    uint32_t chosen = selection->select(entries, count, track, worker, selection->data);
+    uint32_t left = open;
+    do {
+        int bit = __builtin_ctz(left);
+        entries[count++] = tl_stamp_entry(stamps[bit], low_locators[bit], leaf->first);
+        left &= left - 1;
+    } while (left);
+    uint32_t chosen = selecting->selection->ask(entries, count, track, worker, selecting->selection->data);
 
     uint32_t mask = 0;
-    for (uint32_t rest = leaf->mask; rest && chosen; rest &= rest - 1, chosen >>= 1)
+    for (uint32_t rest = open; rest && chosen; rest &= rest - 1, chosen >>= 1)
         mask |= (chosen & 1) << __builtin_ctz(rest);
     return mask;
 }
 
-static uint32_t mask_by_type(const Selection *selection, const TlLeaf *leaf, size_t track G_GNUC_UNUSED,
-                             unsigned worker G_GNUC_UNUSED)
+static uint32_t mask_leaf(const Selecting *selecting, const TlLeaf *leaf, size_t track, unsigned worker)
 {
-    const uint64_t *stamps = tl_slots_stamps(selection->index->slots, tl_leaf_slot(leaf));
-    uint32_t mask = 0;
+    static const uint64_t bits[] = {[TL_VERDICT_KEEP] = 1, [TL_VERDICT_ASK] = UINT64_C(1) << 32};
+    const uint8_t *verdicts = selecting->selection->verdicts[track];
+    const uint64_t *stamps = tl_slots_stamps(selecting->index->slots, tl_leaf_slot(leaf));
+    uint64_t both = 0;
     for (int bit = 31 - __builtin_clz(leaf->mask); bit >= 0; bit--)
-        mask = mask * 2 + selection->keep[tl_stamp_type(stamps[bit])];
-    return mask & leaf->mask;
+        both = both * 2 + bits[verdicts[tl_stamp_type(stamps[bit])]];
+
+    uint32_t mask = mask_in_range(selecting->index->slots, leaf, selecting->selection);
+    uint32_t open = (uint32_t)(both >> 32) & mask;
+    return ((uint32_t)both & mask) | (open ? ask_about(selecting, leaf, open, track, worker) : 0);
 }
 
-static size_t track_of_leaf(const TlIndex *index, uint64_t leaf)
+static size_t track_of_mask(const Selecting *selecting, uint64_t mask)
 {
     size_t low = 0;
-    for (size_t high = index->n_tracks; high - low > 1;) {
+    for (size_t high = selecting->index->n_tracks; high - low > 1;) {
         size_t middle = (low + high) / 2;
-        *(index->tracks[middle].first_leaf <= leaf ? &low : &high) = middle;
+        *(selecting->stretches[middle].first_mask <= mask ? &low : &high) = middle;
     }
     return low;
 }
 
 static void mask_leaves(size_t job, unsigned worker, void *data)
 {
-    const Selection *selection = data;
-    const TlIndex *index = selection->index;
-    if (tl_progress_is_cancelled(selection->progress))
-        return;
+    const Selecting *selecting = data;
     uint64_t first = (uint64_t)job * LEAVES_PER_JOB;
-    uint64_t end = MIN(first + LEAVES_PER_JOB, index->n_leaves);
-    size_t track = track_of_leaf(index, first);
-    for (uint64_t leaf = first; leaf < end; leaf++) {
-        while (leaf >= index->tracks[track].first_leaf + index->tracks[track].n_leaves)
+    uint64_t end = MIN(first + LEAVES_PER_JOB, selecting->n_masks);
+    size_t track = track_of_mask(selecting, first);
+    for (uint64_t at = first; at < end && !tl_progress_is_cancelled(selecting->progress); at++) {
+        while (at >= selecting->stretches[track].first_mask + selecting->stretches[track].count)
             track++;
-        selection->masks[leaf] = selection->mask_leaf(selection, &index->leaves[leaf], track, worker);
+        const Stretch *stretch = &selecting->stretches[track];
+        selecting->masks[at] =
+            mask_leaf(selecting, &stretch->leaves[at - stretch->first_mask], track, worker);
     }
-    tl_progress_advance(selection->progress, end - first);
+    tl_progress_advance(selecting->progress, end - first);
 }
 
 static void fill_from_masks(TlLeafWriter *writer, size_t track, const void *data)
 {
-    const Selection *selection = data;
-    const TlIndexTrack *place = &selection->index->tracks[track];
-    for (uint64_t at = place->first_leaf; at < place->first_leaf + place->n_leaves; at++) {
-        const TlLeaf *leaf = &selection->index->leaves[at];
-        if (selection->masks[at])
-            tl_leaf_writer_add(writer, tl_leaf_slot(leaf), selection->masks[at], leaf->first);
+    const Selecting *selecting = data;
+    const Stretch *stretch = &selecting->stretches[track];
+    const uint32_t *masks = selecting->masks + stretch->first_mask;
+    for (uint64_t i = 0; i < stretch->count; i++) {
+        if (masks[i])
+            tl_leaf_writer_add(writer, tl_leaf_slot(&stretch->leaves[i]), masks[i], stretch->leaves[i].first);
     }
 }
 
-static TlIndex *assemble_part(const Selection *selection, GError **error)
+static TlIndex *assemble_part(const Selecting *selecting, GError **error)
 {
-    const TlIndex *index = selection->index;
+    const TlIndex *index = selecting->index;
     g_autofree uint64_t *leaf_counts = g_new0(uint64_t, index->n_tracks);
     for (size_t track = 0; track < index->n_tracks; track++) {
-        const uint32_t *masks = selection->masks + index->tracks[track].first_leaf;
-        for (uint64_t i = 0; i < index->tracks[track].n_leaves; i++)
-            leaf_counts[track] += masks[i] != 0;
+        const Stretch *stretch = &selecting->stretches[track];
+        for (uint64_t i = 0; i < stretch->count; i++)
+            leaf_counts[track] += selecting->masks[stretch->first_mask + i] != 0;
     }
     return tl_index_assemble(index->slots, leaf_counts, index->n_tracks, index->type_is_event, index->n_types,
-                             fill_from_masks, selection, error);
+                             fill_from_masks, selecting, error);
 }
 
-static TlIndex *select_part(Selection selection, GError **error)
+static Stretch find_stretch(const TlIndex *index, size_t track, const TlSelection *selection)
 {
-    uint64_t n_leaves = selection.index->n_leaves;
-    selection.masks = tl_pages_alloc(n_leaves * sizeof(uint32_t));
-    if (!selection.masks) {
+    if (!selection->verdicts[track])
+        return (Stretch){0};
+    uint64_t first = tl_index_rank(index, track, selection->from);
+    uint64_t end = tl_index_rank_after(index, track, selection->to);
+    if (first >= end)
+        return (Stretch){0};
+    const TlLeaf *leaves = tl_index_cursor(index, track, first).leaf;
+    return (Stretch){leaves, .count = (uint64_t)(tl_index_cursor(index, track, end - 1).leaf - leaves) + 1};
+}
+
+TlIndex *tl_index_select_by(TlIndex *index, const TlSelection *selection, TlProgress *progress,
+                            GError **error)
+{
+    g_autofree Stretch *stretches = g_new(Stretch, index->n_tracks);
+    Selecting selecting = {index, selection, progress, .stretches = stretches};
+    for (size_t track = 0; track < index->n_tracks; track++) {
+        stretches[track] = find_stretch(index, track, selection);
+        stretches[track].first_mask = selecting.n_masks;
+        selecting.n_masks += stretches[track].count;
+    }
+    selecting.masks = tl_pages_alloc(selecting.n_masks * sizeof(uint32_t));
+    if (!selecting.masks) {
         tl_error_set_out_of_memory(error);
         return NULL;
     }
-    tl_progress_begin(selection.progress, "Selecting events", n_leaves);
-    tl_parallel_for((n_leaves + LEAVES_PER_JOB - 1) / LEAVES_PER_JOB, mask_leaves, &selection);
-    TlIndex *part = tl_progress_check(selection.progress, error) ? assemble_part(&selection, error) : NULL;
-    tl_pages_free(selection.masks, n_leaves * sizeof(uint32_t));
+    tl_progress_begin(progress, "Selecting events", selecting.n_masks);
+    tl_parallel_for((selecting.n_masks + LEAVES_PER_JOB - 1) / LEAVES_PER_JOB, mask_leaves, &selecting);
+    TlIndex *part = tl_progress_check(progress, error) ? assemble_part(&selecting, error) : NULL;
+    tl_pages_free(selecting.masks, selecting.n_masks * sizeof(uint32_t));
     return part;
+}
+
+TlIndex *tl_index_select_among(TlIndex *index, const uint8_t *verdicts, TlSelectFunc ask, void *data,
+                               TlProgress *progress, GError **error)
+{
+    g_autofree const uint8_t **tracks = g_new(const uint8_t *, index->n_tracks);
+    for (size_t track = 0; track < index->n_tracks; track++)
+        tracks[track] = verdicts;
+    return tl_index_select_by(index, &(TlSelection){INT64_MIN, INT64_MAX, tracks, ask, data}, progress,
+                              error);
 }
 
 TlIndex *tl_index_select(TlIndex *index, TlSelectFunc select, void *data, TlProgress *progress,
                          GError **error)
 {
-    Selection selection = {index, mask_by_function, .select = select, .data = data, .progress = progress};
-    return select_part(selection, error);
+    g_autofree uint8_t *verdicts = g_malloc(index->n_types + 1);
+    memset(verdicts, TL_VERDICT_ASK, index->n_types);
+    return tl_index_select_among(index, verdicts, select, data, progress, error);
 }
 
 TlIndex *tl_index_select_types(TlIndex *index, const bool *keep, TlProgress *progress, GError **error)
 {
+    g_autofree uint8_t *verdicts = g_malloc(index->n_types + 1);
     bool drops_any = false;
-    for (size_t type = 0; type < index->n_types; type++)
+    for (size_t type = 0; type < index->n_types; type++) {
+        verdicts[type] = keep[type] ? TL_VERDICT_KEEP : TL_VERDICT_DROP;
         drops_any |= !keep[type] && index->type_counts[type] > 0;
-    if (!drops_any)
-        return tl_index_ref(index);
-    return select_part((Selection){index, mask_by_type, .keep = keep, .progress = progress}, error);
+    }
+    return drops_any ? tl_index_select_among(index, verdicts, NULL, NULL, progress, error)
+                     : tl_index_ref(index);
 }

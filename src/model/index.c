@@ -54,46 +54,58 @@ uint64_t tl_index_memory(const TlIndex *index)
            index->n_nodes * sizeof(TlNode) + index->n_tracks * sizeof(TlIndexTrack);
 }
 
-uint64_t tl_index_rank(const TlIndex *index, size_t track, int64_t time)
+/* Only equal times make it look below the summary. */
+static inline bool ends_before(const TlIndex *index, const TlTree *tree, unsigned level, uint64_t at,
+                               TlEntry entry)
+{
+    int64_t last = tl_tree_node(tree, level, at).last;
+    if (last != entry.time || entry.locator == 0)
+        return last < entry.time;
+    const TlLeaf *leaf = &tree->leaves[MIN((at + 1) << level * TL_FANOUT_BITS, tree->sizes[0]) - 1];
+    return tl_leaf_entry(index->slots, leaf, 31 - (unsigned)__builtin_clz(leaf->mask)).locator <
+           entry.locator;
+}
+
+static unsigned count_before(const TlSlots *slots, const TlLeaf *leaf, TlEntry entry)
+{
+    if (leaf->first > entry.time)
+        return 0;
+    const uint64_t *stamps = tl_slots_stamps(slots, tl_leaf_slot(leaf));
+    unsigned count = 0;
+    for (uint32_t mask = leaf->mask; mask; mask &= mask - 1, count++) {
+        unsigned bit = (unsigned)__builtin_ctz(mask);
+        int64_t time = tl_stamp_time(stamps[bit], leaf->first);
+        if (time > entry.time ||
+            (time == entry.time && tl_leaf_entry(slots, leaf, bit).locator >= entry.locator))
+            break;
+    }
+    return count;
+}
+
+uint64_t tl_index_rank_of(const TlIndex *index, size_t track, TlEntry entry)
 {
     TlTree tree;
     tl_tree_init(&tree, index, track);
-    if (tree.sizes[0] == 0 || tl_tree_node(&tree, tree.top, 0).last < time)
+    if (tree.sizes[0] == 0 || ends_before(index, &tree, tree.top, 0, entry))
         return index->tracks[track].count;
 
     uint64_t rank = 0;
     uint64_t at = 0;
     for (unsigned level = tree.top; level-- > 0;) {
-        for (at *= TL_FANOUT; tl_tree_node(&tree, level, at).last < time; at++)
+        for (at *= TL_FANOUT; ends_before(index, &tree, level, at, entry); at++)
             rank += tl_tree_node(&tree, level, at).count;
     }
-    const TlLeaf *leaf = &tree.leaves[at];
-    if (leaf->first >= time)
-        return rank;
-    const uint64_t *stamps = tl_slots_stamps(index->slots, tl_leaf_slot(leaf));
-    for (uint32_t mask = leaf->mask; mask && tl_stamp_time(stamps[__builtin_ctz(mask)], leaf->first) < time;
-         mask &= mask - 1)
-        rank++;
-    return rank;
+    return rank + count_before(index->slots, &tree.leaves[at], entry);
+}
+
+uint64_t tl_index_rank(const TlIndex *index, size_t track, int64_t time)
+{
+    return tl_index_rank_of(index, track, (TlEntry){.time = time});
 }
 
 uint64_t tl_index_rank_after(const TlIndex *index, size_t track, int64_t time)
 {
     return time == INT64_MAX ? tl_index_count(index, track) : tl_index_rank(index, track, time + 1);
-}
-
-uint64_t tl_index_rank_of(const TlIndex *index, size_t track, TlEntry entry)
-{
-    uint64_t low = tl_index_rank(index, track, entry.time);
-    uint64_t high = tl_index_rank_after(index, track, entry.time);
-    while (low < high) {
-        uint64_t middle = low + (high - low) / 2;
-        if (tl_index_get(index, track, middle).locator < entry.locator)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
 }
 
 TlCursor tl_index_cursor(const TlIndex *index, size_t track, uint64_t rank)

@@ -54,11 +54,31 @@ typedef uint32_t (*TlSelectFunc)(const TlEntry *entries, unsigned count, size_t 
                                  void *data);
 
 /* A part of an index is another index, with the same tracks, as fast as the whole. It shares the
- * columns and costs about a byte for each entry of `index`. Both functions run on all cores. */
+ * columns and costs about a byte for each entry of `index`. These functions run on all cores. */
 TlIndex *tl_index_select(TlIndex *index, TlSelectFunc select, void *data, TlProgress *progress,
                          GError **error);
 
 /* `keep` has an item for each type of the trace. */
 TlIndex *tl_index_select_types(TlIndex *index, const bool *keep, TlProgress *progress, GError **error);
+
+typedef enum {
+    TL_VERDICT_DROP,
+    TL_VERDICT_KEEP,
+    TL_VERDICT_ASK,
+} TlVerdict;
+
+typedef struct {
+    int64_t from, to;               /* both included; nothing outside is looked at */
+    const uint8_t *const *verdicts; /* for each track a TlVerdict for each type, or NULL to drop the track */
+    TlSelectFunc ask;               /* gets only the entries with TL_VERDICT_ASK */
+    void *data;
+} TlSelection;
+
+TlIndex *tl_index_select_by(TlIndex *index, const TlSelection *selection, TlProgress *progress,
+                            GError **error);
+
+/* At all times, with the same verdicts for every track. */
+TlIndex *tl_index_select_among(TlIndex *index, const uint8_t *verdicts, TlSelectFunc ask, void *data,
+                               TlProgress *progress, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlIndex, tl_index_unref)

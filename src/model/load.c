@@ -2,9 +2,6 @@
 #include "model/index-runs.h"
 #include "model/trace-private.h"
 
-/* The last types are kept for loss records and for all that find no room. */
-#define MAX_NAMED_TYPES (TL_MAX_TYPES - 4)
-
 struct TlLoad {
     TlTracePrivate *trace;
     TlProgress *progress;
@@ -48,7 +45,7 @@ uint16_t tl_load_add_type(TlLoad *load, const TlEventType *type)
     TlEventType kept = *type;
     void *number = NULL;
     g_mutex_lock(&load->lock);
-    if (types->len >= MAX_NAMED_TYPES && kept.kind != TL_KIND_LOSS &&
+    if (types->len >= TL_MAX_NAMED_TYPES && kept.kind != TL_KIND_LOSS &&
         !g_hash_table_contains(numbers, kept.name))
         kept.name = "(further types)";
     if (!g_hash_table_lookup_extended(numbers, kept.name, NULL, &number)) {

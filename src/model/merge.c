@@ -25,11 +25,9 @@ static bool advance(const TlMerge *merge, TrackWalk *walk, TlHeapItem *item)
     return item->time <= merge->to;
 }
 
-TlMerge *tl_merge_new(TlTimeline *timeline, int64_t from, int64_t to)
+TlMerge *tl_merge_new_at(TlTimeline *timeline, const uint64_t *ranks, int64_t to)
 {
-    size_t n_tracks = 0;
-    for (size_t layer = 0; layer < timeline->n_layers; layer++)
-        n_tracks += tl_index_n_tracks(timeline->layers[layer].index);
+    size_t n_tracks = tl_timeline_n_tracks(timeline);
     TlMerge *merge = g_new(TlMerge, 1);
     *merge = (TlMerge){
         tl_timeline_ref(timeline), to, g_new(TrackWalk, n_tracks), {g_new(TlHeapItem, n_tracks), 0}};
@@ -37,17 +35,27 @@ TlMerge *tl_merge_new(TlTimeline *timeline, int64_t from, int64_t to)
     TrackWalk *walk = merge->walks;
     for (uint32_t number = 0; number < timeline->n_layers; number++) {
         const TlLayer *layer = &timeline->layers[number];
-        int64_t own_from = from == INT64_MIN ? from : tl_time_subtract(from, layer->shift);
         for (uint32_t track = 0; track < tl_index_n_tracks(layer->index); track++, walk++) {
-            uint64_t rank = tl_index_rank(layer->index, track, own_from);
-            *walk = (TrackWalk){
-                tl_index_cursor(layer->index, track, rank), {.layer = number, .track = track}, layer->shift};
+            *walk = (TrackWalk){tl_index_cursor(layer->index, track, *ranks++),
+                                {.layer = number, .track = track},
+                                layer->shift};
             TlHeapItem item;
             if (advance(merge, walk, &item))
                 tl_heap_push(&merge->heap, item);
         }
     }
     return merge;
+}
+
+TlMerge *tl_merge_new(TlTimeline *timeline, int64_t from, int64_t to)
+{
+    g_autofree uint64_t *ranks = g_new0(uint64_t, tl_timeline_n_tracks(timeline));
+    uint64_t *rank = ranks;
+    for (const TlLayer *layer = timeline->layers; layer < timeline->layers + timeline->n_layers; layer++) {
+        for (size_t track = 0; track < tl_index_n_tracks(layer->index); track++)
+            *rank++ = tl_index_rank(layer->index, track, tl_layer_own_time(layer, from));
+    }
+    return tl_merge_new_at(timeline, ranks, to);
 }
 
 void tl_merge_free(TlMerge *merge)

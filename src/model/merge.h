@@ -7,6 +7,9 @@ typedef struct TlMerge TlMerge;
 
 /* Both ends are on the timeline's axis and included. */
 TlMerge *tl_merge_new(TlTimeline *timeline, int64_t from, int64_t to);
+
+/* Starts at a rank on each track: those of the first layer, then those of the second, and so on. */
+TlMerge *tl_merge_new_at(TlTimeline *timeline, const uint64_t *ranks, int64_t to);
 void tl_merge_free(TlMerge *merge);
 
 /* Returns how many it wrote: fewer than `capacity` only at the end. */

@@ -43,6 +43,33 @@ void tl_timeline_unref(TlTimeline *timeline)
     g_atomic_rc_box_release_full(timeline, clear_timeline);
 }
 
+size_t tl_timeline_n_tracks(const TlTimeline *timeline)
+{
+    size_t n_tracks = 0;
+    for (size_t layer = 0; layer < timeline->n_layers; layer++)
+        n_tracks += tl_index_n_tracks(timeline->layers[layer].index);
+    return n_tracks;
+}
+
+int64_t tl_layer_own_time(const TlLayer *layer, int64_t time)
+{
+    return time == INT64_MIN || time == INT64_MAX ? time : tl_time_subtract(time, layer->shift);
+}
+
+TlTimeline *tl_timeline_select(const TlTimeline *timeline, TlSelectLayerFunc select, void *data,
+                               GError **error)
+{
+    g_autofree TlLayer *layers = g_memdup2(timeline->layers, timeline->n_layers * sizeof(TlLayer));
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func((GDestroyNotify)tl_index_unref);
+    for (uint32_t layer = 0; layer < timeline->n_layers; layer++) {
+        layers[layer].index = select(timeline, layer, data, error);
+        if (!layers[layer].index)
+            return NULL;
+        g_ptr_array_add(parts, layers[layer].index);
+    }
+    return tl_timeline_new(layers, timeline->n_layers);
+}
+
 int64_t tl_timeline_time_of(const TlTimeline *timeline, TlEventRef event)
 {
     return tl_time_add(event.entry.time, timeline->layers[event.layer].shift);

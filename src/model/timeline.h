@@ -30,6 +30,17 @@ TlTimeline *tl_timeline_new(const TlLayer *layers, size_t n_layers);
 TlTimeline *tl_timeline_ref(TlTimeline *timeline);
 void tl_timeline_unref(TlTimeline *timeline);
 
+/* Of all layers together. */
+size_t tl_timeline_n_tracks(const TlTimeline *timeline);
+
+/* A time of the timeline on the layer's own clock. INT64_MIN and INT64_MAX, the open ends, stay. */
+int64_t tl_layer_own_time(const TlLayer *layer, int64_t time);
+
+/* The same layers, each with the part of its index that `select` makes. NULL if that fails. */
+typedef TlIndex *(*TlSelectLayerFunc)(const TlTimeline *timeline, uint32_t layer, void *data, GError **error);
+TlTimeline *tl_timeline_select(const TlTimeline *timeline, TlSelectLayerFunc select, void *data,
+                               GError **error);
+
 int64_t tl_timeline_time_of(const TlTimeline *timeline, TlEventRef event);
 const TlTrack *tl_timeline_track_of(const TlTimeline *timeline, TlEventRef event);
 
