@@ -13,3 +13,15 @@ typedef struct {
  * ones the first. False only if it was cancelled. */
 bool tl_gap_find_longest(const TlTimeline *timeline, uint32_t layer, uint32_t track, int64_t from, int64_t to,
                          TlGap *gap, TlProgress *progress, GError **error);
+
+/* Tells the gaps before entries, fastest when they come in order. Set `index` and zero the rest. */
+typedef struct {
+    const TlIndex *index;
+    size_t track;
+    TlCursor cursor;
+    bool has_latest;
+    TlEntry latest; /* the last event before the cursor */
+} TlGapWalk;
+
+/* `entry` is on that track. False for its first event, and for a record that is not an event. */
+bool tl_gap_walk_measure(TlGapWalk *walk, size_t track, TlEntry entry, int64_t *length);

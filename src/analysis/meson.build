@@ -1,0 +1,15 @@
+core_sources += files(
+  'anomaly.c',
+  'chase.c',
+  'completion.c',
+  'filter-apply.c',
+  'filter-lexer.c',
+  'filter-match.c',
+  'filter-parse.c',
+  'filter-plan.c',
+  'filter-write.c',
+  'gaps.c',
+  'number.c',
+  'sequence.c',
+  'vocabulary.c',
+)

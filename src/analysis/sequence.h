@@ -20,6 +20,12 @@ size_t tl_sequence_read(TlSequence *sequence, uint64_t first_row, size_t count, 
 uint64_t tl_sequence_row_of(const TlSequence *sequence, TlEventRef event);
 uint64_t tl_sequence_row_at(const TlSequence *sequence, int64_t time);
 
+/* Negative, 0 or positive as `left` comes before, is, or comes after `right`. */
+int tl_timeline_compare(const TlTimeline *timeline, TlEventRef left, TlEventRef right);
+
+/* How many records of a track come before `event`, which may be of any track and layer. */
+uint64_t tl_timeline_rank_of(const TlTimeline *timeline, uint32_t layer, uint32_t track, TlEventRef event);
+
 typedef enum {
     TL_FORWARDS,
     TL_BACKWARDS,

@@ -1,0 +1,157 @@
+#include "analysis/chase.h"
+
+#include "analysis/number.h"
+#include "base/parallel.h"
+#include "model/decoder.h"
+
+#include <string.h>
+
+#define BATCH 64
+#define DATUM "datum"
+
+typedef struct {
+    const TlTimeline *timeline;
+    TlEventRef origin;
+    TlChaseBy by;
+    bool forwards;
+    TlProgress *progress;
+    const TlEvent *event; /* the origin's */
+    const TlValue *datum; /* or NULL */
+    const TlTrack *track;
+
+    /* For the layer at hand. */
+    uint32_t layer;
+    bool *has_name; /* for each type */
+    TlDecoder *decoders[TL_MAX_WORKERS];
+
+    GMutex lock;
+    GArray *finds;
+} Chase;
+
+static bool has_datum(const Chase *chase, TlDecoder *decoder, TlEntry entry)
+{
+    if (!chase->datum)
+        return g_string_equal(tl_decoder_decode(decoder, entry, TL_DECODE_LABEL)->label, chase->event->label);
+    const TlValue *datum = tl_value_find(&tl_decoder_decode(decoder, entry, TL_DECODE_FIELDS)->fields, DATUM);
+    if (datum && datum->kind == TL_VALUE_TEXT && chase->datum->kind == TL_VALUE_TEXT)
+        return datum->length == chase->datum->length &&
+               memcmp(datum->text, chase->datum->text, datum->length) == 0;
+    return datum && tl_value_is_number(datum) && tl_value_is_number(chase->datum) &&
+           tl_number_compare(datum, chase->datum) == TL_ORDER_EQUAL;
+}
+
+static bool names_thread(const TlValue *fields, const TlThread *thread)
+{
+    TlValue tid = tl_value_int(NULL, thread->tid);
+    for (uint32_t i = 0; fields->kind == TL_VALUE_STRUCT && i < fields->length; i++) {
+        const TlValue *field = &fields->items[i];
+        if (tl_value_is_number(field) && tl_number_compare(field, &tid) == TL_ORDER_EQUAL &&
+            (g_str_has_suffix(field->name, "pid") || g_str_has_suffix(field->name, "tid")))
+            return true;
+    }
+    return false;
+}
+
+static bool shows(const Chase *chase, TlDecoder *decoder, TlEntry entry)
+{
+    if (chase->by == TL_CHASE_DATUM)
+        return has_datum(chase, decoder, entry);
+    if (chase->by == TL_CHASE_TRACK)
+        return names_thread(&tl_decoder_decode(decoder, entry, TL_DECODE_FIELDS)->fields,
+                            chase->track->thread);
+    if (entry.type < TL_MAX_NAMED_TYPES)
+        return chase->has_name[entry.type];
+    return g_str_equal(tl_decoder_decode(decoder, entry, 0)->name, chase->event->name);
+}
+
+/* The next entries in the chase's direction. `rank` counts the entries before the place reached. */
+static unsigned read_batch(const Chase *chase, size_t track, uint64_t *rank, TlEntry *entries)
+{
+    const TlIndex *index = chase->timeline->layers[chase->layer].index;
+    uint64_t left = chase->forwards ? tl_index_count(index, track) - *rank : *rank;
+    unsigned count = (unsigned)MIN(left, BATCH);
+    TlCursor cursor = tl_index_cursor(index, track, chase->forwards ? *rank : *rank - count);
+    for (unsigned i = 0; i < count; i++)
+        tl_cursor_next(&cursor, &entries[chase->forwards ? i : count - 1 - i]);
+    *rank = chase->forwards ? *rank + count : *rank - count;
+    return count;
+}
+
+static bool find_on_track(const Chase *chase, TlDecoder *decoder, TlEventRef *find)
+{
+    bool is_that_track =
+        chase->by == TL_CHASE_TRACK &&
+        g_str_equal(tl_timeline_track_of(chase->timeline, *find)->label, chase->track->label);
+    if (chase->by == TL_CHASE_TRACK && !is_that_track && !chase->track->thread)
+        return false;
+    TlEventRef start = chase->origin;
+    start.entry.locator += !chase->forwards;
+    uint64_t rank = tl_timeline_rank_of(chase->timeline, find->layer, find->track, start);
+
+    TlEntry entries[BATCH] = {0};
+    for (unsigned count = BATCH; count == BATCH && !tl_progress_is_cancelled(chase->progress);) {
+        count = read_batch(chase, find->track, &rank, entries);
+        for (unsigned i = 0; i < count && chase->by != TL_CHASE_NAME; i++)
+            tl_decoder_prefetch(decoder, entries[i]);
+        for (unsigned i = 0; i < count; i++) {
+            if (is_that_track || shows(chase, decoder, entries[i])) {
+                find->entry = entries[i];
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static void chase_track(size_t track, unsigned worker, void *data)
+{
+    Chase *chase = data;
+    if (!chase->decoders[worker])
+        chase->decoders[worker] = tl_decoder_new(chase->timeline->layers[chase->layer].trace);
+    TlEventRef find = {.layer = chase->layer, .track = (uint32_t)track};
+    if (find_on_track(chase, chase->decoders[worker], &find)) {
+        g_mutex_lock(&chase->lock);
+        g_array_append_val(chase->finds, find);
+        g_mutex_unlock(&chase->lock);
+    }
+    tl_progress_advance(chase->progress, 1);
+}
+
+static void chase_layer(Chase *chase)
+{
+    const TlLayer *layer = &chase->timeline->layers[chase->layer];
+    chase->has_name = g_new(bool, layer->trace->n_types);
+    for (size_t type = 0; type < layer->trace->n_types; type++)
+        chase->has_name[type] = g_str_equal(layer->trace->types[type].name, chase->event->name);
+    tl_parallel_for(layer->grouping->n_tracks, chase_track, chase);
+    for (unsigned worker = 0; worker < TL_MAX_WORKERS; worker++)
+        g_clear_pointer(&chase->decoders[worker], tl_decoder_free);
+    g_free(chase->has_name);
+}
+
+static int compare_finds(const void *left, const void *right, void *data)
+{
+    const Chase *chase = data;
+    int order = tl_timeline_compare(chase->timeline, *(const TlEventRef *)left, *(const TlEventRef *)right);
+    return chase->forwards ? order : -order;
+}
+
+GArray *tl_chase(TlTimeline *timeline, TlEventRef origin, TlChaseBy by, TlDirection direction,
+                 TlProgress *progress, GError **error)
+{
+    g_autoptr(TlDecoder) decoder = tl_decoder_new(timeline->layers[origin.layer].trace);
+    g_autoptr(GArray) finds = g_array_new(FALSE, FALSE, sizeof(TlEventRef));
+    Chase chase = {timeline, origin, by, direction == TL_FORWARDS, progress, .finds = finds};
+    chase.event = tl_decoder_decode(decoder, origin.entry, TL_DECODE_FIELDS | TL_DECODE_LABEL);
+    chase.track = tl_timeline_track_of(timeline, origin);
+    const TlValue *datum = tl_value_find(&chase.event->fields, DATUM);
+    chase.datum = datum && (datum->kind == TL_VALUE_TEXT || tl_value_is_number(datum)) ? datum : NULL;
+
+    g_mutex_init(&chase.lock);
+    tl_progress_begin(progress, "Chasing", tl_timeline_n_tracks(timeline));
+    for (; chase.layer < timeline->n_layers; chase.layer++)
+        chase_layer(&chase);
+    g_mutex_clear(&chase.lock);
+    g_array_sort_with_data(finds, compare_finds, &chase);
+    return tl_progress_check(progress, error) ? g_steal_pointer(&finds) : NULL;
+}

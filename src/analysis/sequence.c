@@ -1,0 +1,309 @@
+/* A row is found by closing in on it from both sides, with records picked from samples of what lies between.
+ */
+#include "analysis/sequence.h"
+
+#include "base/parallel.h"
+#include "base/units.h"
+#include "model/merge.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define ROWS_KEPT_AROUND 512
+#define LANES_PER_JOB 1024
+#define MIN_SAMPLES 32
+#define MAX_SAMPLES 1024
+/* Only times that a shift has pushed to the end of the range keep the search from closing in. */
+#define MAX_ROUNDS 64
+
+/* A track of one of the layers. */
+typedef struct {
+    uint32_t layer, track;
+} Lane;
+
+/* A place between two records in the order of the merge. */
+typedef struct {
+    int64_t time; /* on the timeline's axis */
+    uint32_t layer;
+    TlEntry entry; /* the place is just before this, which is on that layer's clock */
+} Place;
+
+/* A place, as the number of records before it on each lane. */
+typedef struct {
+    uint64_t *ranks;
+    uint64_t total;
+} Cut;
+
+struct TlSequence {
+    TlTimeline *timeline;
+    Lane *lanes;
+    size_t n_lanes;
+    Cut begin, end;
+    GArray *kept; /* of TlEventRef */
+    uint64_t first_kept_row;
+};
+
+typedef struct {
+    const TlSequence *sequence;
+    Place place;
+    const Cut *low, *high;
+    uint64_t *ranks;
+} Cutting;
+
+static void clear_cut(Cut *cut)
+{
+    g_free(cut->ranks);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Cut, clear_cut)
+
+static Place place_of(const TlTimeline *timeline, TlEventRef event)
+{
+    return (Place){tl_timeline_time_of(timeline, event), event.layer, event.entry};
+}
+
+static Place place_before(const TlTimeline *timeline, int64_t time)
+{
+    return (Place){time, 0, {.time = tl_layer_own_time(&timeline->layers[0], time)}};
+}
+
+static Place place_after(int64_t time)
+{
+    return (Place){time, .layer = UINT32_MAX};
+}
+
+static int compare_places(const void *left_data, const void *right_data)
+{
+    const Place *left = left_data;
+    const Place *right = right_data;
+    if (left->time != right->time)
+        return left->time < right->time ? -1 : 1;
+    if (left->layer != right->layer)
+        return left->layer < right->layer ? -1 : 1;
+    return (left->entry.locator > right->entry.locator) - (left->entry.locator < right->entry.locator);
+}
+
+static uint64_t rank_at(const TlTimeline *timeline, Lane lane, const Place *place)
+{
+    const TlLayer *layer = &timeline->layers[lane.layer];
+    TlEntry entry = place->entry;
+    if (lane.layer != place->layer)
+        entry = (TlEntry){tl_layer_own_time(layer, place->time),
+                          .locator = lane.layer < place->layer ? UINT64_MAX : 0};
+    return tl_index_rank_of(layer->index, lane.track, entry);
+}
+
+static void cut_lanes(size_t job, unsigned worker G_GNUC_UNUSED, void *data)
+{
+    const Cutting *cutting = data;
+    const TlSequence *sequence = cutting->sequence;
+    for (size_t i = job * LANES_PER_JOB; i < MIN((job + 1) * LANES_PER_JOB, sequence->n_lanes); i++) {
+        uint64_t low = cutting->low->ranks[i];
+        uint64_t high = cutting->high->ranks[i];
+        uint64_t rank = low < high ? rank_at(sequence->timeline, sequence->lanes[i], &cutting->place) : low;
+        cutting->ranks[i] = CLAMP(rank, low, high);
+    }
+}
+
+/* The cut at `place`, or the nearer of `low` and `high` if it is not between them. */
+static Cut cut_between(const TlSequence *sequence, Place place, const Cut *low, const Cut *high)
+{
+    Cut cut = {g_new0(uint64_t, sequence->n_lanes), 0};
+    tl_parallel_for((sequence->n_lanes + LANES_PER_JOB - 1) / LANES_PER_JOB, cut_lanes,
+                    &(Cutting){sequence, place, low, high, cut.ranks});
+    for (size_t i = 0; i < sequence->n_lanes; i++)
+        cut.total += cut.ranks[i];
+    return cut;
+}
+
+static void replace_cut(Cut *cut, Cut other)
+{
+    clear_cut(cut);
+    *cut = other;
+}
+
+TlSequence *tl_sequence_new(TlTimeline *timeline, int64_t from, int64_t to)
+{
+    size_t n_lanes = tl_timeline_n_tracks(timeline);
+    TlSequence *sequence = g_new(TlSequence, 1);
+    *sequence = (TlSequence){tl_timeline_ref(timeline),
+                             g_new0(Lane, n_lanes),
+                             n_lanes,
+                             {g_new0(uint64_t, n_lanes), 0},
+                             {g_new0(uint64_t, n_lanes), 0},
+                             .kept = g_array_new(FALSE, FALSE, sizeof(TlEventRef))};
+    size_t lane = 0;
+    for (uint32_t layer = 0; layer < timeline->n_layers; layer++) {
+        const TlIndex *index = timeline->layers[layer].index;
+        for (uint32_t track = 0; track < tl_index_n_tracks(index); track++, lane++) {
+            sequence->lanes[lane] = (Lane){layer, track};
+            sequence->end.ranks[lane] = tl_index_count(index, track);
+        }
+        sequence->end.total += tl_index_total(index);
+    }
+    Cut *begin = &sequence->begin;
+    Cut *end = &sequence->end;
+    if (from > timeline->begin)
+        replace_cut(begin, cut_between(sequence, place_before(timeline, from), begin, end));
+    if (to < timeline->end)
+        replace_cut(end, cut_between(sequence, place_after(to), begin, end));
+    return sequence;
+}
+
+void tl_sequence_free(TlSequence *sequence)
+{
+    tl_timeline_unref(sequence->timeline);
+    g_free(sequence->lanes);
+    clear_cut(&sequence->begin);
+    clear_cut(&sequence->end);
+    g_array_unref(sequence->kept);
+    g_free(sequence);
+}
+
+uint64_t tl_sequence_count(const TlSequence *sequence)
+{
+    return sequence->end.total - sequence->begin.total;
+}
+
+static TlEventRef event_at(const TlTimeline *timeline, Lane lane, uint64_t rank)
+{
+    return (TlEventRef){tl_index_get(timeline->layers[lane.layer].index, lane.track, rank), lane.layer,
+                        lane.track};
+}
+
+/* A record between two cuts that has about `target` records before it. */
+static Place pick_place(const TlSequence *sequence, const Cut *low, const Cut *high, uint64_t target,
+                        uint64_t *random)
+{
+    size_t n_samples = CLAMP(sequence->n_lanes / 4, MIN_SAMPLES, MAX_SAMPLES);
+    uint64_t stride = (high->total - low->total) / n_samples;
+    g_autofree Place *samples = g_new(Place, n_samples);
+    size_t lane = 0;
+    uint64_t passed = 0;
+    for (size_t i = 0; i < n_samples; i++) {
+        /* Even steps would hit the same stretch of time on lanes of equal length. */
+        *random = *random * UINT64_C(6364136223846793005) + 1;
+        uint64_t at = i * stride + (*random >> 24) % stride;
+        for (; at - passed >= high->ranks[lane] - low->ranks[lane]; lane++)
+            passed += high->ranks[lane] - low->ranks[lane];
+        TlEventRef event =
+            event_at(sequence->timeline, sequence->lanes[lane], low->ranks[lane] + at - passed);
+        samples[i] = place_of(sequence->timeline, event);
+    }
+    qsort(samples, n_samples, sizeof(Place), compare_places);
+    return samples[MIN((target - low->total) / stride, n_samples - 1)];
+}
+
+static Cut copy_cut(const TlSequence *sequence, const Cut *cut)
+{
+    return (Cut){g_memdup2(cut->ranks, sequence->n_lanes * sizeof(uint64_t)), cut->total};
+}
+
+/* A cut so little before `target` that merging the rest costs no more than another round. */
+static Cut cut_near(const TlSequence *sequence, uint64_t target)
+{
+    uint64_t near = sequence->n_lanes + 8 * MIN_SAMPLES;
+    Cut low = copy_cut(sequence, &sequence->begin);
+    g_auto(Cut) high = copy_cut(sequence, &sequence->end);
+    uint64_t random = target;
+    for (unsigned round = 0; round < MAX_ROUNDS && target - low.total > near; round++) {
+        Cut cut =
+            cut_between(sequence, pick_place(sequence, &low, &high, target - near / 2, &random), &low, &high);
+        replace_cut(cut.total <= target ? &low : &high, cut);
+    }
+    return low;
+}
+
+static void keep_rows(TlSequence *sequence, uint64_t first_row, size_t count)
+{
+    uint64_t target = sequence->begin.total + first_row;
+    g_auto(Cut) cut = cut_near(sequence, target);
+    g_autoptr(TlMerge) merge = tl_merge_new_at(sequence->timeline, cut.ranks, INT64_MAX);
+    TlEventRef *events = (TlEventRef *)g_array_set_size(sequence->kept, (guint)count)->data;
+    for (uint64_t rest = target - cut.total; rest > 0; rest -= MIN(rest, count))
+        tl_merge_read(merge, events, MIN(rest, count));
+    tl_merge_read(merge, events, count);
+    sequence->first_kept_row = first_row;
+}
+
+size_t tl_sequence_read(TlSequence *sequence, uint64_t first_row, size_t count, TlEventRef *events)
+{
+    uint64_t n_rows = tl_sequence_count(sequence);
+    if (first_row >= n_rows || count == 0)
+        return 0;
+    count = MIN(count, n_rows - first_row);
+    uint64_t end_row = first_row + count;
+    if (first_row < sequence->first_kept_row || end_row > sequence->first_kept_row + sequence->kept->len) {
+        uint64_t first = first_row - MIN(first_row, ROWS_KEPT_AROUND);
+        keep_rows(sequence, first, MIN(end_row + ROWS_KEPT_AROUND, n_rows) - first);
+    }
+    memcpy(events, &g_array_index(sequence->kept, TlEventRef, first_row - sequence->first_kept_row),
+           count * sizeof(TlEventRef));
+    return count;
+}
+
+static uint64_t row_at(const TlSequence *sequence, Place place)
+{
+    g_auto(Cut) cut = cut_between(sequence, place, &sequence->begin, &sequence->end);
+    return cut.total - sequence->begin.total;
+}
+
+uint64_t tl_sequence_row_of(const TlSequence *sequence, TlEventRef event)
+{
+    return row_at(sequence, place_of(sequence->timeline, event));
+}
+
+uint64_t tl_sequence_row_at(const TlSequence *sequence, int64_t time)
+{
+    return row_at(sequence, place_before(sequence->timeline, time));
+}
+
+int tl_timeline_compare(const TlTimeline *timeline, TlEventRef left, TlEventRef right)
+{
+    Place places[] = {place_of(timeline, left), place_of(timeline, right)};
+    return compare_places(&places[0], &places[1]);
+}
+
+static bool find_nearest(const TlTimeline *timeline, Place place, TlDirection direction, TlEventRef *found)
+{
+    bool forwards = direction == TL_FORWARDS;
+    bool any = false;
+    for (Lane lane = {0}; lane.layer < timeline->n_layers; lane.layer++) {
+        const TlIndex *index = timeline->layers[lane.layer].index;
+        for (lane.track = 0; lane.track < tl_index_n_tracks(index); lane.track++) {
+            uint64_t rank = rank_at(timeline, lane, &place);
+            if (rank == (forwards ? tl_index_count(index, lane.track) : 0))
+                continue;
+            TlEventRef event = event_at(timeline, lane, rank - !forwards);
+            if (!any || (tl_timeline_compare(timeline, event, *found) < 0) == forwards)
+                *found = event;
+            any = true;
+        }
+    }
+    return any;
+}
+
+static bool find_around(const TlTimeline *timeline, Place place, TlDirection direction, TlEventRef *found)
+{
+    Place restart = direction == TL_FORWARDS ? place_before(timeline, INT64_MIN) : place_after(INT64_MAX);
+    return find_nearest(timeline, place, direction, found) ||
+           find_nearest(timeline, restart, direction, found);
+}
+
+bool tl_timeline_step(const TlTimeline *timeline, TlEventRef from, TlDirection direction, TlEventRef *found)
+{
+    from.entry.locator += direction == TL_FORWARDS;
+    return find_around(timeline, place_of(timeline, from), direction, found);
+}
+
+bool tl_timeline_seek(const TlTimeline *timeline, int64_t time, TlDirection direction, TlEventRef *found)
+{
+    Place place = direction == TL_FORWARDS ? place_before(timeline, time) : place_after(time);
+    return find_around(timeline, place, direction, found);
+}
+
+uint64_t tl_timeline_rank_of(const TlTimeline *timeline, uint32_t layer, uint32_t track, TlEventRef event)
+{
+    Place place = place_of(timeline, event);
+    return rank_at(timeline, (Lane){layer, track}, &place);
+}

@@ -1,0 +1,23 @@
+/* The inside of a TlVocabulary. For completion's own files. */
+#pragma once
+
+#include "analysis/completion.h"
+
+typedef struct {
+    const char *plain;   /* what typing is compared with */
+    const char *written; /* as it stands in a filter */
+} TlWord;
+
+typedef struct {
+    TlWord word;
+    const char *path; /* of a field; NULL for a key of the language */
+    GArray *values;   /* of TlWord, in natural order */
+    GHashTable *seen; /* the written values */
+} TlKeyWords;
+
+struct TlVocabulary {
+    GPtrArray *keys;     /* of TlKeyWords: those of the language as TlKey numbers them, then fields by name */
+    GHashTable *by_text; /* the same, by their written form */
+    GHashTable *numeric; /* a set of paths for each event name */
+    GStringChunk *texts;
+};
