@@ -1,9 +1,14 @@
 #include "formats/formats.h"
 
 #include "base/error.h"
+#include "formats/cpel/cpel.h"
+#include "formats/elog/elog.h"
 
 /* The first that recognises an input reads it, so formats with a magic number come first. */
 static const TlFormat *const formats[] = {
+    &tl_elog_format,
+    &tl_cpel_format,
+    &tl_gist_format,
     NULL,
 };
 

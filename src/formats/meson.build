@@ -1,1 +1,18 @@
 core_sources += files('formats.c')
+
+core_sources += files(
+  'cpel/cpel.c',
+  'cpel/gist.c',
+  'cpel/indexer.c',
+  'cpel/log.c',
+  'cpel/pointdefs.c',
+  'cpel/render.c',
+  'cpel/source.c',
+  'directive.c',
+  'elog/decode.c',
+  'elog/elog.c',
+  'elog/indexer.c',
+  'elog/real.c',
+  'elog/tables.c',
+  'tally.c',
+)

@@ -1,0 +1,156 @@
+#include "formats/cpel/pointdefs.h"
+
+#include "formats/directive.h"
+
+#define BLANKS " \t"
+
+/* #define MACRO CODE, and a comment "NAME: WORD" */
+typedef struct {
+    uint32_t code;
+    bool relative; /* EV_NUM(code) */
+    char *name;
+    char *word; /* may be empty */
+} Point;
+
+static void clear_point(void *data)
+{
+    const Point *point = data;
+    g_free(point->name);
+    g_free(point->word);
+}
+
+/* Steps over `token` and the blanks after it. */
+static bool skip_token(const char **at, const char *token)
+{
+    if (!g_str_has_prefix(*at, token))
+        return false;
+    *at += strlen(token);
+    *at += strspn(*at, BLANKS);
+    return true;
+}
+
+static bool parse_code(const char **at, Point *point)
+{
+    point->relative = skip_token(at, "EV_NUM");
+    if ((point->relative && !skip_token(at, "(")) || !g_ascii_isdigit(**at))
+        return false;
+    char *end;
+    const uint64_t code = g_ascii_strtoull(*at, &end, 10);
+    *at = end + strspn(end, BLANKS);
+    point->code = (uint32_t)code;
+    return code <= UINT32_MAX && (!point->relative || skip_token(at, ")"));
+}
+
+static bool parse_line(const char *at, Point *point)
+{
+    if (!skip_token(&at, "#define ") && !skip_token(&at, "#define\t"))
+        return false;
+    at += strcspn(at, BLANKS);
+    at += strspn(at, BLANKS);
+    if (!parse_code(&at, point) || !skip_token(&at, "/*"))
+        return false;
+
+    const size_t name_length = strcspn(at, ":*");
+    point->name = g_strchomp(g_strndup(at, MIN(name_length, TL_MAX_NAME)));
+    at += name_length;
+    const size_t word_length = skip_token(&at, ":") ? strcspn(at, BLANKS) : 0;
+    const char *closing = g_strstr_len(at, (gssize)word_length, "*/");
+    point->word = g_strndup(at, MIN(closing ? (size_t)(closing - at) : word_length, TL_MAX_FORMAT));
+    return true;
+}
+
+/* The text with no byte-order mark, and in UTF-8 if the mark says UTF-16. */
+static char *decode_text(TlBytes bytes)
+{
+    const uint16_t mark = bytes.size >= 2 ? tl_peek_u16(bytes.data, true) : 0;
+    char *text = NULL;
+    if (mark == 0xfeff || mark == 0xfffe)
+        text = g_convert((const char *)bytes.data, (gssize)bytes.size, "UTF-8", "UTF-16", NULL, NULL, NULL);
+    if (text)
+        return text;
+    if (bytes.size >= 3 && memcmp(bytes.data, "\xef\xbb\xbf", 3) == 0)
+        bytes = tl_bytes_clip(bytes, 3, bytes.size);
+    return bytes.size > 0 ? g_strndup((const char *)bytes.data, bytes.size) : g_strdup("");
+}
+
+static GArray *parse_header(const TlMappedFile *file)
+{
+    GArray *points = g_array_new(FALSE, FALSE, sizeof(Point));
+    g_array_set_clear_func(points, clear_point);
+    g_autofree char *text = decode_text(tl_mapped_file_bytes(file));
+    char *rest;
+    for (char *line = strtok_r(text, "\r\n", &rest); line; line = strtok_r(NULL, "\r\n", &rest)) {
+        Point point;
+        if (parse_line(line, &point))
+            g_array_append_val(points, point);
+    }
+    return points;
+}
+
+static bool lists_header(const Point *point)
+{
+    return g_str_equal(point->name, "pointdefs") && *point->word;
+}
+
+static TlBytes keep_text(TlCpelLog *log, const char *text)
+{
+    return (TlBytes){*text ? (const uint8_t *)tl_arena_strdup(&log->texts, text) : NULL, strlen(text)};
+}
+
+static void define_points(TlCpelLog *log, const GArray *points, uint32_t base)
+{
+    for (guint i = 0; i < points->len; i++) {
+        const Point *point = &g_array_index(points, Point, i);
+        if (lists_header(point))
+            continue;
+        /* A name is plain text, but becomes an event format. */
+        g_autoptr(GString) format = g_string_new(point->name);
+        g_string_replace(format, "%", "%%", 0);
+        const TlCpelDefinition definition = {point->code + (point->relative ? base : 0),
+                                             keep_text(log, format->str), keep_text(log, point->word)};
+        g_array_append_val(log->codes, definition);
+    }
+}
+
+/* From the working directory, as g2 has it, or else from the folder of the index. */
+static TlMappedFile *open_listed_header(const char *path, const char *index_path, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(index_path);
+    g_autofree char *beside_index = g_build_filename(folder, path, NULL);
+    const bool as_given = g_path_is_absolute(path) || g_file_test(path, G_FILE_TEST_EXISTS);
+    return tl_mapped_file_open(as_given ? path : beside_index, error);
+}
+
+static bool define_listed_header(TlCpelLog *log, const Point *point, const char *index_path, TlReport *report)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(TlMappedFile) file = open_listed_header(point->word, index_path, &error);
+    if (!file) {
+        tl_report_diagnostic(report, TL_SEVERITY_WARNING, index_path, TL_NO_OFFSET, "%s", error->message);
+        return false;
+    }
+    g_autoptr(GArray) points = parse_header(file);
+    define_points(log, points, point->code);
+    return true;
+}
+
+bool tl_pointdefs_read(TlCpelLog *log, const char *path, TlReport *report, GError **error)
+{
+    g_autoptr(TlMappedFile) file = tl_mapped_file_open_input(path, NULL, error);
+    if (!file)
+        return false;
+    g_autoptr(GArray) points = parse_header(file);
+    bool is_index = false;
+    for (guint i = 0; i < points->len; i++) {
+        const Point *point = &g_array_index(points, Point, i);
+        if (lists_header(point) && define_listed_header(log, point, path, report))
+            is_index = true;
+    }
+    if (!is_index)
+        define_points(log, points, 0);
+    if (log->codes->len == 0)
+        tl_report_diagnostic(
+            report, TL_SEVERITY_WARNING, path, TL_NO_OFFSET,
+            "No event is defined. Expected lines such as: #define EV_RX 17 /* rx: len=%%u */");
+    return true;
+}

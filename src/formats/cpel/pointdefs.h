@@ -1,0 +1,6 @@
+#pragma once
+
+#include "formats/cpel/log.h"
+
+/* Adds the event definitions of a C header, or of the headers that an index file lists. */
+bool tl_pointdefs_read(TlCpelLog *log, const char *path, TlReport *report, GError **error);

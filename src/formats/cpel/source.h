@@ -1,0 +1,13 @@
+/* Decodes single events of a TlCpelLog. */
+#pragma once
+
+#include "formats/cpel/log.h"
+
+/* The log belongs to the trace. */
+TlCpelLog *tl_cpel_source_new(TlLoad *load, const char *format_name, TlMappedFile *file, bool big_endian);
+
+/* `table` is the string table that gives the track its label. */
+static inline TlTrackKey tl_cpel_track_key(uint32_t table, uint32_t track)
+{
+    return tl_track_key(TL_TRACK_NAMED, (uint64_t)table << 32 | track);
+}
