@@ -9,3 +9,5 @@ test_environment = environment({
 subdir('writers')
 subdir('support')
 subdir('unit')
+subdir('cli')
+subdir('tools')
