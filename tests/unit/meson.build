@@ -5,6 +5,7 @@ subdir('base')
 subdir('model')
 subdir('export')
 subdir('cli')
+subdir('symbols')
 
 foreach folder, names : unit_tests
   foreach name : names
