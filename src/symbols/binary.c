@@ -3,6 +3,7 @@
 #include "symbols/build-id.h"
 #include "symbols/debug-info.h"
 #include "symbols/elf-symbols.h"
+#include "symbols/plt.h"
 #include "symbols/symbol-lists.h"
 
 typedef enum {
@@ -25,7 +26,7 @@ struct TlBinary {
 
     atomic_bool is_loaded; /* from then on these do not change: */
     TlElfFile *file;       /* the debug file if there is no other */
-    TlSymbolTable *table;
+    TlSymbolTable *table, *stubs;
     uint64_t shift; /* from the kernel's addresses to the file's */
     char *problem;
 
@@ -60,6 +61,7 @@ void tl_binary_free(TlBinary *binary)
         g_clear_pointer(&binary->answers[i], g_hash_table_unref);
     g_clear_pointer(&binary->debug_info, tl_debug_info_free);
     g_clear_pointer(&binary->table, tl_symbol_table_free);
+    g_clear_pointer(&binary->stubs, tl_symbol_table_free);
     g_clear_pointer(&binary->debug_file, tl_elf_file_free);
     g_clear_pointer(&binary->file, tl_elf_file_free);
     g_free(binary->problem);
@@ -113,6 +115,7 @@ static void load_elf(TlBinary *binary)
                 g_strdup("The file is stripped, so only exported functions have names. Install its "
                          "debug symbols, or put an unstripped copy under --symfs.");
     }
+    binary->stubs = tl_plt_read(binary->file);
     uint64_t linked_anchor = binary->anchor ? tl_elf_symbol_value(source, binary->anchor_name) : 0;
     if (linked_anchor)
         binary->shift = linked_anchor - binary->anchor;
@@ -211,8 +214,8 @@ void tl_binary_describe(TlBinary *binary, const TlMapping *mapping, TlLookup *lo
     uint64_t address;
     if (!load(binary, lookup) || !translate(binary, mapping, frame->address, &address))
         return;
-    if (!frame->symbol)
-        tl_symbol_table_find(binary->table, address, frame);
+    if (!frame->symbol && !tl_symbol_table_find(binary->table, address, frame))
+        tl_symbol_table_find(binary->stubs, address, frame);
     if (!lookup->wants_line)
         return;
     bool follows_call = lookup->is_return_address && !(frame->symbol && frame->offset == 0);

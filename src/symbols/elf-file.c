@@ -122,6 +122,14 @@ Elf_Scn *tl_elf_file_section(const TlElfFile *file, GElf_Word type, GElf_Shdr *h
     return NULL;
 }
 
+const char *tl_elf_file_section_name(const TlElfFile *file, const GElf_Shdr *header)
+{
+    size_t names;
+    const char *name =
+        elf_getshdrstrndx(file->elf, &names) == 0 ? elf_strptr(file->elf, names, header->sh_name) : NULL;
+    return name ? name : "";
+}
+
 uint32_t tl_elf_file_crc(const TlElfFile *file)
 {
     size_t size = 0;

@@ -27,6 +27,9 @@ void tl_elf_file_free(TlElfFile *file);
 /* The first section of this type, or NULL. */
 Elf_Scn *tl_elf_file_section(const TlElfFile *file, GElf_Word type, GElf_Shdr *header);
 
+/* "" if it has none. */
+const char *tl_elf_file_section_name(const TlElfFile *file, const GElf_Shdr *header);
+
 /* The checksum that a debug link holds. */
 uint32_t tl_elf_file_crc(const TlElfFile *file);
 

@@ -27,11 +27,8 @@ static bool find_source(const TlElfFile *file, GElf_Word section_type, Source *s
 /* The kernel puts a module's code sections one after the other, apart from those that it frees again. */
 static Section place_in_module(const TlElfFile *file, const GElf_Shdr *header, uint64_t *code_size)
 {
-    size_t names;
-    const char *name = NULL;
-    if (elf_getshdrstrndx(file->elf, &names) == 0)
-        name = elf_strptr(file->elf, names, header->sh_name);
-    if (!(header->sh_flags & SHF_EXECINSTR) || !name || g_str_has_prefix(name, ".init"))
+    if (!(header->sh_flags & SHF_EXECINSTR) ||
+        g_str_has_prefix(tl_elf_file_section_name(file, header), ".init"))
         return (Section){0};
     uint64_t alignment = MAX(header->sh_addralign, 1);
     uint64_t start = (*code_size + alignment - 1) / alignment * alignment;

@@ -14,6 +14,7 @@ core_sources += files(
   'elf-file.c',
   'elf-symbols.c',
   'kernel.c',
+  'plt.c',
   'resolver.c',
   'search.c',
   'spaces.c',

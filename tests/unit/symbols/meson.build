@@ -1,6 +1,6 @@
 # The compiler and the linker make the files that test-programs.c reads.
 sample_options = {
-  'c_args': ['-g', '-fomit-frame-pointer', '-fno-optimize-sibling-calls'],
+  'c_args': ['-g', '-fplt', '-fomit-frame-pointer', '-fno-optimize-sibling-calls'],
   'link_args': ['-Wl,--build-id'],
   'override_options': ['b_sanitize=none', 'b_lto=false', 'b_coverage=false', 'optimization=1'],
 }

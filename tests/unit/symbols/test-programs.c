@@ -187,7 +187,20 @@ START_TEST(the_vdso_is_that_of_the_same_kernel)
     }
 }
 END_TEST
-#define MACHINE_TESTS , a_real_stack_is_unwound_even_through_a_signal, the_vdso_is_that_of_the_same_kernel
+
+START_TEST(plt_stubs_are_named_for_their_function)
+{
+    g_autofree Sample *sample = take_sample(false);
+    g_autoptr(World) world = world_of_this_process(LIBRARY);
+    const uint8_t *call = (const uint8_t *)sample->context.uc_mcontext.gregs[REG_RIP] - 5;
+    ck_assert_uint_eq(call[0], 0xe8);
+    uint64_t target = (uintptr_t)call + 5 + (uint64_t)(int32_t)tl_peek_u32(call + 1, false);
+    ck_assert_str_eq(world_name(world, PID, target), "getcontext@plt");
+}
+END_TEST
+#define MACHINE_TESTS                                                                        \
+    , plt_stubs_are_named_for_their_function, a_real_stack_is_unwound_even_through_a_signal, \
+        the_vdso_is_that_of_the_same_kernel
 #else
 #define MACHINE_TESTS
 #endif

@@ -1,0 +1,7 @@
+#pragma once
+
+#include "symbols/elf-file.h"
+#include "symbols/symbol-table.h"
+
+/* "function@plt" for each stub through which x86-64 or AArch64 code calls a library, or NULL. */
+TlSymbolTable *tl_plt_read(const TlElfFile *file);
