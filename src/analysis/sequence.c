@@ -87,9 +87,13 @@ static uint64_t rank_at(const TlTimeline *timeline, Lane lane, const Place *plac
 {
     const TlLayer *layer = &timeline->layers[lane.layer];
     TlEntry entry = place->entry;
-    if (lane.layer != place->layer)
-        entry = (TlEntry){tl_layer_own_time(layer, place->time),
-                          .locator = lane.layer < place->layer ? UINT64_MAX : 0};
+    if (lane.layer != place->layer) {
+        /* At the ends of the range of times, the layer's clock may not reach the place. */
+        entry.time = tl_layer_own_time(layer, place->time);
+        int64_t reached = tl_time_add(entry.time, layer->shift);
+        bool ties_come_before = reached == place->time ? lane.layer < place->layer : reached < place->time;
+        entry.locator = ties_come_before ? UINT64_MAX : 0;
+    }
     return tl_index_rank_of(layer->index, lane.track, entry);
 }
 

@@ -1,6 +1,7 @@
 #include "support/synthetic.h"
 
 #include "base/parallel.h"
+#include "model/merge.h"
 
 #include <check.h>
 
@@ -11,17 +12,32 @@ typedef struct {
     size_t events_per_job;
 } Request;
 
-static void decode(void *source, void *scratch G_GNUC_UNUSED, TlEvent *event,
-                   TlDecodeParts parts G_GNUC_UNUSED)
+typedef struct {
+    void (*amend)(TlEvent *event, const TlSyntheticEvent *own, TlDecodeParts parts);
+    TlSyntheticEvent events[];
+} Source;
+
+static Source *new_source(const TlSynthetic *synthetic)
 {
-    const TlSyntheticEvent *own =
-        (const TlSyntheticEvent *)source + event->entry.locator / TL_SYNTHETIC_STRIDE;
+    Source *source = g_malloc(sizeof(Source) + synthetic->n_events * sizeof(TlSyntheticEvent));
+    source->amend = synthetic->amend;
+    for (size_t i = 0; i < synthetic->n_events; i++)
+        source->events[i] = synthetic->events[i];
+    return source;
+}
+
+static void decode(void *data, void *scratch G_GNUC_UNUSED, TlEvent *event, TlDecodeParts parts)
+{
+    const Source *source = data;
+    const TlSyntheticEvent *own = &source->events[event->entry.locator / TL_SYNTHETIC_STRIDE];
     event->cpu = own->cpu;
     if (tl_track_key_kind(own->key) == TL_TRACK_THREAD)
         event->tid = (int32_t)tl_track_key_id(own->key);
     event->fields = tl_value_container(NULL, TL_VALUE_STRUCT, event->arena, 1);
     tl_value_add(&event->fields, tl_value_int("value", own->value));
     tl_value_append_members(event->label, &event->fields, SIZE_MAX);
+    if (source->amend)
+        source->amend(event, own, parts);
 }
 
 static void label_track(void *source G_GNUC_UNUSED, uint64_t id, GString *label)
@@ -37,7 +53,8 @@ static void index_job(size_t job, unsigned worker, void *data)
     size_t end = MIN((job + 1) * request->events_per_job, synthetic->n_events);
     for (size_t i = job * request->events_per_job; i < end; i++) {
         const TlSyntheticEvent *event = &synthetic->events[i];
-        uint16_t type = tl_load_add_type(request->load, &(TlEventType){.name = event->name});
+        TlKind kind = g_strcmp0(event->name, synthetic->meta_name) == 0 ? TL_KIND_META : TL_KIND_EVENT;
+        uint16_t type = tl_load_add_type(request->load, &(TlEventType){.name = event->name, .kind = kind});
         uint64_t locator = i * TL_SYNTHETIC_STRIDE;
         tl_index_writer_add(writer, event->key, synthetic->untimed ? (int64_t)locator : event->time, type,
                             locator);
@@ -49,8 +66,7 @@ static bool load_synthetic(TlLoad *load, const TlInput *input, GError **error G_
     static const TlSourceClass source_class = {.decode = decode, .free = g_free, .label_track = label_track};
     Request request = *(const Request *)input;
     const TlSynthetic *synthetic = request.synthetic;
-    tl_load_set_source(load, "synthetic", &source_class,
-                       g_memdup2(synthetic->events, synthetic->n_events * sizeof(TlSyntheticEvent)));
+    tl_load_set_source(load, "synthetic", &source_class, new_source(synthetic));
     tl_load_set_has_cpus(load);
     if (synthetic->untimed)
         tl_load_set_untimed(load);
@@ -120,4 +136,37 @@ GArray *tl_synthetic_random_events(uint32_t seed, size_t count, unsigned n_track
         all[other] = swapped;
     }
     return events;
+}
+
+TlTimeline *tl_synthetic_random_timeline(uint32_t seed, size_t count, unsigned n_tracks)
+{
+    g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func((GDestroyNotify)tl_trace_unref);
+    TlLayer layers[3];
+    for (uint32_t i = 0; i <= seed / 4 % G_N_ELEMENTS(layers); i++) {
+        g_autoptr(GArray) events = tl_synthetic_random_events(seed + 20 * i, count, n_tracks);
+        TlTrace *trace = tl_synthetic_trace(&(TlSynthetic){(TlSyntheticEvent *)events->data, count,
+                                                           .events_per_job = 700, .meta_name = "type 7"});
+        g_ptr_array_add(traces, trace);
+        layers[i] = (TlLayer){trace, trace->grouping, trace->grouping->index, (int64_t)i * 3};
+    }
+    return tl_timeline_new(layers, traces->len);
+}
+
+GArray *tl_synthetic_records(TlTimeline *timeline, int64_t from, int64_t to)
+{
+    GArray *records = g_array_new(FALSE, FALSE, sizeof(TlEventRef));
+    g_autoptr(TlMerge) merge = tl_merge_new(timeline, from, to);
+    for (TlEventRef record; tl_merge_read(merge, &record, 1);)
+        g_array_append_val(records, record);
+    return records;
+}
+
+void tl_synthetic_assert_same(const TlEventRef *found, const TlEventRef *expected, size_t count)
+{
+    size_t same = 0;
+    while (same < count && found[same].entry.locator == expected[same].entry.locator &&
+           found[same].entry.time == expected[same].entry.time && found[same].layer == expected[same].layer &&
+           found[same].track == expected[same].track)
+        same++;
+    ck_assert_uint_eq(same, count);
 }

@@ -26,6 +26,9 @@ typedef struct {
     const TlLoss *losses;
     size_t n_losses;
     bool untimed;
+    const char *meta_name; /* the events of this name are of kind TL_KIND_META */
+    /* Changes each decoded event, for tests that need other fields. */
+    void (*amend)(TlEvent *event, const TlSyntheticEvent *own, TlDecodeParts parts);
 } TlSynthetic;
 
 TlTrace *tl_synthetic_trace(const TlSynthetic *synthetic);
@@ -34,3 +37,12 @@ TlTimeline *tl_synthetic_timeline(const TlSynthetic *synthetic);
 /* Random events of the types "type 0" to "type 7". The seed also picks how they lie in time: dense or
  * sparse, with ties, bursts or long silences, in order, in interleaved batches or shuffled. */
 GArray *tl_synthetic_random_events(uint32_t seed, size_t count, unsigned n_tracks);
+
+/* Up to three such random traces that overlap in time, with the records of "type 7" as side-band. */
+TlTimeline *tl_synthetic_random_timeline(uint32_t seed, size_t count, unsigned n_tracks);
+
+/* All records between two times in TlMerge's order, as an array of TlEventRef. */
+GArray *tl_synthetic_records(TlTimeline *timeline, int64_t from, int64_t to);
+
+/* Fails the test unless two arrays of TlEventRef have the same records. */
+void tl_synthetic_assert_same(const TlEventRef *found, const TlEventRef *expected, size_t count);

@@ -3,6 +3,7 @@ unit_tests = {}
 
 subdir('base')
 subdir('model')
+subdir('analysis')
 subdir('export')
 subdir('cli')
 subdir('symbols')

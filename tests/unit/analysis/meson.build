@@ -1,0 +1,1 @@
+unit_tests += {'analysis': ['anomaly', 'chase', 'completion', 'filter', 'filter-language', 'gaps', 'sequence']}

@@ -1,0 +1,54 @@
+/* The longest gap against its twin: a look at every pair of neighbours. */
+#include "analysis/gaps.h"
+#include "support/suite.h"
+#include "support/synthetic.h"
+
+#define N_SEEDS 60
+
+static TlGap naive_gap(TlTimeline *timeline, TlEventRef lane, int64_t from, int64_t to)
+{
+    g_autoptr(GArray) records = tl_synthetic_records(timeline, from, to);
+    const TlEventType *types = timeline->layers[lane.layer].trace->types;
+    const TlEventRef *before = NULL;
+    TlGap gap = {0};
+    for (guint i = 0; i < records->len; i++) {
+        const TlEventRef *record = &g_array_index(records, TlEventRef, i);
+        if (record->layer != lane.layer || record->track != lane.track ||
+            types[record->entry.type].kind != TL_KIND_EVENT)
+            continue;
+        if (before && (!gap.found || record->entry.time - before->entry.time > gap.length))
+            gap = (TlGap){true, *before, *record, record->entry.time - before->entry.time};
+        before = record;
+    }
+    return gap;
+}
+
+static void check_gap(TlTimeline *timeline, TlEventRef lane, int64_t from, int64_t to)
+{
+    TlGap expected = naive_gap(timeline, lane, from, to);
+    TlGap gap;
+    ck_assert(tl_gap_find_longest(timeline, lane.layer, lane.track, from, to, &gap, NULL, NULL));
+    ck_assert(gap.found == expected.found);
+    ck_assert_int_eq(gap.length, expected.length);
+    tl_synthetic_assert_same(&gap.before, &expected.before, gap.found);
+    tl_synthetic_assert_same(&gap.after, &expected.after, gap.found);
+}
+
+START_TEST(test_agrees_with_a_plain_walk)
+{
+    for (uint32_t seed = 0; seed < N_SEEDS; seed++) {
+        g_autoptr(TlTimeline) timeline = tl_synthetic_random_timeline(seed, 5000, seed % 7 ? 3 : 900);
+        g_autoptr(GArray) all = tl_synthetic_records(timeline, INT64_MIN, INT64_MAX);
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        for (int i = 0; i < 6; i++) {
+            TlEventRef one = g_array_index(all, TlEventRef, g_rand_int_range(random, 0, (int)all->len / 2));
+            TlEventRef other = g_array_index(all, TlEventRef, g_rand_int_range(random, 0, (int)all->len));
+            check_gap(timeline, one, INT64_MIN, INT64_MAX);
+            check_gap(timeline, one, tl_timeline_time_of(timeline, one),
+                      tl_timeline_time_of(timeline, other));
+        }
+    }
+}
+END_TEST
+
+TL_TEST_MAIN("gaps", test_agrees_with_a_plain_walk)
