@@ -1,3 +1,4 @@
+#include "analysis/filter.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/launch.h"
@@ -51,12 +52,15 @@ static void append_help(GString *out, const TlCommand *command)
         append_overview(out);
     }
     tl_options_append_help(out, TL_TAKES_COMMON);
-    g_string_append(out,
-                    "\nA TRACE is a file, a folder, or - for standard input. Its content tells its format.\n"
-                    "A TIME has a unit (1.5s, 20ms, 300us, 7ns) and counts from the first event, or with\n"
-                    "@ in front on the trace's own clock.\n"
-                    "\nExit status: 0 read whole, 1 unreadable or failed, 2 wrong usage,\n"
-                    "3 damaged, with the readable part delivered.\n");
+    g_string_append(
+        out, "\nA TRACE is a file, a folder, or - for standard input. Its content tells its format.\n"
+             "A TIME has a unit (1.5s, 20ms, 300us, 7ns) and counts from the first event, or with\n"
+             "@ in front on the trace's own clock.\n"
+             "An EXPR is a word to find in names and labels, or KEY OP VALUE with name, label, track,\n"
+             "cpu, pid, tid, comm, gap or a field, and ==, !=, <, <=, >, >= or ~ (regular expression);\n"
+             "joined by and, or, not and parentheses.\n"
+             "\nExit status: 0 read whole, 1 unreadable or failed, 2 wrong usage,\n"
+             "3 damaged, with the readable part delivered.\n");
 }
 
 static Status fail(const GError *error)
@@ -65,6 +69,40 @@ static Status fail(const GError *error)
     g_autofree char *message = tl_text_printable(error->message);
     fprintf(stderr, "tracelane: %s%s\n", message, usage ? " See \"tracelane --help\"." : "");
     return usage ? STATUS_USAGE : STATUS_FAILED;
+}
+
+/* Appends a part of a text, and a mark under each column that it takes. */
+static void append_marked(GString *line, GString *marks, const char *text, size_t length, char mark)
+{
+    size_t start = line->len;
+    tl_text_append_printable(line, text, length);
+    for (const char *at = line->str + start; *at; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        for (int width = g_unichar_iszerowidth(character) ? 0 : 1 + g_unichar_iswide(character); width > 0;
+             width--)
+            g_string_append_c(marks, mark);
+    }
+}
+
+static Status fail_in_filter(const char *text, TlTextRange mistake, const GError *error)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_autoptr(GString) marks = g_string_new(NULL);
+    append_marked(line, marks, text, mistake.begin, ' ');
+    append_marked(line, marks, text + mistake.begin, mistake.end - mistake.begin, '^');
+    tl_text_append_printable(line, text + mistake.end, strlen(text + mistake.end));
+    fprintf(stderr, "tracelane: --filter: %s\n  %s\n  %s\n", error->message, line->str, marks->str);
+    return STATUS_USAGE;
+}
+
+static bool apply_filter(const TlFilter *filter, TlOpened *opened, GError **error)
+{
+    TlTimeline *matches = tl_filter_apply(filter, opened->timeline, NULL, error);
+    if (!matches)
+        return false;
+    tl_timeline_unref(opened->timeline);
+    opened->timeline = matches;
+    return true;
 }
 
 static Status print_about(const TlOptions *options, const TlCommand *command, TlSink standard_output)
@@ -91,7 +129,8 @@ static bool print_diagnostics(const TlTrace *trace)
     return tl_report_has_damage(report);
 }
 
-static Status run_command(const TlCommand *command, const TlOptions *options, TlSink standard_output)
+static Status run_command(const TlCommand *command, const TlOptions *options, const TlFilter *filter,
+                          TlSink standard_output)
 {
     g_autoptr(GError) error = NULL;
     if (options->paths->len == 0)
@@ -99,7 +138,7 @@ static Status run_command(const TlCommand *command, const TlOptions *options, Tl
     if (error || !command->check(options, &error))
         return fail(error);
     g_autoptr(TlOpened) opened = tl_open(options, NULL, &error);
-    if (!opened)
+    if (!opened || (filter && !apply_filter(filter, opened, &error)))
         return fail(error);
 
     /* These become errors of write(). A reader that has seen enough, like head, is no failure. */
@@ -144,8 +183,12 @@ int main(int argc, char **argv)
     TlOutput standard_output = {STDOUT_FILENO, "to standard output"};
     if (options->help || options->version)
         return print_about(options, command, tl_sink_for_output(&standard_output));
+    TlTextRange mistake = {0};
+    g_autoptr(TlFilter) filter = options->filter ? tl_filter_parse(options->filter, &mistake, &error) : NULL;
+    if (options->filter && !filter)
+        return fail_in_filter(options->filter, mistake, error);
     if (command)
-        return run_command(command, options, tl_sink_for_output(&standard_output));
+        return run_command(command, options, filter, tl_sink_for_output(&standard_output));
     if (check_first_trace(options, &error))
         tl_launch_window(argv, &error);
     return fail(error);

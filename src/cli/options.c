@@ -113,6 +113,8 @@ static const Option table[] = {
      .only_for = TL_TAKES_SIZE},
     {"--from", "TIME", "start at this time", set_time, MEMBER(from), A_TIME},
     {"--to", "TIME", "end at this time, which is included", set_time, MEMBER(to), A_TIME},
+    {"--filter", "EXPR", "only the records that match, such as 'tid == 812 and not idle'", set_string,
+     MEMBER(filter)},
     {"--group", "thread|cpu", "a track for each thread (default) or CPU", set_group,
      .expected = "thread or cpu"},
     {"--track-by", "FIELD", "a track for each value of a field", set_string, MEMBER(track_by)},

@@ -29,6 +29,7 @@ typedef struct {
     GPtrArray *paths; /* in the order given; freed with g_free() */
     TlLoadOptions load;
     TlTimeOption from, to;
+    const char *filter; /* as typed, or NULL: tl_open() neither parses nor applies it */
     TlGroupBy group_by;
     const char *track_by; /* for TL_GROUP_FIELD */
     TlAlignRequest align;
