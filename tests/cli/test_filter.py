@@ -1,0 +1,37 @@
+from harness import SAMPLE, CliTest
+
+
+class Filter(CliTest):
+    def test_dump_prints_what_matches(self):
+        trace = self.small_trace()
+        self.assertEqual(self.labels("--filter=name == rx and not FIRST", trace), ["third"])
+        self.assertEqual(self.labels("--filter", "track == worker or gap > 1ms", trace), ["second", ""])
+        self.assertEqual(self.labels("--filter=nothing == 1", trace), [])
+
+    def test_times_count_from_the_whole_trace(self):
+        self.assertEqual(self.labels("--filter=track == worker", "--from=1us", self.small_trace()), ["second"])
+
+    def test_info_counts_what_matches(self):
+        info = self.info("--filter=rx", self.small_trace())
+        self.assertEqual((info["events"], info["tracks"]), (2, [{"label": "main", "events": 2}]))
+        self.assertEqual(self.info("--filter=nothing", self.small_trace())["events"], 0)
+
+    def test_fields_agree_with_the_dump(self):
+        def is_large(value):
+            return value["value"] > 3 if isinstance(value, dict) else isinstance(value, int) and value > 3
+
+        expected = [record for record in self.records(SAMPLE) if is_large(record["fields"].get("arg1"))]
+        self.assertTrue(expected)
+        self.assertEqual(self.records("--filter=arg1 > 3", SAMPLE), expected)
+
+    def test_several_traces(self):
+        records = self.records("--filter=second", self.small_trace("a"), self.small_trace("b"))
+        self.assertEqual([record["trace"] for record in records], [1, 2])
+
+    def test_mistake_is_marked_before_loading(self):
+        for command in (["info"], ["dump"], []):
+            result = self.run_program(*command, "--filter=größe\x1b === 1", "missing", status=2)
+            self.assertEqual(result.stderr.decode(),
+                             "tracelane: --filter: “===” is not an operator: use ==, !=, <, <=, >, >= or ~.\n"
+                             "  größe\\x1b === 1\n"
+                             "            ^^^\n")
