@@ -5,45 +5,55 @@
 
 #define MAX_DIGITS 64
 
-/* These write backwards from `end` and return where the digits begin. */
-static char *write_decimal(char *end, uint64_t value)
+static inline unsigned count_decimal_digits(uint64_t value)
+{
+    static const uint64_t powers[] = {
+        0,    1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,
+        1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19,
+    };
+    /* 1233 / 4096 is log10(2). */
+    unsigned guess = (64 - __builtin_clzll(value | 1)) * 1233 >> 12;
+    return guess + (value >= powers[guess]);
+}
+
+/* These write in place and return the end. Digits put together elsewhere would be read back for the copy
+ * while their stores are still under way, which stalls the processor. */
+static inline char *write_decimal(char *at, uint64_t value, unsigned min_digits)
 {
     static const char pairs[] = "00010203040506070809101112131415161718192021222324"
                                 "25262728293031323334353637383940414243444546474849"
                                 "50515253545556575859606162636465666768697071727374"
                                 "75767778798081828384858687888990919293949596979899";
-    for (; value >= 100; value /= 100) {
-        end -= 2;
-        memcpy(end, pairs + value % 100 * 2, 2);
-    }
-    end -= 2;
-    memcpy(end, pairs + value * 2, 2);
-    return value < 10 ? end + 1 : end;
+    unsigned needed = count_decimal_digits(value);
+    unsigned count = MAX(needed, min_digits);
+    for (size_t left = count; left > 1; left -= 2, value /= 100)
+        memcpy(at + left - 2, pairs + value % 100 * 2, 2);
+    if (count % 2)
+        *at = (char)('0' + value);
+    return at + count;
 }
 
-static char *write_power_of_two(char *end, uint64_t value, unsigned base)
+static char *write_power_of_two(char *at, uint64_t value, unsigned base, unsigned min_digits)
 {
-    int bits = __builtin_ctz(base);
-    do {
-        *--end = "0123456789abcdef"[value & (base - 1)];
-        value >>= bits;
-    } while (value);
+    unsigned bits = __builtin_ctz(base);
+    unsigned needed = (63 - __builtin_clzll(value | 1)) / bits + 1;
+    char *end = at + MAX(needed, min_digits);
+    for (char *digit = end; digit > at; value >>= bits)
+        *--digit = "0123456789abcdef"[value & (base - 1)];
     return end;
 }
 
 void tl_text_append_digits(GString *out, uint64_t value, unsigned base, unsigned min_digits)
 {
-    char digits[MAX_DIGITS];
-    char *end = digits + sizeof digits;
-    char *first = base == 10 ? write_decimal(end, value) : write_power_of_two(end, value, base);
-    while (end - first < MIN(min_digits, MAX_DIGITS))
-        *--first = '0';
-    tl_text_append(out, first, (size_t)(end - first));
+    char *at = tl_text_reserve(out, MAX_DIGITS);
+    min_digits = CLAMP(min_digits, 1, MAX_DIGITS);
+    tl_text_commit(out, base == 10 ? write_decimal(at, value, min_digits)
+                                   : write_power_of_two(at, value, base, min_digits));
 }
 
 void tl_text_append_uint(GString *out, uint64_t value)
 {
-    tl_text_append_digits(out, value, 10, 0);
+    tl_text_commit(out, write_decimal(tl_text_reserve(out, MAX_DIGITS), value, 1));
 }
 
 void tl_text_append_int(GString *out, int64_t value)
@@ -74,17 +84,22 @@ void tl_text_append_real(GString *out, double value)
     tl_text_append_string(out, text);
 }
 
-static size_t count_plain(const char *text, size_t length)
+static inline bool are_eight_plain(const char *text)
 {
     const uint64_t ones = UINT64_C(0x0101010101010101);
+    uint64_t word;
+    memcpy(&word, text, sizeof word);
+    /* The top bit shows in a byte below 0x20 after the subtraction, and in 0x7f after the addition. */
+    return !((word | (word - ones * 0x20) | (word + ones)) & ones * 0x80);
+}
+
+size_t tl_text_count_plain(const char *text, size_t length)
+{
     size_t count = 0;
-    for (; count + 8 <= length; count += 8) {
-        uint64_t word;
-        memcpy(&word, text + count, sizeof word);
-        /* The top bit shows in a byte below 0x20 after the subtraction, and in 0x7f after the addition. */
-        if ((word | (word - ones * 0x20) | (word + ones)) & ones * 0x80)
-            break;
-    }
+    while (count + 8 < length && are_eight_plain(text + count))
+        count += 8;
+    if (length >= 8 && count + 8 >= length && are_eight_plain(text + length - 8))
+        return length;
     while (count < length && (uint8_t)(text[count] - 0x20) < 0x5f)
         count++;
     return count;
@@ -117,7 +132,7 @@ static size_t append_special(GString *out, const char *text, size_t length)
 void tl_text_append_printable(GString *out, const char *text, size_t length)
 {
     for (size_t at = 0; at < length;) {
-        size_t plain = count_plain(text + at, length - at);
+        size_t plain = tl_text_count_plain(text + at, length - at);
         tl_text_append(out, text + at, plain);
         at += plain;
         if (at < length)

@@ -17,6 +17,21 @@ static inline void tl_text_append(GString *out, const char *text, size_t length)
     out->str[out->len] = '\0';
 }
 
+/* For writing in place: room for `size` more bytes, of which tl_text_commit() keeps those before `end`. */
+static inline char *tl_text_reserve(GString *out, size_t size)
+{
+    size_t length = out->len;
+    if (G_UNLIKELY(length + size >= out->allocated_len))
+        g_string_set_size(out, length + size)->len = length;
+    return out->str + length;
+}
+
+static inline void tl_text_commit(GString *out, char *end)
+{
+    out->len = (size_t)(end - out->str);
+    *end = '\0';
+}
+
 static inline void tl_text_append_string(GString *out, const char *text)
 {
     tl_text_append(out, text, strlen(text));
@@ -33,6 +48,9 @@ void tl_text_append_hex(GString *out, uint64_t value);
 
 /* The shortest text that reads back as `value`, or "nan", "inf", "-inf". */
 void tl_text_append_real(GString *out, double value);
+
+/* How many bytes at the start are printable ASCII. */
+size_t tl_text_count_plain(const char *text, size_t length);
 
 /* Text from a trace, made fit for a terminal or a widget: one line of valid UTF-8, with control
  * characters written as \n or \x1b and U+FFFD for bytes that are not UTF-8. */

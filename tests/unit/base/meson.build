@@ -1,1 +1,1 @@
-unit_tests += {'base': ['atomic-file']}
+unit_tests += {'base': ['atomic-file', 'digits']}
