@@ -20,41 +20,62 @@ static bool could_be_formula(const char *text, size_t length)
     size_t first = 0;
     while (first < length && text[first] == ' ')
         first++;
-    return first < length && strchr("=+-@\t\n", text[first]) && !is_negative_number(text, length);
+    if (first == length)
+        return false;
+    char sign = text[first];
+    return sign == '=' || sign == '+' || sign == '@' || sign == '\t' || sign == '\n' ||
+           (sign == '-' && !is_negative_number(text, length));
 }
 
 /* Spreadsheets in many locales split at semicolons too, which would start a cell in mid-text. */
-static bool needs_quotes(char byte)
+static bool needs_quotes(const char *text, size_t length)
 {
-    return byte == '"' || byte == ',' || byte == ';' || byte == '\n' || byte == '\t';
+    static const bool special[256] = {['"'] = true, [','] = true, [';'] = true, ['\n'] = true, ['\t'] = true};
+    for (size_t i = 0; i < length; i++) {
+        if (special[(uint8_t)text[i]])
+            return true;
+    }
+    return false;
 }
 
-static size_t skip_unquoted(const char *text, size_t at, size_t length)
+static void append_doubling_quotes(GString *out, const char *text, size_t length)
 {
-    while (at < length && !needs_quotes(text[at]))
-        at++;
-    return at;
+    char *at = tl_text_reserve(out, 2 * length);
+    for (size_t i = 0; i < length; i++) {
+        char byte = text[i];
+        at[0] = at[1] = byte;
+        at += 1 + (byte == '"');
+    }
+    tl_text_commit(out, at);
+}
+
+static void append_quoted_content(GString *out, const char *text, size_t length)
+{
+    size_t plain = tl_text_count_plain(text, length);
+    append_doubling_quotes(out, text, plain);
+    for (size_t start = plain; start < length;) {
+        size_t end = start;
+        while (end < length && text[end] != '"' && text[end] != '\n' && text[end] != '\t')
+            end++;
+        tl_text_append_printable(out, text + start, end - start);
+        append_doubling_quotes(out, text + end, end < length);
+        start = end + 1;
+    }
 }
 
 void tl_csv_text(GString *out, const char *text, size_t length)
 {
-    size_t end = skip_unquoted(text, 0, length);
-    bool quoted = end < length;
+    bool quoted = needs_quotes(text, length);
     if (quoted)
         g_string_append_c(out, '"');
     if (could_be_formula(text, length))
         g_string_append_c(out, '\'');
-    tl_text_append_printable(out, text, end);
-    while (end < length) {
-        if (text[end] == '"')
-            g_string_append_c(out, '"');
-        g_string_append_c(out, text[end]);
-        size_t start = end + 1;
-        end = skip_unquoted(text, start, length);
-        tl_text_append_printable(out, text + start, end - start);
-    }
-    if (quoted)
+    if (quoted) {
+        append_quoted_content(out, text, length);
         g_string_append_c(out, '"');
+    } else {
+        tl_text_append_printable(out, text, length);
+    }
 }
 
 void tl_csv_string(GString *out, const char *text)

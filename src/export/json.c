@@ -2,9 +2,12 @@
 
 #include <math.h>
 
-static bool is_plain(uint8_t byte)
+#define SHORT_STRING 64
+
+static inline bool is_plain(uint8_t byte)
 {
-    return byte >= ' ' && byte < 0x7f && byte != '"' && byte != '\\';
+    static const bool plain[256] = {[' ' ... '!'] = true, ['#' ... '['] = true, [']' ... '~'] = true};
+    return plain[byte];
 }
 
 static void append_escape(GString *out, uint8_t code)
@@ -43,31 +46,50 @@ static size_t append_multibyte(GString *out, const uint8_t *bytes, size_t availa
     return taken;
 }
 
-void tl_json_text(GString *out, const char *text, size_t length)
+static void append_escaped(GString *out, const char *text, size_t length)
 {
     const uint8_t *bytes = (const uint8_t *)text;
-    g_string_append_c(out, '"');
     for (size_t at = 0; at < length;) {
-        size_t start = at;
-        while (at < length && is_plain(bytes[at]))
-            at++;
-        tl_text_append(out, text + start, at - start);
-        if (at == length)
-            break;
-        if (bytes[at] < 0x80)
+        if (is_plain(bytes[at]))
+            g_string_append_c(out, text[at++]);
+        else if (bytes[at] < 0x80)
             append_escape(out, bytes[at++]);
         else
             at += append_multibyte(out, bytes + at, length - at);
     }
+}
+
+void tl_json_text(GString *out, const char *text, size_t length)
+{
+    char *at = tl_text_reserve(out, length + 2);
+    *at++ = '"';
+    size_t plain = 0;
+    for (; plain < length && is_plain((uint8_t)text[plain]); plain++)
+        at[plain] = text[plain];
+    tl_text_commit(out, at + plain);
+    if (plain < length)
+        append_escaped(out, text + plain, length - plain);
     g_string_append_c(out, '"');
 }
 
 void tl_json_string(GString *out, const char *text)
 {
-    if (text)
-        tl_json_text(out, text, strlen(text));
-    else
+    if (!text) {
         tl_text_append_string(out, "null");
+        return;
+    }
+    /* Names are short and plain, and are copied without being measured first. */
+    char *at = tl_text_reserve(out, SHORT_STRING + 2);
+    *at++ = '"';
+    size_t plain = 0;
+    for (; plain < SHORT_STRING && is_plain((uint8_t)text[plain]); plain++)
+        at[plain] = text[plain];
+    if (text[plain] != '\0') {
+        tl_json_text(out, text, strlen(text));
+        return;
+    }
+    at[plain] = '"';
+    tl_text_commit(out, at + plain + 1);
 }
 
 static void append_real(GString *out, double real)

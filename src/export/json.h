@@ -5,14 +5,18 @@
 #include "base/text.h"
 #include "model/event.h"
 
-/* Starts a member of the open object. `key` is a literal that needs no escaping. */
-static inline void tl_json_key(GString *out, const char *key)
+/* Starts a member of the open object. `key` is a literal that needs no escaping; inlined, it is a
+ * few stores. */
+__attribute__((always_inline)) static inline void tl_json_key(GString *out, const char *key)
 {
-    if (out->str[out->len - 1] != '{')
-        g_string_append_c(out, ',');
-    g_string_append_c(out, '"');
-    tl_text_append_string(out, key);
-    tl_text_append(out, "\":", 2);
+    char *at = tl_text_reserve(out, strlen(key) + 4);
+    if (at[-1] != '{')
+        *at++ = ',';
+    *at++ = '"';
+    at = mempcpy(at, key, strlen(key));
+    *at++ = '"';
+    *at++ = ':';
+    tl_text_commit(out, at);
 }
 
 /* Starts an item of the open list. */

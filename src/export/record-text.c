@@ -15,6 +15,19 @@ static void append_track(GString *out, const char *label, size_t widest)
     tl_text_append_string(out, "  ");
 }
 
+/* Nearly every line is plain, so it is written in place and escaped only where that proves necessary. */
+static void append_line(GString *out, const TlRecord *record)
+{
+    size_t start = out->len;
+    tl_event_append_line(out, record->event);
+    size_t plain_end = start + tl_text_count_plain(out->str + start, out->len - start);
+    if (plain_end == out->len)
+        return;
+    GString *rest = g_string_truncate(record->scratch, 0);
+    tl_text_append(rest, out->str + plain_end, out->len - plain_end);
+    tl_text_append_printable(g_string_truncate(out, plain_end), rest->str, rest->len);
+}
+
 static void append_record(GString *out, const TlRecord *record)
 {
     if (record->timed) {
@@ -33,9 +46,7 @@ static void append_record(GString *out, const TlRecord *record)
         tl_text_append_string(out, "]  ");
     }
 
-    GString *line = g_string_truncate(record->scratch, 0);
-    tl_event_append_line(line, record->event);
-    tl_text_append_printable(out, line->str, line->len);
+    append_line(out, record);
     g_string_append_c(out, '\n');
 }
 

@@ -56,9 +56,9 @@ class Formats(CliTest):
                 self.assertNotRegex(output, "[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
     def test_csv_holds_no_formula(self):
-        trace = self.labelled(b"=1+1", b"+A1", b"-A1", b"@SUM(A1)", b" =1", b"-12", b'a,"b"\nc')
+        trace = self.labelled(b"=1+1", b"+A1", b"-A1", b"@SUM(A1)", b" =1", b"-12", b'a,"b"\nc"\x1b')
         self.assertEqual([row["label"] for row in self.rows(trace)],
-                         ["'=1+1", "'+A1", "'-A1", "'@SUM(A1)", "' =1", "-12", 'a,"b"\nc'])
+                         ["'=1+1", "'+A1", "'-A1", "'@SUM(A1)", "' =1", "-12", 'a,"b"\nc"\\x1b'])
 
 
 class Range(CliTest):
