@@ -3,9 +3,11 @@
 #include "base/error.h"
 #include "formats/cpel/cpel.h"
 #include "formats/elog/elog.h"
+#include "formats/perf/perf.h"
 
 /* The first that recognises an input reads it, so formats with a magic number come first. */
 static const TlFormat *const formats[] = {
+    &tl_perf_format,
     &tl_elog_format,
     &tl_cpel_format,
     &tl_gist_format,

@@ -16,3 +16,5 @@ core_sources += files(
   'elog/tables.c',
   'tally.c',
 )
+
+subdir('perf')

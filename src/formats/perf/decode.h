@@ -1,0 +1,9 @@
+/* The functions of the recording's TlSourceClass. */
+#pragma once
+
+#include "model/event.h"
+
+void *tl_perf_scratch_new(void *source);
+void tl_perf_scratch_free(void *scratch);
+void tl_perf_decode(void *source, void *scratch, TlEvent *event, TlDecodeParts parts);
+void tl_perf_prefetch(void *source, uint64_t locator);

@@ -1,0 +1,155 @@
+#include "formats/perf/perf.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "formats/perf/decode.h"
+#include "formats/perf/header-features.h"
+#include "formats/perf/header.h"
+#include "formats/perf/indexer.h"
+
+/* In a folder, the file `data` has the header. */
+static TlMappedFile *open_header_file(const TlInput *input, GError **error)
+{
+    if (input->file)
+        return tl_mapped_file_ref(input->file);
+    g_autofree char *path = g_build_filename(input->path, "data", NULL);
+    return tl_mapped_file_open(path, error);
+}
+
+static bool recognise(const TlInput *input)
+{
+    g_autoptr(TlMappedFile) file = open_header_file(input, NULL);
+    return file && tl_perf_has_magic(tl_mapped_file_bytes(file));
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    return tl_text_compare_natural(*(const char *const *)left, *(const char *const *)right);
+}
+
+static GPtrArray *list_record_files(const char *folder)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        if (g_str_has_prefix(name, "data.") &&
+            g_ascii_string_to_unsigned(name + strlen("data."), 10, 0, G_MAXUINT, NULL, NULL))
+            g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+    }
+    g_ptr_array_sort(paths, compare_names);
+    return paths;
+}
+
+static bool add_record_files(TlPerfRecording *recording, const char *folder, TlReport *report, GError **error)
+{
+    g_autoptr(GPtrArray) paths = list_record_files(folder);
+    for (guint i = 0; i < paths->len; i++) {
+        g_autoptr(GError) problem = NULL;
+        g_autoptr(TlMappedFile) file = tl_mapped_file_open(paths->pdata[i], &problem);
+        if (!file)
+            tl_report_diagnostic(report, TL_SEVERITY_DAMAGE, NULL, TL_NO_OFFSET, "%s", problem->message);
+        else if (!tl_perf_recording_add_part(recording, file, 0, tl_mapped_file_bytes(file).size, false,
+                                             error))
+            return false;
+    }
+    return true;
+}
+
+static bool open_parts(TlPerfRecording *recording, const TlInput *input, TlLoad *load, GError **error)
+{
+    TlReport *report = tl_load_report(load);
+    g_autoptr(TlMappedFile) file = open_header_file(input, error);
+    if (!file || !tl_perf_read_header(recording, file, report, error))
+        return false;
+    if (!input->file && !add_record_files(recording, input->path, report, error))
+        return false;
+    if (input->file && recording->features[TL_PERF_FEATURE_DIR_FORMAT].data)
+        tl_report_diagnostic(
+            report, TL_SEVERITY_WARNING, tl_mapped_file_name(file), TL_NO_OFFSET,
+            "This is one file of a recording that is a folder; open the folder to see all of it.");
+
+    uint64_t total = 0;
+    for (size_t i = 0; i < recording->parts->len; i++)
+        total += tl_perf_recording_part(recording, i)->end - tl_perf_recording_part(recording, i)->begin;
+    tl_progress_begin(tl_load_progress(load), "Reading events", total);
+    return true;
+}
+
+static bool check_has_samples(const TlPerfRecording *recording, GError **error)
+{
+    const char *name = tl_perf_recording_name(recording);
+    if (recording->is_stat)
+        g_set_error(error, TL_ERROR, TL_ERROR_FOREIGN,
+                    "%s was written by `perf stat record` and has totals but no samples; `perf stat report` "
+                    "shows them.",
+                    name);
+    else if (recording->attrs.all->len == 0)
+        g_set_error(error, TL_ERROR, TL_ERROR_MALFORMED, "%s is a perf.data stream that describes no events.",
+                    name);
+    return !recording->is_stat && recording->attrs.all->len > 0;
+}
+
+static void add_event_types(TlPerfRecording *recording, TlLoad *load)
+{
+    uint64_t recorded = 0;
+    uint64_t recorded_by_dummies = 0;
+    for (size_t i = 0; i < recording->attrs.all->len; i++) {
+        TlPerfAttr *attr = tl_perf_attrs_get(&recording->attrs, i);
+        attr->event_type = tl_load_add_type(load, &(TlEventType){.name = attr->name, .kind = TL_KIND_EVENT});
+        *(tl_perf_attr_is_dummy(attr) ? &recorded_by_dummies : &recorded) |= attr->sample_type;
+    }
+    recording->timed = (recorded ? recorded : recorded_by_dummies) & TL_PERF_SAMPLE_TIME;
+    if (!recording->timed)
+        tl_load_set_untimed(load);
+    if ((recorded ? recorded : recorded_by_dummies) & TL_PERF_SAMPLE_CPU)
+        tl_load_set_has_cpus(load);
+}
+
+static void free_source(void *source)
+{
+    tl_perf_recording_free(source);
+}
+
+static void report_late(void *source, TlReport *report)
+{
+    tl_symbols_report(((TlPerfRecording *)source)->symbols, report);
+}
+
+static const TlSourceClass source_class = {
+    .decode = tl_perf_decode,
+    .free = free_source,
+    .scratch_new = tl_perf_scratch_new,
+    .scratch_free = tl_perf_scratch_free,
+    .label_track = tl_perf_label_track,
+    .prefetch = tl_perf_prefetch,
+    .report_late = report_late,
+};
+
+static TlSymbols *new_symbols(const TlInput *input)
+{
+    g_autofree char *kcore_dir = input->file ? NULL : g_build_filename(input->path, "kcore_dir", NULL);
+    return tl_symbols_new(&(TlSymbolOptions){
+        .symfs = input->options->symfs, .kallsyms = input->options->kallsyms, .kcore_dir = kcore_dir});
+}
+
+static bool load_recording(TlLoad *load, const TlInput *input, GError **error)
+{
+    TlPerfRecording *recording = tl_perf_recording_new(new_symbols(input));
+    tl_load_set_source(load, "perf.data", &source_class, recording);
+    if (!open_parts(recording, input, load, error))
+        return false;
+
+    g_autoptr(TlPerfWalk) walk = tl_perf_walk_new(recording, tl_load_report(load), tl_load_progress(load));
+    if (recording->is_pipe && !tl_perf_walk_ahead(walk, error))
+        return false;
+    tl_perf_apply_features(recording, load);
+    if (!check_has_samples(recording, error))
+        return false;
+    add_event_types(recording, load);
+    tl_perf_describe_features(recording, load);
+    tl_perf_add_build_ids(recording, recording->features[TL_PERF_FEATURE_BUILD_ID], tl_load_report(load));
+    tl_perf_index(recording, walk, load);
+    return tl_perf_walk_finish(walk, error);
+}
+
+const TlFormat tl_perf_format = {recognise, load_recording};

@@ -1,0 +1,138 @@
+#include "formats/perf/stack.h"
+
+#include <stdlib.h>
+
+#define REGISTERS_OF_32_BITS 1
+
+typedef struct {
+    TlPerfDecoding *decoding;
+    TlFrame *frames;
+    size_t depth;
+} Stack;
+
+static void push(Stack *stack, uint64_t address, TlPerfMode mode)
+{
+    tl_perf_find_frame(stack->decoding, address, mode, &stack->frames[stack->depth++]);
+}
+
+static TlPerfMode mode_of_marker(uint64_t marker)
+{
+    if (marker == TL_PERF_CONTEXT_KERNEL)
+        return TL_PERF_MODE_KERNEL;
+    return marker == TL_PERF_CONTEXT_USER ? TL_PERF_MODE_USER : TL_PERF_MODE_GUEST_KERNEL;
+}
+
+static void push_chain(Stack *stack, TlBytes chain, TlPerfMode mode)
+{
+    for (size_t at = 0; at + 8 <= chain.size; at += 8) {
+        uint64_t address = tl_peek_u64(chain.data + at, stack->decoding->recording->big_endian);
+        if (address >= TL_PERF_CONTEXT_FIRST)
+            mode = mode_of_marker(address);
+        else
+            push(stack, address, mode);
+    }
+}
+
+/* Cuts a marker and a cookie off the end of the chain, and finds the record that they stand for. */
+static const TlPerfDeferredChain *take_cookie(const TlPerfDecoding *decoding, TlBytes *chain)
+{
+    bool big_endian = decoding->recording->big_endian;
+    const uint8_t *end = chain->data + chain->size;
+    if (chain->size < 16 || tl_peek_u64(end - 16, big_endian) != TL_PERF_CONTEXT_USER_DEFERRED)
+        return NULL;
+    chain->size -= 16;
+
+    const GArray *all = decoding->recording->deferred_chains;
+    const TlPerfDeferredChain wanted = {.cookie = tl_peek_u64(end - 8, big_endian),
+                                        .tid = decoding->event->tid};
+    return all->len > 0 ? bsearch(&wanted, all->data, all->len, sizeof wanted, tl_perf_deferred_chain_compare)
+                        : NULL;
+}
+
+static TlBytes addresses_of(const TlPerfRecording *recording, const TlPerfDeferredChain *deferred)
+{
+    TlPerfRecord record = tl_perf_recording_record(recording, deferred->moment.order);
+    TlReader body = tl_reader(tl_perf_record_body(record), recording->big_endian);
+    tl_reader_u64(&body);
+    uint64_t count = tl_reader_u64(&body);
+    return tl_reader_bytes(&body, MIN(count, UINT16_MAX) * 8);
+}
+
+/* The addresses were taken on the way back to user space, which an exec may have changed by then. */
+static void push_deferred(Stack *stack, TlBytes addresses, TlMoment moment)
+{
+    TlPerfDecoding *decoding = stack->decoding;
+    tl_resolver_seek(decoding->resolver, decoding->event->pid, moment, decoding->parts);
+    decoding->has_sought = true;
+    push_chain(stack, addresses, TL_PERF_MODE_USER);
+    decoding->has_sought = false;
+}
+
+/* The chain up to its user half. */
+static TlBytes kernel_half(TlBytes chain, bool big_endian)
+{
+    size_t size = 0;
+    while (size < chain.size && tl_peek_u64(chain.data + size, big_endian) != TL_PERF_CONTEXT_USER)
+        size += 8;
+    return (TlBytes){chain.data, size};
+}
+
+static size_t unwind(TlPerfDecoding *decoding, const TlPerfSample *sample, const TlPerfSampleTail *tail,
+                     uint64_t addresses[TL_MAX_UNWOUND_FRAMES])
+{
+    if (tail->user_registers.abi == 0 || tail->user_stack.size == 0)
+        return 0;
+    uint64_t registers[64];
+    for (size_t i = 0; i < tail->user_registers.values.size / 8; i++)
+        registers[i] = tl_peek_u64(tail->user_registers.values.data + i * 8, sample->big_endian);
+    const TlUserState state = {
+        .is_32_bit = tail->user_registers.abi == REGISTERS_OF_32_BITS,
+        .register_mask = sample->attr->user_register_mask,
+        .registers = registers,
+        .stack = tail->user_stack.data,
+        .stack_size = tail->user_stack.size,
+    };
+    size_t count = tl_resolver_unwind(tl_perf_resolver(decoding), &state, addresses);
+    decoding->event->provisional |= tl_resolver_is_provisional(decoding->resolver);
+    return count;
+}
+
+/* --call-graph lbr: each branch is a call that has not returned yet. */
+static void push_calls(Stack *stack, const TlPerfSample *sample, TlBytes calls)
+{
+    bool in_user = (sample->misc & TL_PERF_MISC_MODE) == TL_PERF_MODE_USER;
+    push(stack, in_user ? sample->ip : tl_peek_u64(calls.data + 8, sample->big_endian), TL_PERF_MODE_USER);
+    for (size_t at = 0; at < calls.size; at += TL_PERF_BRANCH_SIZE)
+        push(stack, tl_peek_u64(calls.data + at, sample->big_endian), TL_PERF_MODE_USER);
+}
+
+void tl_perf_decode_stack(TlPerfDecoding *decoding, const TlPerfSample *sample, const TlPerfSampleTail *tail)
+{
+    TlPerfMode mode = sample->misc & TL_PERF_MISC_MODE;
+    TlBytes chain = sample->call_chain;
+    const TlPerfDeferredChain *later = take_cookie(decoding, &chain);
+    TlBytes deferred = later ? addresses_of(decoding->recording, later) : (TlBytes){0};
+    uint64_t unwound[TL_MAX_UNWOUND_FRAMES];
+    size_t n_unwound = unwind(decoding, sample, tail, unwound);
+    bool has_calls = n_unwound == 0 && sample->attr->branch_sample_type & TL_PERF_BRANCH_CALL_STACK;
+    TlBytes calls = has_calls ? tail->branches : (TlBytes){0};
+    if (n_unwound > 0 || calls.size > 0)
+        chain = kernel_half(chain, sample->big_endian);
+
+    size_t room = (chain.size + deferred.size) / 8 + n_unwound + calls.size / TL_PERF_BRANCH_SIZE + 1;
+    Stack stack = {.decoding = decoding,
+                   .frames = tl_arena_alloc(decoding->event->arena, room * sizeof(TlFrame))};
+    push_chain(&stack, chain, mode);
+    if (later)
+        push_deferred(&stack, deferred, later->moment);
+    for (size_t i = 0; i < n_unwound; i++)
+        push(&stack, unwound[i], TL_PERF_MODE_USER);
+    if (calls.size > 0)
+        push_calls(&stack, sample, calls);
+    if (stack.depth == 0 && sample->attr->type != TL_PERF_TYPE_TRACEPOINT &&
+        tl_perf_sample_has(sample, TL_PERF_SAMPLE_IP))
+        push(&stack, sample->ip, mode);
+
+    decoding->event->stack = stack.frames;
+    decoding->event->stack_depth = stack.depth;
+}
