@@ -18,7 +18,7 @@ class Filter(CliTest):
 
     def test_fields_agree_with_the_dump(self):
         def is_large(value):
-            return value["value"] > 3 if isinstance(value, dict) else isinstance(value, int) and value > 3
+            return value["value"] > 3 if isinstance(value, dict) else isinstance(value, (int, float)) and value > 3
 
         expected = [record for record in self.records(SAMPLE) if is_large(record["fields"].get("arg1"))]
         self.assertTrue(expected)
