@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "formats/cpel/cpel.h"
+#include "formats/ctf/ctf.h"
 #include "formats/elog/elog.h"
 #include "formats/perf/perf.h"
 
@@ -11,6 +12,7 @@ static const TlFormat *const formats[] = {
     &tl_elog_format,
     &tl_cpel_format,
     &tl_gist_format,
+    &tl_ctf_format,
     NULL,
 };
 

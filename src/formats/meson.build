@@ -18,3 +18,4 @@ core_sources += files(
 )
 
 subdir('perf')
+subdir('ctf')

@@ -1,0 +1,147 @@
+#include "formats/ctf/ctf.h"
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "formats/ctf/discover.h"
+#include "formats/ctf/indexing.h"
+#include "formats/ctf/metadata.h"
+#include "formats/ctf/producers/producer.h"
+#include "formats/ctf/properties.h"
+
+typedef struct {
+    TlCtfSchema *schema;
+    GError *error;
+} Outcome;
+
+typedef struct {
+    TlCtfSource *source;
+    TlLoad *load;
+    Outcome *outcomes; /* for each folder */
+} Loading;
+
+/* Any file of a trace stands for its folder. */
+static char *root_of(const TlInput *input)
+{
+    return input->file ? g_path_get_dirname(input->path) : g_strdup(input->path);
+}
+
+/* Searching a folder may take long, so that is left to load(), which can be cancelled. */
+static bool recognise(const TlInput *input)
+{
+    if (!input->file)
+        return true;
+    g_autofree char *root = root_of(input);
+    return !g_str_equal(input->path, "-") && g_file_test(input->path, G_FILE_TEST_IS_REGULAR) &&
+           tl_ctf_is_trace_folder(root);
+}
+
+static void read_metadata(size_t number, G_GNUC_UNUSED unsigned worker, void *data)
+{
+    Loading *loading = data;
+    const TlCtfFolder *folder = loading->source->folders->pdata[number];
+    Outcome *outcome = &loading->outcomes[number];
+    if (!tl_progress_check(tl_load_progress(loading->load), &outcome->error))
+        return;
+    g_autoptr(TlMappedFile) file = tl_mapped_file_open(folder->metadata_path, &outcome->error);
+    if (file)
+        outcome->schema = tl_ctf_read_metadata(tl_mapped_file_bytes(file), folder->metadata_path,
+                                               tl_load_report(loading->load), &outcome->error);
+    tl_progress_advance(tl_load_progress(loading->load), 1);
+}
+
+/* Threads of different machines may have the same id. */
+static uint32_t host_scope(GHashTable *hosts, const TlCtfSchema *schema)
+{
+    const char *name = tl_ctf_schema_setting(schema, "hostname");
+    if (!name)
+        return 0;
+    if (!g_hash_table_contains(hosts, name)) {
+        uint32_t scope = g_hash_table_size(hosts) << TL_CTF_CPU_BITS & 0xffffff;
+        g_hash_table_insert(hosts, (char *)name, g_memdup2(&scope, sizeof scope));
+    }
+    return *(const uint32_t *)g_hash_table_lookup(hosts, name);
+}
+
+static void adopt_schema(Loading *loading, TlCtfSchema *schema, const TlCtfFolder *folder)
+{
+    TlCtfSource *source = loading->source;
+    g_ptr_array_add(source->schemas, schema);
+    tl_ctf_interpret(schema, source, loading->load);
+    tl_ctf_schema_compile(schema);
+    source->n_registers = MAX(source->n_registers, schema->n_registers);
+    for (unsigned i = 0; i < schema->event_classes->len; i++) {
+        TlCtfEventClass *event_class = schema->event_classes->pdata[i];
+        event_class->type = tl_load_add_type(loading->load, &(TlEventType){.name = event_class->name});
+    }
+    for (unsigned i = 0; i < folder->stream_paths->len; i++) {
+        TlCtfFile file = {.schema = schema, .path = folder->stream_paths->pdata[i]};
+        g_array_append_val(source->files, file);
+    }
+}
+
+/* Metadata that cannot be read costs its own folder. */
+static bool read_schemas(Loading *loading, GError **error)
+{
+    const GPtrArray *folders = loading->source->folders;
+    g_autofree Outcome *outcomes = g_new0(Outcome, folders->len);
+    g_autoptr(GHashTable) hosts = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    loading->outcomes = outcomes;
+    tl_progress_begin(tl_load_progress(loading->load), "Reading metadata", folders->len);
+    tl_parallel_for(folders->len, read_metadata, loading);
+
+    g_autoptr(GError) first_error = NULL;
+    for (unsigned i = 0; i < folders->len; i++) {
+        g_autoptr(GError) failure = outcomes[i].error;
+        if (outcomes[i].schema) {
+            outcomes[i].schema->host_scope = host_scope(hosts, outcomes[i].schema);
+            adopt_schema(loading, outcomes[i].schema, folders->pdata[i]);
+            continue;
+        }
+        tl_report_diagnostic(tl_load_report(loading->load), TL_SEVERITY_DAMAGE, NULL, TL_NO_OFFSET, "%s",
+                             failure->message);
+        if (!first_error)
+            first_error = g_steal_pointer(&failure);
+    }
+    if (loading->source->schemas->len > 0)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&first_error));
+    return false;
+}
+
+static void scan_file(size_t number, G_GNUC_UNUSED unsigned worker, void *data)
+{
+    Loading *loading = data;
+    TlProgress *progress = tl_load_progress(loading->load);
+    tl_ctf_file_scan(&g_array_index(loading->source->files, TlCtfFile, number), tl_load_report(loading->load),
+                     progress);
+    tl_progress_advance(progress, 1);
+}
+
+static bool load_traces(TlLoad *load, const TlInput *input, GError **error)
+{
+    TlCtfSource *source = tl_ctf_source_new(input->options);
+    TlProgress *progress = tl_load_progress(load);
+    tl_load_set_source(load, "CTF", &tl_ctf_source_class, source);
+
+    g_autofree char *root = root_of(input);
+    tl_progress_begin(progress, "Looking for traces", 0);
+    source->folders = tl_ctf_discover(root, !input->file, tl_load_report(load), progress, error);
+    if (!source->folders)
+        return false;
+    if (source->folders->len == 0) {
+        g_set_error(error, TL_ERROR, TL_ERROR_FOREIGN, "The folder %s holds no trace.", root);
+        return false;
+    }
+
+    Loading loading = {.source = source, .load = load};
+    if (!read_schemas(&loading, error))
+        return false;
+    tl_progress_begin(progress, "Finding packets", source->files->len);
+    tl_parallel_for(source->files->len, scan_file, &loading);
+    if (!tl_progress_check(progress, error) || !tl_ctf_source_arrange(source, error))
+        return false;
+    tl_ctf_report_properties(source, tl_load_report(load));
+    return tl_ctf_index(source, load, error);
+}
+
+const TlFormat tl_ctf_format = {recognise, load_traces};

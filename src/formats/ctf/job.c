@@ -1,0 +1,279 @@
+#include "formats/ctf/job.h"
+
+#include "formats/ctf/producers/producer.h"
+#include "formats/ctf/sightings.h"
+
+/* Between two looks at progress and cancellation. A whole file may be one packet. */
+#define SLICE_BITS (UINT64_C(8) << 22)
+
+typedef struct {
+    TlCtfJob *job;
+    const TlCtfIndexing *indexing;
+    TlIndexWriter *writer;
+    TlCtfWalker walker;
+    TlCtfSightings sightings;
+    TlArena arena;
+    const TlCtfPacket *packet;
+    const TlCtfSchema *schema;
+    TlTrackKey running_track;
+    int64_t running_tid;
+    int64_t runs_from, runs_until; /* the times for which `leader` need not be asked again */
+    TlMoment moment;               /* of the event at hand */
+} Indexer;
+
+TlTrackKey tl_ctf_packet_track(const TlCtfPacket *packet, int64_t cpu)
+{
+    if (cpu == TL_UNKNOWN || packet->stream->first_file->stream_name)
+        return tl_ctf_named_track(TL_CTF_TRACK_STREAM, packet->stream->number);
+    return tl_track_key(TL_TRACK_CPU, (uint64_t)cpu);
+}
+
+static void report_thread(const Indexer *indexer, TlTrackKey key, int64_t tid, int64_t pid, TlBytes name)
+{
+    bool is_idle = tid == 0 && indexer->schema->has_idle_tasks;
+    const TlThreadFact fact = {.kind = name.size ? TL_THREAD_NAMED : TL_THREAD_SEEN,
+                               .time = indexer->moment.time,
+                               .order = indexer->moment.order,
+                               .id = tl_track_key_id(key),
+                               .tid = tid,
+                               .pid = is_idle ? 0 : pid,
+                               .name = name.size ? (const char *)name.data : NULL,
+                               .name_length = name.size};
+    tl_threads_add_fact(tl_load_threads(indexer->indexing->load), &fact);
+}
+
+static inline TlBytes name_in(const Indexer *indexer, TlCtfRegister name)
+{
+    return name ? tl_ctf_watched_text(&indexer->walker, name) : (TlBytes){(const uint8_t *)"", 0};
+}
+
+static inline TlTrackKey sight_thread(Indexer *indexer, TlCtfThreadFields fields, int64_t pid, int64_t cpu)
+{
+    int64_t tid = (int64_t)indexer->walker.registers[fields.tid];
+    TlTrackKey key = tl_ctf_thread_track(indexer->schema, tid, cpu);
+    TlBytes name = name_in(indexer, fields.name);
+    if (G_UNLIKELY(tl_ctf_sightings_is_news(&indexer->sightings, key, pid, name)))
+        report_thread(indexer, key, tid, pid, name);
+    return key;
+}
+
+static TlTrackKey sight_name(Indexer *indexer, TlBytes name, int64_t pid)
+{
+    uint64_t hash = (uint64_t)pid;
+    for (size_t i = 0; i < name.size && name.data[i]; i++)
+        hash = (hash ^ hash >> 32 ^ name.data[i]) * UINT64_C(0x9e3779b97f4a7c15);
+    TlTrackKey key = tl_ctf_named_track(TL_CTF_TRACK_NAME, hash);
+    if (tl_ctf_sightings_is_news(&indexer->sightings, key, TL_UNKNOWN, (TlBytes){name.data, 0}))
+        tl_ctf_source_label_track(indexer->indexing->source, key, name, pid);
+    return key;
+}
+
+static void start_running(Indexer *indexer, int64_t tid, TlTrackKey track)
+{
+    indexer->running_tid = tid;
+    indexer->running_track = track;
+    tl_ctf_running_add(indexer->job->running, indexer->moment.order, (uint32_t)tid);
+}
+
+static void note_switch(Indexer *indexer, const TlCtfMeaning *meaning, int64_t cpu)
+{
+    TlCtfJob *job = indexer->job;
+    if (meaning->previous.tid) {
+        if (meaning->previous.tid != meaning->own.tid)
+            sight_thread(indexer, meaning->previous, TL_UNKNOWN, cpu);
+        if (job->first_previous == TL_UNKNOWN && job->last_next == TL_UNKNOWN)
+            job->first_previous = (int64_t)indexer->walker.registers[meaning->previous.tid];
+    }
+    if (!meaning->next.tid)
+        return;
+    TlTrackKey track = sight_thread(indexer, meaning->next, TL_UNKNOWN, cpu);
+    job->last_next = (int64_t)indexer->walker.registers[meaning->next.tid];
+    if (job->running && !job->leader)
+        start_running(indexer, job->last_next, track);
+    if (job->switches) {
+        TlCtfSwitch change = {indexer->moment.time, job->last_next};
+        g_array_append_val(job->switches, change);
+    }
+}
+
+static void follow_leader(Indexer *indexer, int64_t cpu)
+{
+    const GArray *leader = indexer->job->leader;
+    const TlCtfSwitch *change = &g_array_index(leader, TlCtfSwitch, 0);
+    const TlCtfSwitch *last = change + leader->len - 1;
+    for (unsigned count = leader->len; count > 1; count -= count / 2)
+        change += change[count / 2].time <= indexer->moment.time ? count / 2 : 0;
+    indexer->runs_from = change->time;
+    indexer->runs_until = change < last ? change[1].time : INT64_MAX;
+    if (change->tid != indexer->running_tid && change->tid != TL_UNKNOWN)
+        start_running(indexer, change->tid, tl_ctf_thread_track(indexer->schema, change->tid, cpu));
+}
+
+static inline TlTrackKey running_track(Indexer *indexer, const TlCtfMeaning *meaning, int64_t cpu)
+{
+    if (G_UNLIKELY(indexer->job->leader) &&
+        (indexer->moment.time >= indexer->runs_until || indexer->moment.time < indexer->runs_from))
+        follow_leader(indexer, cpu);
+    if (G_UNLIKELY(meaning->pid) && indexer->running_tid != TL_UNKNOWN) {
+        int64_t pid = (int64_t)indexer->walker.registers[meaning->pid];
+        if (tl_ctf_sightings_is_news(&indexer->sightings, indexer->running_track, pid, name_in(indexer, 0)))
+            report_thread(indexer, indexer->running_track, indexer->running_tid, pid, name_in(indexer, 0));
+    }
+    return indexer->running_track;
+}
+
+static inline TlTrackKey choose_track(Indexer *indexer, const TlCtfMeaning *meaning, int64_t cpu)
+{
+    int64_t pid = tl_ctf_event_pid(&indexer->walker, meaning, indexer->schema);
+    if (meaning->own.tid)
+        return sight_thread(indexer, meaning->own, pid, cpu);
+    if (indexer->job->running)
+        return running_track(indexer, meaning, cpu);
+    if (meaning->own.name)
+        return sight_name(indexer, name_in(indexer, meaning->own.name), pid);
+    if (meaning->pid)
+        return tl_ctf_process_track(indexer->schema, pid);
+    return tl_ctf_packet_track(indexer->packet, cpu);
+}
+
+/* Reads the event again, this time into values. `body` is where its header ended. */
+static void report_record(Indexer *indexer, const TlCtfEventClass *event_class, uint64_t body, int64_t cpu)
+{
+    TlCtfWalker walker = indexer->walker;
+    walker.position = body;
+    walker.budget = TL_CTF_MAX_VALUES;
+    TlCtfRecord record = {.source = indexer->indexing->source,
+                          .threads = tl_load_threads(indexer->indexing->load),
+                          .schema = indexer->schema,
+                          .moment = indexer->moment,
+                          .cpu = cpu,
+                          .pid = tl_ctf_event_pid(&walker, &event_class->meaning, indexer->schema)};
+    tl_arena_reset(walker.arena);
+    if (tl_ctf_skip(&walker, indexer->packet->stream_class->common_context) &&
+        tl_ctf_skip(&walker, event_class->context) &&
+        tl_ctf_read(&walker, event_class->payload, &record.fields))
+        event_class->meaning.report(&record);
+}
+
+static inline bool index_event(Indexer *indexer, const TlCtfPacket *packet)
+{
+    TlCtfWalker *walker = &indexer->walker;
+    const TlCtfStreamClass *stream_class = packet->stream_class;
+    uint64_t start = walker->position;
+    const TlCtfEventClass *event_class = tl_ctf_enter_event(walker, stream_class);
+    uint64_t body = walker->position;
+    if (!event_class || !tl_ctf_run_plan(walker, event_class->plan))
+        return false;
+    if (G_UNLIKELY(walker->position == start))
+        return tl_ctf_fault(walker, TL_CTF_FAULT_EMPTY, 0);
+
+    uint64_t locator = packet->locator + (start >> packet->locator_shift);
+    int64_t time;
+    if (G_UNLIKELY(!stream_class->clock))
+        time = indexer->indexing->timed ? indexer->indexing->stand_in_time : (int64_t)locator;
+    else if (G_UNLIKELY(!tl_ctf_clock_time(stream_class->clock, walker->clock, &time)))
+        return tl_ctf_fault(walker, TL_CTF_FAULT_TIME, walker->clock);
+    indexer->moment = (TlMoment){time, locator};
+
+    const TlCtfMeaning *meaning = &event_class->meaning;
+    int64_t cpu = tl_ctf_event_cpu(walker, meaning, packet);
+    tl_index_writer_add(indexer->writer, choose_track(indexer, meaning, cpu), time, event_class->type,
+                        locator);
+    if (meaning->previous.tid | meaning->next.tid)
+        note_switch(indexer, meaning, cpu);
+    if (G_UNLIKELY(meaning->report))
+        report_record(indexer, event_class, body, cpu);
+    return true;
+}
+
+static void report_fault(const Indexer *indexer, uint64_t start)
+{
+    const TlCtfPacket *packet = indexer->packet;
+    bool ran_out = indexer->walker.fault == TL_CTF_FAULT_END;
+    bool is_padding = !packet->has_content_size && packet->end - start < 8;
+    if (ran_out && (packet->cut || is_padding))
+        return;
+    bool ends_file = ran_out && packet->end / 8 == packet->bytes.size;
+    g_autofree char *text = tl_ctf_fault_text(&indexer->walker);
+    tl_report_diagnostic(tl_load_report(indexer->indexing->load), TL_SEVERITY_DAMAGE,
+                         tl_mapped_file_name(packet->file), (int64_t)(packet->offset + start / 8), "%s%s",
+                         ends_file ? "Expected the rest of an event, found the end of the file." : text,
+                         ends_file ? "" : " The rest of the packet is skipped.");
+}
+
+/* The events that start before `limit`. */
+static bool index_slice(Indexer *indexer, uint64_t limit)
+{
+    const TlCtfPacket *packet = indexer->packet;
+    const uint32_t align = packet->stream_class->header_plan.align;
+    for (uint64_t start; (start = tl_ctf_align(indexer->walker.position, align)) < limit;) {
+        indexer->walker.position = start;
+        if (!index_event(indexer, packet)) {
+            report_fault(indexer, start);
+            return false;
+        }
+    }
+    return true;
+}
+
+static void index_packet(Indexer *indexer, TlCtfPacket *packet)
+{
+    TlProgress *progress = tl_load_progress(indexer->indexing->load);
+    TlCtfWalker *walker = &indexer->walker;
+    indexer->packet = packet;
+    indexer->schema = packet->stream_class->schema;
+    packet->running = indexer->job->running;
+    walker->clock =
+        tl_ctf_widen(walker->clock, packet->begin_time.value, tl_ctf_mask(packet->begin_time.size));
+    packet->begin_time.value = walker->clock;
+    tl_ctf_enter_packet(walker, packet);
+
+    bool sound = true;
+    for (uint64_t done = 0; sound && done < packet->end && !tl_progress_is_cancelled(progress);) {
+        uint64_t limit = MIN(done + SLICE_BITS, packet->end);
+        sound = index_slice(indexer, limit);
+        tl_progress_advance(progress, (limit - done) / 8);
+        done = limit;
+    }
+
+    /* lttng-crash leaves the end of an open packet at 0. */
+    TlCtfCounter *end = &packet->end_time;
+    bool is_open = end->size == 64 && end->value == 0;
+    end->value = is_open ? walker->clock : tl_ctf_widen(walker->clock, end->value, tl_ctf_mask(end->size));
+}
+
+/* Maps the pages of neighbouring packets in one call, but not those of long padding. */
+static size_t prepare_packets(TlCtfPacket *const *packets, size_t count)
+{
+    const uint64_t max_gap = 1 << 16;
+    uint64_t end = packets[0]->offset + packets[0]->end / 8;
+    size_t taken = 1;
+    for (; taken < count && packets[taken]->file == packets[0]->file &&
+           packets[taken]->offset - end < max_gap && end - packets[0]->offset < SLICE_BITS / 8;
+         taken++)
+        end = packets[taken]->offset + packets[taken]->end / 8;
+    tl_mapped_file_will_read(packets[0]->file, packets[0]->offset, MIN(end - packets[0]->offset, SLICE_BITS));
+    return taken;
+}
+
+void tl_ctf_job_run(TlCtfJob *job, const TlCtfIndexing *indexing, unsigned worker)
+{
+    if (tl_progress_is_cancelled(tl_load_progress(indexing->load)))
+        return;
+    g_autofree uint64_t *registers = g_new0(uint64_t, indexing->source->n_registers);
+    Indexer indexer = {.job = job,
+                       .indexing = indexing,
+                       .writer = tl_index_builder_begin_job(tl_load_builder(indexing->load), worker),
+                       .walker = {.registers = registers, .arena = &indexer.arena},
+                       .running_track = job->pending,
+                       .running_tid = TL_UNKNOWN,
+                       .runs_until = INT64_MIN};
+    tl_ctf_sightings_reset(&indexer.sightings);
+    for (size_t i = 0, prepared = 0; i < job->n_packets; i++) {
+        if (i == prepared)
+            prepared += prepare_packets(job->packets + i, job->n_packets - i);
+        index_packet(&indexer, job->packets[i]);
+    }
+    tl_ctf_sightings_clear(&indexer.sightings);
+    tl_arena_clear(&indexer.arena);
+}

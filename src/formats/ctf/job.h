@@ -1,0 +1,42 @@
+/* Indexing a run of packets of one stream. */
+#pragma once
+
+#include "formats/ctf/running.h"
+#include "formats/ctf/source.h"
+
+typedef struct {
+    int64_t time;
+    int64_t tid; /* that runs from then on, or TL_UNKNOWN */
+} TlCtfSwitch;
+
+typedef struct {
+    const TlCtfStream *stream;
+    TlCtfPacket **packets;
+    size_t n_packets;
+    TlCtfRunning *running; /* to fill in, where switches tell the thread; otherwise NULL */
+    TlTrackKey pending;    /* the track of the events before the job's first switch */
+    const GArray *leader;  /* TlCtfSwitch from INT64_MIN on, if the CPU's switches are in another stream */
+
+    /* What the job finds. */
+    GArray *switches;       /* TlCtfSwitch; NULL unless another stream needs them */
+    int64_t first_previous; /* the thread that its first switch leaves, or TL_UNKNOWN */
+    int64_t last_next;      /* the thread that its last switch starts, or TL_UNKNOWN */
+} TlCtfJob;
+
+/* What all jobs share. */
+typedef struct {
+    TlCtfSource *source;
+    TlLoad *load;
+    bool timed;
+    int64_t stand_in_time; /* for a stream without a clock in a timed trace */
+} TlCtfIndexing;
+
+void tl_ctf_job_run(TlCtfJob *job, const TlCtfIndexing *indexing, unsigned worker);
+
+/* The track of a packet's events whose thread is unknown. */
+TlTrackKey tl_ctf_packet_track(const TlCtfPacket *packet, int64_t cpu);
+
+static inline TlTrackKey tl_ctf_thread_track(const TlCtfSchema *schema, int64_t tid, int64_t cpu)
+{
+    return tl_track_key(TL_TRACK_THREAD, tl_thread_id(tl_ctf_thread_scope(schema, tid, cpu), tid));
+}

@@ -1,0 +1,21 @@
+/* What an event class tells of threads and addresses. The files in producers/ fill it in. */
+#pragma once
+
+#include "formats/ctf/field.h"
+
+typedef struct TlCtfRecord TlCtfRecord;
+
+/* Is given every event of a class, fully decoded, while the trace is indexed. For rare events only. */
+typedef void (*TlCtfRecordFunc)(const TlCtfRecord *record);
+
+typedef struct {
+    TlCtfRegister tid, name;
+} TlCtfThreadFields;
+
+typedef struct {
+    TlCtfThreadFields own; /* the thread that logged the event */
+    TlCtfRegister pid, cpu;
+    TlCtfThreadFields previous, next; /* of a context switch */
+    TlCtfRecordFunc report;
+    bool has_quiet_fields; /* in the payload */
+} TlCtfMeaning;

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "base/reader.h"
+#include "formats/ctf/schema.h"
+#include "model/report.h"
+
+#define TL_CTF_MAX_METADATA_MIB 64
+
+/* Whether a file called "metadata" is CTF's and not some other program's. */
+bool tl_ctf_is_metadata(TlBytes bytes);
+
+/* Reads plain or packetized metadata of any version into a linked schema. `path` is for messages. */
+TlCtfSchema *tl_ctf_read_metadata(TlBytes bytes, const char *path, TlReport *report, GError **error);

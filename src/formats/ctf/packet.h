@@ -1,0 +1,77 @@
+/* Splitting a stream file into packets, by hopping from header to header. */
+#pragma once
+
+#include "base/mapped-file.h"
+#include "formats/ctf/schema.h"
+#include "model/report.h"
+
+typedef struct TlCtfStream TlCtfStream;
+
+/* A field of the packet context, which may be too narrow for its count and wrap. */
+typedef struct {
+    uint64_t value;
+    uint8_t size; /* 0 if there is no such field */
+} TlCtfCounter;
+
+typedef struct {
+    TlBytes bytes;             /* from its first byte; may go on past its end */
+    uint64_t first_event, end; /* in bits */
+    uint64_t locator;          /* of its first bit */
+    const TlCtfStreamClass *stream_class;
+    const struct TlCtfRunning *running; /* set where context switches tell the thread */
+    int64_t cpu;                        /* or TL_UNKNOWN */
+    uint8_t locator_shift;              /* 3 where events start on a byte, otherwise 0 */
+    bool cut;                           /* reported already */
+    bool has_content_size;
+    const TlCtfStream *stream;
+    const TlMappedFile *file;
+    uint64_t offset;
+    TlCtfCounter begin_time, end_time; /* in cycles; indexing widens them, and fills in those that lack */
+    TlCtfCounter discarded, sequence;
+} TlCtfPacket;
+
+typedef struct {
+    const TlCtfSchema *schema;
+    const char *path;
+    TlMappedFile *mapping; /* NULL if it cannot be opened */
+    GArray *packets;       /* TlCtfPacket */
+    TlCtfCounter stream_id;
+    char *stream_name; /* that the packet context gives, or NULL */
+} TlCtfFile;
+
+/* Maps the file and fills in all after `path`. Whatever goes wrong is a diagnostic. */
+void tl_ctf_file_scan(TlCtfFile *file, TlReport *report, TlProgress *progress);
+void tl_ctf_file_clear(TlCtfFile *file);
+
+/* Aims the walker at a packet's first event. */
+static inline void tl_ctf_enter_packet(TlCtfWalker *walker, const TlCtfPacket *packet)
+{
+    walker->bytes = packet->bytes;
+    walker->end = packet->end;
+    if (packet->stream_class->events_need_packet) {
+        walker->position = 0;
+        walker->budget = TL_CTF_MAX_VALUES;
+        tl_ctf_skip(walker, packet->stream_class->schema->packet_header);
+        tl_ctf_skip(walker, packet->stream_class->packet_context);
+    }
+    walker->position = packet->first_event;
+}
+
+/* Steps over the header at the walker's position, which is aligned for it. NULL after a fault. */
+static inline const TlCtfEventClass *tl_ctf_enter_event(TlCtfWalker *walker,
+                                                        const TlCtfStreamClass *stream_class)
+{
+    uint64_t id;
+    walker->budget = TL_CTF_MAX_VALUES;
+    if (!tl_ctf_run_header_plan(walker, &stream_class->header_plan, &id)) {
+        walker->role_values[TL_CTF_ROLE_EVENT_CLASS] =
+            stream_class->n_events == 1 ? stream_class->events[0]->id : 0;
+        if (!tl_ctf_skip(walker, stream_class->event_header))
+            return NULL;
+        id = walker->role_values[TL_CTF_ROLE_EVENT_CLASS];
+    }
+    const TlCtfEventClass *event_class = tl_ctf_event_class(stream_class, id);
+    if (G_UNLIKELY(!event_class))
+        tl_ctf_fault(walker, TL_CTF_FAULT_EVENT_CLASS, id);
+    return event_class;
+}

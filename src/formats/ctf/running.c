@@ -1,0 +1,58 @@
+#include "formats/ctf/running.h"
+
+#include "model/event.h"
+
+#define BLOCK_CHANGES 128
+
+typedef struct {
+    uint64_t locator;
+    uint32_t first, count;
+} Block;
+
+typedef struct {
+    uint32_t distance; /* from the block's locator */
+    uint32_t tid;
+} Change;
+
+TlCtfRunning *tl_ctf_running_new(void)
+{
+    TlCtfRunning *running = g_new(TlCtfRunning, 1);
+    *running = (TlCtfRunning){TL_UNKNOWN, g_array_new(false, false, sizeof(Block)),
+                              g_array_new(false, false, sizeof(Change))};
+    return running;
+}
+
+void tl_ctf_running_free(TlCtfRunning *running)
+{
+    g_array_unref(running->blocks);
+    g_array_unref(running->changes);
+    g_free(running);
+}
+
+void tl_ctf_running_add(TlCtfRunning *running, uint64_t locator, uint32_t tid)
+{
+    GArray *blocks = running->blocks;
+    Block *block = blocks->len ? &g_array_index(blocks, Block, blocks->len - 1) : NULL;
+    if (!block || block->count == BLOCK_CHANGES || locator - block->locator > UINT32_MAX) {
+        Block next = {locator, running->changes->len, 0};
+        g_array_append_val(blocks, next);
+        g_array_set_size(running->changes, next.first + BLOCK_CHANGES);
+        block = &g_array_index(blocks, Block, blocks->len - 1);
+    }
+    g_array_index(running->changes, Change, block->first + block->count++) =
+        (Change){(uint32_t)(locator - block->locator), tid};
+}
+
+int64_t tl_ctf_running_at(const TlCtfRunning *running, uint64_t locator)
+{
+    if (running->blocks->len == 0 || locator < g_array_index(running->blocks, Block, 0).locator)
+        return running->first_tid;
+    const Block *block = &g_array_index(running->blocks, Block, 0);
+    for (unsigned count = running->blocks->len; count > 1; count -= count / 2)
+        block += block[count / 2].locator <= locator ? count / 2 : 0;
+
+    const Change *change = &g_array_index(running->changes, Change, block->first);
+    for (unsigned count = block->count; count > 1; count -= count / 2)
+        change += change[count / 2].distance <= locator - block->locator ? count / 2 : 0;
+    return change->tid;
+}

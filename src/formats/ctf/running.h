@@ -1,0 +1,20 @@
+/* Which thread ran, by locator, for a stretch of a stream whose events do not say: 8 bytes a switch. */
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+
+typedef struct TlCtfRunning {
+    int64_t first_tid; /* before the first change, or TL_UNKNOWN */
+    GArray *blocks;
+    GArray *changes;
+} TlCtfRunning;
+
+TlCtfRunning *tl_ctf_running_new(void);
+void tl_ctf_running_free(TlCtfRunning *running);
+
+/* `tid` runs from `locator` on. Locators come in ascending order. */
+void tl_ctf_running_add(TlCtfRunning *running, uint64_t locator, uint32_t tid);
+
+/* A thread, or TL_UNKNOWN. */
+int64_t tl_ctf_running_at(const TlCtfRunning *running, uint64_t locator);

@@ -1,0 +1,233 @@
+#include "formats/ctf/schema.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "formats/ctf/link.h"
+
+#include <inttypes.h>
+
+#define FREE_FIELDS 200000
+
+TlCtfSchema *tl_ctf_schema_new(size_t text_size)
+{
+    TlCtfSchema *schema = g_new0(TlCtfSchema, 1);
+    schema->environment = g_array_new(false, false, sizeof(TlCtfSetting));
+    schema->clocks = g_ptr_array_new();
+    schema->stream_classes = g_ptr_array_new();
+    schema->event_classes = g_ptr_array_new();
+    schema->n_registers = 1;
+    schema->max_fields = FREE_FIELDS + text_size / 8;
+    return schema;
+}
+
+void tl_ctf_schema_free(TlCtfSchema *schema)
+{
+    if (!schema)
+        return;
+    g_array_unref(schema->environment);
+    g_ptr_array_unref(schema->clocks);
+    g_ptr_array_unref(schema->stream_classes);
+    g_ptr_array_unref(schema->event_classes);
+    tl_arena_clear(&schema->arena);
+    g_free(schema);
+}
+
+bool tl_ctf_fail(GError **error, TlCtfPlace place, const char *format, ...)
+{
+    if (!error || *error)
+        return false;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *printable = tl_text_printable(message);
+    g_set_error(error, TL_ERROR, TL_ERROR_MALFORMED, "line %u, column %u: %s", place.line, place.column,
+                printable);
+    return false;
+}
+
+TlCtfClock *tl_ctf_schema_add_clock(TlCtfSchema *schema)
+{
+    TlCtfClock *clock = tl_arena_new0(&schema->arena, TlCtfClock, 1);
+    *clock = (TlCtfClock){.id = "default", .name = "default", .frequency = TL_NS_PER_S};
+    g_ptr_array_add(schema->clocks, clock);
+    return clock;
+}
+
+TlCtfStreamClass *tl_ctf_schema_add_stream_class(TlCtfSchema *schema, TlCtfPlace place)
+{
+    TlCtfStreamClass *stream_class = tl_arena_new0(&schema->arena, TlCtfStreamClass, 1);
+    stream_class->schema = schema;
+    stream_class->place = place;
+    g_ptr_array_add(schema->stream_classes, stream_class);
+    return stream_class;
+}
+
+TlCtfEventClass *tl_ctf_schema_add_event_class(TlCtfSchema *schema, TlCtfPlace place)
+{
+    TlCtfEventClass *event_class = tl_arena_new0(&schema->arena, TlCtfEventClass, 1);
+    event_class->place = place;
+    g_ptr_array_add(schema->event_classes, event_class);
+    return event_class;
+}
+
+void tl_ctf_schema_add_setting(TlCtfSchema *schema, const char *name, const char *value)
+{
+    TlCtfSetting setting = {tl_arena_strdup(&schema->arena, name), tl_arena_strdup(&schema->arena, value)};
+    g_array_append_val(schema->environment, setting);
+}
+
+const char *tl_ctf_schema_setting(const TlCtfSchema *schema, const char *name)
+{
+    for (unsigned i = 0; i < schema->environment->len; i++) {
+        const TlCtfSetting *setting = &g_array_index(schema->environment, TlCtfSetting, i);
+        if (g_str_equal(setting->name, name))
+            return setting->value;
+    }
+    return NULL;
+}
+
+const TlCtfClock *tl_ctf_schema_clock(const TlCtfSchema *schema, const char *id)
+{
+    for (unsigned i = 0; i < schema->clocks->len; i++) {
+        const TlCtfClock *clock = schema->clocks->pdata[i];
+        if (g_str_equal(clock->id, id))
+            return clock;
+    }
+    return NULL;
+}
+
+static int compare_ids(uint64_t left, uint64_t right)
+{
+    return (left > right) - (left < right);
+}
+
+static int compare_stream_classes(const void *left, const void *right)
+{
+    return compare_ids((*(TlCtfStreamClass *const *)left)->id, (*(TlCtfStreamClass *const *)right)->id);
+}
+
+static int compare_event_classes(const void *left, const void *right)
+{
+    const TlCtfEventClass *a = *(TlCtfEventClass *const *)left;
+    const TlCtfEventClass *b = *(TlCtfEventClass *const *)right;
+    int order = compare_ids(a->stream_class_id, b->stream_class_id);
+    return order ? order : compare_ids(a->id, b->id);
+}
+
+static void *search(const void *key, void *items, size_t count, GCompareFunc compare)
+{
+    void **found = count ? (void **)bsearch((const void *)&key, items, count, sizeof key, compare) : NULL;
+    return found ? *found : NULL;
+}
+
+TlCtfStreamClass *tl_ctf_schema_stream_class(const TlCtfSchema *schema, uint64_t id)
+{
+    const TlCtfStreamClass key = {.id = id};
+    return search(&key, (void *)schema->stream_classes->pdata, schema->stream_classes->len,
+                  compare_stream_classes);
+}
+
+const TlCtfEventClass *tl_ctf_search_event_class(const TlCtfStreamClass *stream_class, uint64_t id)
+{
+    const TlCtfEventClass key = {.id = id, .stream_class_id = stream_class->id};
+    return search(&key, (void *)stream_class->events, stream_class->n_events, compare_event_classes);
+}
+
+static bool sort_stream_classes(TlCtfSchema *schema, GError **error)
+{
+    GPtrArray *classes = schema->stream_classes;
+    if (classes->len == 0)
+        tl_ctf_schema_add_stream_class(schema, (TlCtfPlace){1, 1});
+    g_ptr_array_sort(classes, compare_stream_classes);
+    for (unsigned i = 1; i < classes->len; i++) {
+        const TlCtfStreamClass *later = classes->pdata[i];
+        if (later->id == ((const TlCtfStreamClass *)classes->pdata[i - 1])->id)
+            return tl_ctf_fail(error, later->place, "Two streams have the ID %" PRIu64 ".", later->id);
+    }
+    return true;
+}
+
+static bool deal_out_event_classes(TlCtfSchema *schema, GError **error)
+{
+    const TlCtfStreamClass *first = schema->stream_classes->pdata[0];
+    TlCtfEventClass **classes = (TlCtfEventClass **)schema->event_classes->pdata;
+    for (unsigned i = 0; i < schema->event_classes->len; i++) {
+        if (!classes[i]->has_stream_class_id && schema->stream_classes->len == 1)
+            classes[i]->stream_class_id = first->id;
+        if (!classes[i]->name)
+            classes[i]->name = tl_arena_printf(&schema->arena, "event %" PRIu64, classes[i]->id);
+    }
+    g_ptr_array_sort(schema->event_classes, compare_event_classes);
+
+    for (unsigned i = 0; i < schema->event_classes->len; i++) {
+        const TlCtfEventClass *event = classes[i];
+        TlCtfStreamClass *owner = tl_ctf_schema_stream_class(schema, event->stream_class_id);
+        if (!owner)
+            return tl_ctf_fail(error, event->place,
+                               "The event %s belongs to stream %" PRIu64 ", which is not declared.",
+                               event->name, event->stream_class_id);
+        if (owner->n_events++ == 0)
+            owner->events = &classes[i];
+        else if (classes[i - 1]->id == event->id)
+            return tl_ctf_fail(error, event->place, "The events %s and %s both have the ID %" PRIu64 ".",
+                               classes[i - 1]->name, event->name, event->id);
+    }
+    return true;
+}
+
+bool tl_ctf_schema_link(TlCtfSchema *schema, GError **error)
+{
+    return sort_stream_classes(schema, error) && deal_out_event_classes(schema, error) &&
+           tl_ctf_link_fields(schema, error);
+}
+
+static TlCtfRegister watch(TlCtfSchema *schema, TlCtfField *field, uint32_t count)
+{
+    if (!field->store) {
+        field->store = schema->n_registers;
+        schema->n_registers += count;
+    }
+    return field->store;
+}
+
+TlCtfRegister tl_ctf_schema_watch_integer(TlCtfSchema *schema, TlCtfField *field)
+{
+    return field && tl_ctf_field_is_integer(field) ? watch(schema, field, 1) : 0;
+}
+
+TlCtfRegister tl_ctf_schema_watch_text(TlCtfSchema *schema, TlCtfField *field)
+{
+    bool is_text = field && (field->kind == TL_CTF_STRING || field->kind == TL_CTF_TEXT) && field->unit == 1;
+    return is_text ? watch(schema, field, 2) : 0;
+}
+
+static void compile_stream_class(TlCtfStreamClass *stream_class, TlArena *arena)
+{
+    tl_ctf_field_measure(stream_class->packet_context);
+    tl_ctf_field_measure(stream_class->event_header);
+    tl_ctf_field_measure(stream_class->common_context);
+    stream_class->header_plan = tl_ctf_plan_header(stream_class->event_header);
+    if (stream_class->n_events == 0)
+        return;
+
+    uint64_t last_id = stream_class->events[stream_class->n_events - 1]->id;
+    stream_class->n_direct = MIN(last_id, stream_class->n_events * 8 + 256) + 1;
+    stream_class->direct = tl_arena_new0(arena, TlCtfEventClass *, stream_class->n_direct);
+    for (size_t i = 0; i < stream_class->n_events; i++) {
+        TlCtfEventClass *event = stream_class->events[i];
+        tl_ctf_field_measure(event->context);
+        tl_ctf_field_measure(event->payload);
+        const TlCtfField *scopes[] = {stream_class->common_context, event->context, event->payload};
+        event->plan = tl_ctf_plan_new(arena, scopes, G_N_ELEMENTS(scopes));
+        if (event->id < stream_class->n_direct)
+            stream_class->direct[event->id] = event;
+    }
+}
+
+void tl_ctf_schema_compile(TlCtfSchema *schema)
+{
+    tl_ctf_field_measure(schema->packet_header);
+    for (unsigned i = 0; i < schema->stream_classes->len; i++)
+        compile_stream_class(schema->stream_classes->pdata[i], &schema->arena);
+}

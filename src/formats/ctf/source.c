@@ -1,0 +1,108 @@
+#include "formats/ctf/source.h"
+
+#include "base/text.h"
+#include "formats/ctf/decode.h"
+#include "formats/ctf/running.h"
+
+static void free_stream(void *data)
+{
+    TlCtfStream *stream = data;
+    g_ptr_array_unref(stream->packets);
+    g_free(stream->trace);
+    g_free(stream->label);
+    g_free(stream);
+}
+
+static void free_schema(void *schema)
+{
+    tl_ctf_schema_free(schema);
+}
+
+static void clear_file(void *file)
+{
+    tl_ctf_file_clear(file);
+}
+
+static void free_running(void *running)
+{
+    tl_ctf_running_free(running);
+}
+
+TlCtfSource *tl_ctf_source_new(const TlLoadOptions *options)
+{
+    TlCtfSource *source = g_new0(TlCtfSource, 1);
+    source->schemas = g_ptr_array_new_with_free_func(free_schema);
+    source->files = g_array_new(false, false, sizeof(TlCtfFile));
+    g_array_set_clear_func(source->files, clear_file);
+    source->streams = g_ptr_array_new_with_free_func(free_stream);
+    source->runnings = g_ptr_array_new_with_free_func(free_running);
+    source->packets = g_ptr_array_new();
+    source->symbols = tl_symbols_new(&(TlSymbolOptions){.symfs = options->symfs});
+    g_mutex_init(&source->lock);
+    source->track_labels = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free);
+    return source;
+}
+
+static void free_source(void *data)
+{
+    TlCtfSource *source = data;
+    g_hash_table_unref(source->track_labels);
+    g_mutex_clear(&source->lock);
+    tl_symbols_free(source->symbols);
+    g_free(source->buckets);
+    g_ptr_array_unref(source->packets);
+    g_ptr_array_unref(source->runnings);
+    g_ptr_array_unref(source->streams);
+    g_array_unref(source->files);
+    g_ptr_array_unref(source->schemas);
+    g_clear_pointer(&source->folders, g_ptr_array_unref);
+    g_free(source);
+}
+
+static void append_pid(GString *label, int64_t pid)
+{
+    tl_text_append_string(label, " (");
+    tl_text_append_int(label, pid);
+    g_string_append_c(label, ')');
+}
+
+void tl_ctf_source_label_track(TlCtfSource *source, TlTrackKey key, TlBytes name, int64_t pid)
+{
+    uint64_t id = tl_track_key_id(key);
+    GString *label =
+        g_string_new_len((const char *)name.data, (gssize)strnlen((const char *)name.data, name.size));
+    if (pid != TL_UNKNOWN)
+        append_pid(label, pid);
+    g_mutex_lock(&source->lock);
+    g_hash_table_insert(source->track_labels, g_memdup2(&id, sizeof id), g_string_free(label, false));
+    g_mutex_unlock(&source->lock);
+}
+
+static void label_track(void *data, uint64_t id, GString *label)
+{
+    const TlCtfSource *source = data;
+    const char *known = g_hash_table_lookup(source->track_labels, &id);
+    if (id < source->streams->len) {
+        g_string_append(label, ((const TlCtfStream *)source->streams->pdata[id])->label);
+    } else if (known) {
+        g_string_append(label, known);
+    } else {
+        g_string_append(label, "process");
+        append_pid(label, (int32_t)id);
+    }
+}
+
+static void report_late(void *source, TlReport *report)
+{
+    tl_symbols_report(((TlCtfSource *)source)->symbols, report);
+}
+
+const TlSourceClass tl_ctf_source_class = {
+    .decode = tl_ctf_decode,
+    .free = free_source,
+    .scratch_new = tl_ctf_scratch_new,
+    .scratch_free = tl_ctf_scratch_free,
+    .label_track = label_track,
+    .prefetch = tl_ctf_prefetch,
+    .report_late = report_late,
+};

@@ -1,0 +1,53 @@
+/* What the parts of the TSDL front end share: blocks, attributes and types each have a file. */
+#pragma once
+
+#include "formats/ctf/lexer.h"
+#include "formats/ctf/schema.h"
+
+typedef struct {
+    TlCtfLexer lexer;
+    TlCtfSchema *schema;
+    GPtrArray *scopes; /* innermost last: a GHashTable of type names, or NULL while it has none */
+    unsigned depth;
+} TlTsdlParser;
+
+/* "name = value;" or "name := type;" */
+typedef struct {
+    const char *name;
+    TlCtfPlace place;
+    const char *text; /* a string or dotted words; NULL for a number or a type */
+    bool is_number, negative;
+    uint64_t number;
+    TlCtfField *type;
+} TlTsdlAttribute;
+
+void tl_tsdl_push_scope(TlTsdlParser *parser);
+void tl_tsdl_pop_scope(TlTsdlParser *parser);
+
+/* Takes a typealias, a typedef or the definition of a named type, if one comes next. */
+bool tl_tsdl_accept_declaration(TlTsdlParser *parser);
+
+/* Takes a block's next attribute and any declarations before it. False after the closing brace. */
+bool tl_tsdl_next_attribute(TlTsdlParser *parser, TlTsdlAttribute *attribute);
+
+static inline bool tl_tsdl_is(const TlTsdlAttribute *attribute, const char *name)
+{
+    return g_str_equal(attribute->name, name);
+}
+
+/* Each fails if the value is of another kind. */
+uint64_t tl_tsdl_unsigned(TlTsdlParser *parser, const TlTsdlAttribute *attribute);
+bool tl_tsdl_boolean(TlTsdlParser *parser, const TlTsdlAttribute *attribute);
+const char *tl_tsdl_text(TlTsdlParser *parser, const TlTsdlAttribute *attribute);
+uint32_t tl_tsdl_alignment(TlTsdlParser *parser, const TlTsdlAttribute *attribute);
+void tl_tsdl_byte_order(TlTsdlParser *parser, const TlTsdlAttribute *attribute, TlCtfField *field);
+
+/* "a.b.c" */
+const char *tl_tsdl_dotted_name(TlTsdlParser *parser);
+
+TlCtfField tl_tsdl_type(TlTsdlParser *parser);
+
+/* The bodies of "integer", "floating_point" and "string". */
+TlCtfField tl_tsdl_integer(TlTsdlParser *parser);
+TlCtfField tl_tsdl_real(TlTsdlParser *parser);
+TlCtfField tl_tsdl_string(TlTsdlParser *parser);
