@@ -8,11 +8,21 @@ typedef struct {
     TlPerfDecoding *decoding;
     TlFrame *frames;
     size_t depth;
+    TlPerfMode mode; /* of the last frame */
 } Stack;
 
 static void push(Stack *stack, uint64_t address, TlPerfMode mode)
 {
-    tl_perf_find_frame(stack->decoding, address, mode, &stack->frames[stack->depth++]);
+    /* The kernel's half and the user's each begin where the code was, and go on with return addresses. */
+    bool is_caller =
+        stack->depth > 0 && mode == stack->mode && (mode == TL_PERF_MODE_KERNEL || mode == TL_PERF_MODE_USER);
+    TlFrame *frame = &stack->frames[stack->depth++];
+    stack->mode = mode;
+    if (is_caller)
+        tl_resolver_find_caller(tl_perf_resolver(stack->decoding), address, mode == TL_PERF_MODE_KERNEL,
+                                frame);
+    else
+        tl_perf_find_frame(stack->decoding, address, mode, frame);
 }
 
 static TlPerfMode mode_of_marker(uint64_t marker)
@@ -103,7 +113,8 @@ static void push_calls(Stack *stack, const TlPerfSample *sample, TlBytes calls)
     bool in_user = (sample->misc & TL_PERF_MISC_MODE) == TL_PERF_MODE_USER;
     push(stack, in_user ? sample->ip : tl_peek_u64(calls.data + 8, sample->big_endian), TL_PERF_MODE_USER);
     for (size_t at = 0; at < calls.size; at += TL_PERF_BRANCH_SIZE)
-        push(stack, tl_peek_u64(calls.data + at, sample->big_endian), TL_PERF_MODE_USER);
+        tl_perf_find_frame(stack->decoding, tl_peek_u64(calls.data + at, sample->big_endian),
+                           TL_PERF_MODE_USER, &stack->frames[stack->depth++]);
 }
 
 void tl_perf_decode_stack(TlPerfDecoding *decoding, const TlPerfSample *sample, const TlPerfSampleTail *tail)
