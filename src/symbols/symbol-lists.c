@@ -85,7 +85,6 @@ static TlSymbol kernel_symbol(const KernelLine *line, const KernelLine *next)
     TlSymbol symbol = {.start = line->address, .end = tl_symbol_end(line->address, size), .name = line->name};
     if (next)
         symbol.end = MIN(symbol.end, next->address);
-    symbol.rank = line->type == 'T' ? TL_RANK_GLOBAL : line->type == 't' ? TL_RANK_LOCAL : TL_RANK_WEAK;
     return symbol;
 }
 
@@ -104,9 +103,10 @@ TlKallsyms tl_kallsyms_read(const char *path, const char *anchor_name)
         bool in_core = lines[i].module[0] == '\0';
         if (in_core && strcmp(lines[i].name, anchor_name) == 0)
             kallsyms.anchor = lines[i].address;
+        TlSymbol symbol = kernel_symbol(&lines[i], next < array->len ? &lines[next] : NULL);
+        symbol.rank = (uint32_t)i; /* of aliases, perf shows the last */
         if (strchr("TtWw", lines[i].type))
-            tl_symbol_table_add(in_core ? kallsyms.core : kallsyms.modules,
-                                kernel_symbol(&lines[i], next < array->len ? &lines[next] : NULL));
+            tl_symbol_table_add(in_core ? kallsyms.core : kallsyms.modules, symbol);
     }
     kallsyms.core = tl_symbol_table_finish(kallsyms.core);
     kallsyms.modules = tl_symbol_table_finish(kallsyms.modules);

@@ -7,8 +7,8 @@
 
 static const char kallsyms[] = "0000000000000000 A fixed_percpu_data\n"
                                "ffffffff81000000 T _text\n"
-                               "ffffffff81000200 t __do_sys_read\n"
-                               "ffffffff81000200 T ksys_read\n"
+                               "ffffffff81000200 T __ia32_sys_getpid\n"
+                               "ffffffff81000200 T __x64_sys_getpid\n"
                                "ffffffff81000100 T schedule\n"
                                "ffffffff81000300 D jiffies\n"
                                "ffffffffc0000010 t disk_open\t[disk]\n";
@@ -25,7 +25,7 @@ START_TEST(kallsyms_names_the_kernel_and_its_modules)
 {
     g_autoptr(World) world = world_booted_at(TEXT, kallsyms);
     ck_assert_str_eq(world_name(world, KERNEL, TEXT + 0x1ff), "schedule+0xff");
-    ck_assert_str_eq(world_name(world, KERNEL, TEXT + 0x201), "ksys_read+0x1");
+    ck_assert_str_eq(world_name(world, KERNEL, TEXT + 0x201), "__x64_sys_getpid+0x1");
     ck_assert_str_eq(world_name(world, KERNEL, MODULE + 0x14), "disk_open+0x4");
     ck_assert_str_eq(world_name(world, KERNEL, TEXT + 0x301), "0xffffffff81000301");
     ck_assert_str_eq(world_name(world, KERNEL, MODULE + 0x100000), "0xffffffffc0100000");
