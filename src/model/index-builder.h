@@ -58,10 +58,14 @@ static inline void tl_index_writer_add(TlIndexWriter *writer, TlTrackKey key, in
     TlOpenRun *run = &writer->runs[writer->table[tl_index_writer_hash(writer, key)]];
     if (G_UNLIKELY(run->key != key || run->room == 0 || !tl_run_reaches(run->near, time)))
         run = tl_index_writer_open_run(writer, key, time);
-    run->unsorted |= (time < run->last_time) | ((time == run->last_time) & (locator < run->last_locator));
+    if (G_UNLIKELY(time < run->last_time || locator < run->last_locator))
+        run->unsorted |= time <= run->last_time;
     run->last_time = time;
     run->last_locator = locator;
     run->room--;
+    /* There are more streams of stores than the processor can follow by itself. */
+    __builtin_prefetch(run->stamp + 8, 1);
+    __builtin_prefetch(run->low_locator + 16, 1);
     *run->low_locator++ = (uint32_t)locator;
     *run->stamp++ = tl_stamp(time, type, locator);
 }
