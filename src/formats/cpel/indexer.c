@@ -8,13 +8,15 @@
 #define MIN_JOB_EVENTS (1 << 17)
 #define MAX_JOB_EVENTS (1 << 20)
 #define JOBS_PER_WORKER 8
+#define PREFETCH_BYTES 1024
 
 #define MEMO_BITS 11
 #define MAX_MEMO_ENTRIES (1 << 17)
 
 /* One worker's answers for the codes or the track ids of one string table. */
 typedef struct {
-    uint64_t recent[1 << MEMO_BITS]; /* the question above the answer plus 1; 0 is free */
+    uint32_t small[1 << MEMO_BITS];  /* by question, the answer plus 1; 0 is unknown */
+    uint64_t recent[1 << MEMO_BITS]; /* for larger questions, the question above that */
     GHashTable *all;                 /* the answers plus 1, so that a collision above costs little */
 } Memo;
 
@@ -75,8 +77,13 @@ __attribute__((noinline)) static uint64_t memo_fetch(Memo *memo, AnswerFunc answ
 static inline uint32_t memo_ask(Memo *memo, AnswerFunc answer, Indexer *indexer, uint32_t table,
                                 uint32_t question)
 {
+    if (G_LIKELY(question < G_N_ELEMENTS(memo->small))) {
+        if (G_UNLIKELY(memo->small[question] == 0))
+            memo->small[question] = answer(indexer, table, question) + 1;
+        return memo->small[question] - 1;
+    }
     uint64_t *slot = &memo->recent[question * UINT32_C(0x9e3779b9) >> (32 - MEMO_BITS)];
-    if (G_UNLIKELY(*slot >> 32 != question || *slot == 0))
+    if (G_UNLIKELY(*slot >> 32 != question))
         *slot = memo_fetch(memo, answer, indexer, table, question);
     return (uint32_t)*slot - 1;
 }
@@ -106,42 +113,48 @@ typedef struct {
     uint64_t begin, end; /* locators */
 } Range;
 
-/* Inlined once for each byte order. */
-__attribute__((always_inline)) static inline void
-add_entries(Indexer *indexer, Worker *worker, TlIndexWriter *writer, Range range, bool big_endian)
+static uint64_t offset_of(const Indexer *indexer, const uint8_t *at)
+{
+    return (uint64_t)(at - tl_mapped_file_bytes(indexer->log->file).data);
+}
+
+/* The loop is bound by its number of instructions, so it is inlined for each usual pair of flags. */
+__attribute__((always_inline)) static inline void add_entries(Indexer *indexer, Worker *worker,
+                                                              TlIndexWriter *writer, Range range,
+                                                              bool big_endian, bool labels_vary)
 {
     const TlCpelClock clock = range.section->clock;
     const uint32_t table = range.section->table;
-    const uint32_t first_table = tl_cpel_log_section_of(indexer->log, 0)->table;
-    const bool labels_vary = indexer->label_tables != NULL;
+    TlTrackKey base_key = tl_cpel_track_key(tl_cpel_log_section_of(indexer->log, 0)->table, 0);
     const uint8_t *at = tl_cpel_events_at(range.section, range.begin);
     for (uint64_t locator = range.begin; locator < range.end; locator++, at += TL_CPEL_ENTRY_SIZE) {
+        __builtin_prefetch(at + PREFETCH_BYTES);
         const TlCpelEntry entry = tl_cpel_entry(at, big_endian);
+        const uint32_t type = memo_ask(&worker->types, find_type, indexer, table, entry.code);
+        if (labels_vary)
+            base_key = tl_cpel_track_key(
+                memo_ask(&worker->label_tables, find_label_table, indexer, table, entry.track), 0);
         int64_t time = INT64_MAX;
         if (G_LIKELY(entry.ticks <= clock.max_ticks))
             time = tl_cpel_clock_ns(&clock, entry.ticks);
         else
-            tl_tally_add(&indexer->late_events,
-                         (uint64_t)(at - tl_mapped_file_bytes(indexer->log->file).data));
-        uint32_t label_table = first_table;
-        if (G_UNLIKELY(labels_vary))
-            label_table = memo_ask(&worker->label_tables, find_label_table, indexer, table, entry.track);
-        const uint32_t type = memo_ask(&worker->types, find_type, indexer, table, entry.code);
-        tl_index_writer_add(writer, tl_cpel_track_key(label_table, entry.track), time, (uint16_t)type,
-                            locator);
+            tl_tally_add(&indexer->late_events, offset_of(indexer, at));
+        tl_index_writer_add(writer, base_key | entry.track, time, (uint16_t)type, locator);
     }
 }
 
-static void index_range(Indexer *indexer, Worker *worker, TlIndexWriter *writer, Range range)
+__attribute__((noinline)) static void index_range(Indexer *indexer, Worker *worker, TlIndexWriter *writer,
+                                                  Range range)
 {
-    const TlMappedFile *file = indexer->log->file;
-    const uint8_t *first = tl_cpel_events_at(range.section, range.begin);
-    tl_mapped_file_will_read(file, (uint64_t)(first - tl_mapped_file_bytes(file).data),
+    const TlCpelLog *log = indexer->log;
+    tl_mapped_file_will_read(log->file, offset_of(indexer, tl_cpel_events_at(range.section, range.begin)),
                              (range.end - range.begin) * TL_CPEL_ENTRY_SIZE);
-    if (indexer->log->big_endian)
-        add_entries(indexer, worker, writer, range, true);
+    if (indexer->label_tables)
+        add_entries(indexer, worker, writer, range, log->big_endian, true);
+    else if (log->big_endian)
+        add_entries(indexer, worker, writer, range, true, false);
     else
-        add_entries(indexer, worker, writer, range, false);
+        add_entries(indexer, worker, writer, range, false, false);
 }
 
 static void run_job(size_t job, unsigned worker, void *data)

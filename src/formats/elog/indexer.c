@@ -11,6 +11,7 @@
 #include <inttypes.h>
 
 #define JOB_BYTES (UINT64_C(8) << 20)
+#define PREFETCH_BYTES 1024
 
 /* Ten years. VPP computes an event's age without a sign, so one from before the start seems centuries old. */
 #define MAX_PLAUSIBLE_SECONDS 3.2e8
@@ -96,6 +97,7 @@ static Position walk(const Indexer *indexer, Position position)
     const uint32_t n_events = log->n_events;
     for (const uint64_t end = position.offset + JOB_BYTES;
          position.offset < end && position.n_events < n_events;) {
+        __builtin_prefetch(bytes.data + position.offset + PREFETCH_BYTES);
         const size_t size = event_size(log, bytes, indexer->shapes, position.offset);
         if (size == 0)
             break;
@@ -123,7 +125,8 @@ static inline int64_t convert_time(Indexer *indexer, double seconds, size_t offs
     return whole * TL_NS_PER_S + (int64_t)((seconds - (double)whole) * 1e9);
 }
 
-static void index_events(Indexer *indexer, TlIndexWriter *writer, size_t offset, size_t end)
+__attribute__((noinline)) static void index_events(Indexer *indexer, TlIndexWriter *writer, size_t offset,
+                                                   size_t end)
 {
     const TlElog *log = indexer->log;
     const TlBytes bytes = log->bytes;
@@ -131,6 +134,7 @@ static void index_events(Indexer *indexer, TlIndexWriter *writer, size_t offset,
     const size_t n_tracks = log->n_tracks;
     for (size_t size; offset < end && (size = event_size(log, bytes, shapes, offset)) > 0; offset += size) {
         const uint8_t *at = bytes.data + offset;
+        __builtin_prefetch(at + PREFETCH_BYTES);
         const uint16_t track = tl_peek_u16(at + 2, true);
         const double seconds = tl_elog_real(tl_elog_order_halves(tl_peek_u64(at + 4, true)), 8);
         const int64_t time = convert_time(indexer, seconds, offset);
