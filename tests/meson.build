@@ -4,6 +4,7 @@ test_environment = environment({
   'G_DEBUG': 'fatal-warnings',
   'CK_DEFAULT_TIMEOUT': '120',
   'GSETTINGS_BACKEND': 'memory',
+  'TL_SAMPLES': meson.project_source_root() / 'data' / 'samples',
 })
 
 subdir('writers')

@@ -4,6 +4,7 @@ unit_tests = {}
 subdir('base')
 subdir('model')
 subdir('analysis')
+subdir('formats')
 subdir('export')
 subdir('cli')
 subdir('symbols')

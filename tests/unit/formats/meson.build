@@ -1,0 +1,1 @@
+unit_tests += {'formats': ['cpel', 'elog', 'gist', 'vpp-traces']}
