@@ -70,7 +70,10 @@ static char *decode_text(TlBytes bytes)
         return text;
     if (bytes.size >= 3 && memcmp(bytes.data, "\xef\xbb\xbf", 3) == 0)
         bytes = tl_bytes_clip(bytes, 3, bytes.size);
-    return bytes.size > 0 ? g_strndup((const char *)bytes.data, bytes.size) : g_strdup("");
+    text = g_malloc0(bytes.size + 1);
+    for (size_t i = 0; i < bytes.size; i++)
+        text[i] = (char)(bytes.data[i] ? bytes.data[i] : ' '); /* a stray NUL must not hide the rest */
+    return text;
 }
 
 static GArray *parse_header(const TlMappedFile *file)

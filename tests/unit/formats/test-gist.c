@@ -64,6 +64,15 @@ START_TEST(test_headers_saved_on_windows)
 }
 END_TEST
 
+START_TEST(test_a_stray_nul_hides_nothing)
+{
+    static const char text[] = "/* points */\0\n#define B 2 /* b */\n";
+    g_autoptr(TlScratch) scratch = tl_scratch_new();
+    assert_listing(scratch, tl_scratch_write(scratch, "points.h", text, sizeof text),
+                   "1000|7|E1|\n2000|7|b|\n2500|8|E105|\n");
+}
+END_TEST
+
 START_TEST(test_index_file)
 {
     g_autoptr(TlScratch) scratch = tl_scratch_new();
@@ -100,4 +109,5 @@ START_TEST(test_a_cut_log_needs_definitions)
 END_TEST
 
 TL_TEST_MAIN("gist", test_without_definitions, test_which_lines_count, test_headers_saved_on_windows,
-             test_index_file, test_missing_definitions_are_an_error, test_a_cut_log_needs_definitions)
+             test_a_stray_nul_hides_nothing, test_index_file, test_missing_definitions_are_an_error,
+             test_a_cut_log_needs_definitions)
