@@ -1,1 +1,1 @@
-test('tools', python, args: ['-B', '-m', 'unittest', 'test_tools'], workdir: meson.current_source_dir())
+test('tools', python, args: ['-B', '-m', 'unittest', 'discover'], workdir: meson.current_source_dir())
