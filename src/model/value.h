@@ -34,6 +34,13 @@ struct TlValue {
     const char *symbol;        /* what an address stands for: "main+0x1c" */
 };
 
+/* Values are built and copied member by member. Otherwise the compiler builds each on the stack and reads it
+ * back in wider pieces, a stall that takes half of a decoder's time. */
+static inline TlValue tl_value_scalar(const char *name, TlValueKind kind, uint8_t base, uint64_t bits)
+{
+    return (TlValue){name, (uint8_t)kind, base, 0, {.uint = bits}, NULL, NULL};
+}
+
 static inline TlValue tl_value_bool(const char *name, bool value)
 {
     return (TlValue){.name = name, .kind = TL_VALUE_BOOL, .boolean = value};
@@ -41,17 +48,17 @@ static inline TlValue tl_value_bool(const char *name, bool value)
 
 static inline TlValue tl_value_int(const char *name, int64_t value)
 {
-    return (TlValue){.name = name, .kind = TL_VALUE_INT, .sint = value};
+    return tl_value_scalar(name, TL_VALUE_INT, 0, (uint64_t)value);
 }
 
 static inline TlValue tl_value_uint(const char *name, uint64_t value)
 {
-    return (TlValue){.name = name, .kind = TL_VALUE_UINT, .uint = value};
+    return tl_value_scalar(name, TL_VALUE_UINT, 0, value);
 }
 
 static inline TlValue tl_value_hex(const char *name, uint64_t value)
 {
-    return (TlValue){.name = name, .kind = TL_VALUE_UINT, .base = 16, .uint = value};
+    return tl_value_scalar(name, TL_VALUE_UINT, 16, value);
 }
 
 static inline TlValue tl_value_real(const char *name, double value)
@@ -65,14 +72,22 @@ TlValue tl_value_text(const char *name, const char *text, size_t max_length);
 /* An empty list or struct with room for `capacity` items, to be filled by tl_value_add(). */
 static inline TlValue tl_value_container(const char *name, TlValueKind kind, TlArena *arena, size_t capacity)
 {
-    return (TlValue){.name = name, .kind = kind, .items = tl_arena_alloc(arena, capacity * sizeof(TlValue))};
+    TlValue *items = tl_arena_alloc(arena, capacity * sizeof(TlValue));
+    return (TlValue){name, (uint8_t)kind, 0, 0, {.items = items}, NULL, NULL};
 }
 
 /* The caller answers for the room. Returns the item in its place. */
 static inline TlValue *tl_value_add(TlValue *container, TlValue item)
 {
-    container->items[container->length] = item;
-    return &container->items[container->length++];
+    TlValue *place = &container->items[container->length++];
+    place->name = item.name;
+    place->kind = item.kind;
+    place->base = item.base;
+    place->length = item.length;
+    place->uint = item.uint;
+    place->labels = item.labels;
+    place->symbol = item.symbol;
+    return place;
 }
 
 static inline bool tl_value_is_container(const TlValue *value)

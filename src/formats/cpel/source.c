@@ -37,6 +37,7 @@ static void label_track(void *source, uint64_t id, GString *label)
 static void prefetch(void *source, uint64_t locator)
 {
     const uint8_t *entry = tl_cpel_events_at(tl_cpel_log_section_of(source, locator), locator);
+    __builtin_prefetch(entry);
     __builtin_prefetch(entry + TL_CPEL_ENTRY_SIZE - 1);
 }
 

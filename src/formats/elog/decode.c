@@ -13,25 +13,26 @@ typedef struct {
     const char *const *labels; /* of an enumeration */
 } Argument;
 
-static Argument read_argument(TlReader *reader, const TlElog *log, const TlElogType *type, size_t index)
+static void read_argument(TlReader *reader, const TlElog *log, const TlElogType *type, size_t index,
+                          Argument *argument)
 {
     static const char *const no_labels[] = {NULL};
-    Argument argument = {.kind = type->arguments[index]};
-    if (argument.kind.code == 's') {
-        argument.text = tl_bytes_until_nul(tl_elog_read_string(reader),
-                                           argument.kind.size ? argument.kind.size : TL_MAX_LABEL);
-        return argument;
+    *argument = (Argument){.kind = type->arguments[index]};
+    if (argument->kind.code == 's') {
+        argument->text = tl_bytes_until_nul(tl_elog_read_string(reader),
+                                            argument->kind.size ? argument->kind.size : TL_MAX_LABEL);
+        return;
     }
-    argument.bits = tl_elog_read_integer(reader, argument.kind.size);
-    if (argument.kind.code == 'T') {
-        tl_string_table_find(log->strings, argument.bits, TL_MAX_LABEL, &argument.text);
-    } else if (argument.kind.code == 't') {
-        argument.labels = argument.bits < type->n_enum_strings ? &type->labels[2 * argument.bits] : no_labels;
-        if (*argument.labels)
-            argument.text =
-                (TlBytes){(const uint8_t *)*argument.labels, strnlen(*argument.labels, TL_MAX_LABEL)};
+    argument->bits = tl_elog_read_integer(reader, argument->kind.size);
+    if (argument->kind.code == 'T') {
+        tl_string_table_find(log->strings, argument->bits, TL_MAX_LABEL, &argument->text);
+    } else if (argument->kind.code == 't') {
+        argument->labels =
+            argument->bits < type->n_enum_strings ? &type->labels[2 * argument->bits] : no_labels;
+        if (*argument->labels)
+            argument->text =
+                (TlBytes){(const uint8_t *)*argument->labels, strnlen(*argument->labels, TL_MAX_LABEL)};
     }
-    return argument;
 }
 
 /* Without l, L or w a directive sees only the low 32 bits. */
@@ -118,7 +119,8 @@ static void decode_arguments(TlReader *reader, const TlElog *log, const TlElogTy
     TlBytes format = type->format;
     TlDirective directive;
     for (size_t i = 0; i < type->n_arguments; i++) {
-        const Argument argument = read_argument(reader, log, type, i);
+        Argument argument;
+        read_argument(reader, log, type, i, &argument);
         if (!tl_directive_next(&format, label, &directive))
             directive = (TlDirective){0};
         else if (label && label->len < TL_MAX_LABEL)

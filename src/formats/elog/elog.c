@@ -9,6 +9,8 @@
 #define VPP_EPOCH (INT64_C(1490885108) * TL_NS_PER_S)
 #define MIN_UNIX_CLOCK UINT64_C(1200000000000000000)
 
+#define USUAL_EVENT_SIZE 20
+
 static bool recognise(const TlInput *input)
 {
     const TlBytes bytes = input->file ? tl_mapped_file_bytes(input->file) : (TlBytes){0};
@@ -33,6 +35,7 @@ static void prefetch(void *source, uint64_t locator)
 {
     const TlElog *log = source;
     __builtin_prefetch(log->bytes.data + locator);
+    __builtin_prefetch(log->bytes.data + MIN(locator + USUAL_EVENT_SIZE - 1, log->bytes.size));
 }
 
 static void free_source(void *source)
