@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+#define PREFETCH_DISTANCE 5
+
 /* One worker's tools, and the event that it is looking at. */
 typedef struct {
     const TlFilterPlan *plan;
@@ -29,7 +31,7 @@ typedef struct {
 } Run;
 
 /* Labels and symbols cost far more than fields, so each part waits until a term asks for it. */
-static const TlEvent *decode(Worker *worker, TlDecodeParts parts)
+static inline const TlEvent *decode(Worker *worker, TlDecodeParts parts)
 {
     if (!worker->event || (parts & ~worker->parts)) {
         worker->parts |= parts;
@@ -38,7 +40,7 @@ static const TlEvent *decode(Worker *worker, TlDecodeParts parts)
     return worker->event;
 }
 
-static const TlValue *find_field(Worker *worker, const TlTerm *term, TlDecodeParts parts)
+static inline const TlValue *find_field(Worker *worker, const TlTerm *term, TlDecodeParts parts)
 {
     if (term->root == TL_ROOT_DETAILS)
         return tl_value_find(&decode(worker, TL_DECODE_DETAILS)->details, term->path);
@@ -58,9 +60,11 @@ static bool test_string(Worker *worker, const TlTerm *term, const char *text)
     return tl_matcher_test_text(worker->matcher, term, text, strlen(text));
 }
 
-static bool test_field(Worker *worker, const TlTerm *term)
+static inline bool test_field(Worker *worker, const TlTerm *term)
 {
     const TlValue *value = find_field(worker, term, TL_DECODE_FIELDS);
+    if (value && tl_value_is_integer(value) && tl_value_is_integer(&term->number) && !term->quoted)
+        return (term->accepts & tl_integer_compare(value, &term->number)) != 0;
     if (value && tl_term_wants_symbols(term, value))
         value = find_field(worker, term, TL_DECODE_FIELDS | TL_DECODE_DETAILS);
     if (value)
@@ -148,12 +152,14 @@ static uint32_t test_entries(const TlEntry *entries, unsigned count, size_t trac
     Worker *worker = run->workers[number];
     if (!tl_matcher_check(worker->matcher, NULL))
         return 0;
-    for (unsigned i = 0; i < count; i++)
+    for (unsigned i = 0; i < MIN(count, PREFETCH_DISTANCE); i++)
         tl_decoder_prefetch(worker->decoder, entries[i]);
 
     uint32_t chosen = 0;
     worker->track = track;
     for (unsigned i = 0; i < count; i++) {
+        if (i + PREFETCH_DISTANCE < count)
+            tl_decoder_prefetch(worker->decoder, entries[i + PREFETCH_DISTANCE]);
         worker->entry = &entries[i];
         worker->event = NULL;
         worker->parts = 0;

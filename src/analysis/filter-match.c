@@ -140,7 +140,7 @@ static bool test_text_order(const TlTerm *term, const char *text, size_t length)
     int order = length ? memcmp(text, term->text, MIN(length, term->length)) : 0;
     if (order == 0)
         order = (length > term->length) - (length < term->length);
-    return accepts_order(term, order < 0 ? TL_ORDER_LESS : order > 0 ? TL_ORDER_GREATER : TL_ORDER_EQUAL);
+    return accepts_order(term, TL_ORDER_OF(order, 0));
 }
 
 bool tl_matcher_test_text(TlMatcher *matcher, const TlTerm *term, const char *text, size_t length)

@@ -26,7 +26,7 @@ static void append_integer(GString *out, const TlValue *value)
 
 void tl_filter_append_value(GString *out, const TlValue *value)
 {
-    bool is_integer = value->kind == TL_VALUE_INT || value->kind == TL_VALUE_UINT;
+    bool is_integer = tl_value_is_integer(value);
     if (is_integer && value->labels && value->labels[0] && !value->labels[1]) {
         tl_token_append_quoted(out, value->labels[0], strlen(value->labels[0]));
     } else if (is_integer) {

@@ -5,9 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-#define ORDER_OF(left, right) \
-    ((left) < (right) ? TL_ORDER_LESS : (left) > (right) ? TL_ORDER_GREATER : TL_ORDER_EQUAL)
-
 static bool parse_magnitude(const char *digits, uint64_t *magnitude)
 {
     int letter = digits[0] == '0' ? g_ascii_tolower(digits[1]) : 0;
@@ -42,36 +39,24 @@ TlValue tl_number_parse(const char *text)
     return tl_units_parse_duration(text, &ns, NULL) ? tl_value_int(NULL, ns) : (TlValue){0};
 }
 
-static bool is_negative(const TlValue *integer)
-{
-    return integer->kind == TL_VALUE_INT && integer->sint < 0;
-}
-
-static TlOrder compare_integers(const TlValue *left, const TlValue *right)
-{
-    if (is_negative(left) != is_negative(right))
-        return is_negative(left) ? TL_ORDER_LESS : TL_ORDER_GREATER;
-    return ORDER_OF(left->uint, right->uint);
-}
-
 /* Rounding keeps the order, so only a tie needs the integer's last bits. */
 static TlOrder break_tie(const TlValue *left, const TlValue *right, double both)
 {
     if (both >= 0x1p64)
         return left->kind == TL_VALUE_REAL ? TL_ORDER_GREATER : TL_ORDER_LESS;
     TlValue exact = both < 0 ? tl_value_int(NULL, (int64_t)both) : tl_value_uint(NULL, (uint64_t)both);
-    return left->kind == TL_VALUE_REAL ? compare_integers(&exact, right) : compare_integers(left, &exact);
+    return left->kind == TL_VALUE_REAL ? tl_integer_compare(&exact, right) : tl_integer_compare(left, &exact);
 }
 
 TlOrder tl_number_compare(const TlValue *left, const TlValue *right)
 {
     if (left->kind != TL_VALUE_REAL && right->kind != TL_VALUE_REAL)
-        return compare_integers(left, right);
+        return tl_integer_compare(left, right);
     double left_real = tl_number_to_real(left);
     double right_real = tl_number_to_real(right);
     if (isnan(left_real) || isnan(right_real))
         return isnan(left_real) && isnan(right_real) ? TL_ORDER_EQUAL : TL_ORDER_NONE;
-    TlOrder order = ORDER_OF(left_real, right_real);
+    TlOrder order = TL_ORDER_OF(left_real, right_real);
     return order == TL_ORDER_EQUAL && left->kind != right->kind ? break_tie(left, right, left_real) : order;
 }
 

@@ -11,9 +11,26 @@ typedef enum {
     TL_ORDER_NONE = 8, /* different, but neither is less */
 } TlOrder;
 
+/* Without branches, which data would make unpredictable. */
+#define TL_ORDER_OF(left, right) ((TlOrder)(1U << (((left) >= (right)) + ((left) > (right)))))
+
+static inline bool tl_value_is_integer(const TlValue *value)
+{
+    return value->kind == TL_VALUE_INT || value->kind == TL_VALUE_UINT;
+}
+
 static inline bool tl_value_is_number(const TlValue *value)
 {
-    return value->kind == TL_VALUE_INT || value->kind == TL_VALUE_UINT || value->kind == TL_VALUE_REAL;
+    return tl_value_is_integer(value) || value->kind == TL_VALUE_REAL;
+}
+
+static inline TlOrder tl_integer_compare(const TlValue *left, const TlValue *right)
+{
+    bool left_negative = left->kind == TL_VALUE_INT && left->sint < 0;
+    bool right_negative = right->kind == TL_VALUE_INT && right->sint < 0;
+    if (left_negative != right_negative)
+        return left_negative ? TL_ORDER_LESS : TL_ORDER_GREATER;
+    return TL_ORDER_OF(left->uint, right->uint);
 }
 
 /* 12, -0x1c, 0b101, 1.5e3, nan, inf, or a time such as 5ms in nanoseconds. Else TL_VALUE_NULL. */
