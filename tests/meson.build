@@ -10,5 +10,6 @@ test_environment = environment({
 subdir('writers')
 subdir('support')
 subdir('unit')
+subdir('bench')
 subdir('cli')
 subdir('tools')

@@ -1,0 +1,1 @@
+executable('time-search', 'time-search.c', dependencies: core)
