@@ -1,4 +1,5 @@
 /* make-trace KIND OUTPUT [--events=N] [--tracks=N] [--types=N] [--seed=N] */
+#include "writers/ctf-traces.h"
 #include "writers/router-sample.h"
 #include "writers/vpp-traces.h"
 
@@ -7,6 +8,9 @@ static const struct {
     TlGenerateFunc generate;
 } kinds[] = {
     {"cpel", tl_generate_cpel},
+    {"ctf-kernel", tl_generate_ctf_kernel},
+    {"ctf-sample", tl_generate_ctf_sample},
+    {"ctf-session", tl_generate_ctf_session},
     {"elog", tl_generate_elog},
     {"sample", tl_generate_router_sample},
 };

@@ -1,6 +1,8 @@
 # Trace writers, shared by the tests, the benchmarks and the samples.
 writer_sources = files(
   'cpel-writer.c',
+  'ctf-traces.c',
+  'ctf-writer.c',
   'elog-writer.c',
   'output.c',
   'router-sample.c',
