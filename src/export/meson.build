@@ -1,6 +1,7 @@
 core_sources += files(
   'csv.c',
   'json.c',
+  'picture.c',
   'record-csv.c',
   'record-jsonl.c',
   'record-text.c',

@@ -38,7 +38,7 @@ TlMerge *tl_merge_new_at(TlTimeline *timeline, const uint64_t *ranks, int64_t to
         for (uint32_t track = 0; track < tl_index_n_tracks(layer->index); track++, walk++) {
             *walk = (TrackWalk){tl_index_cursor(layer->index, track, *ranks++),
                                 {.layer = number, .track = track},
-                                layer->shift};
+                                tl_layer_shift(layer, track)};
             TlHeapItem item;
             if (advance(merge, walk, &item))
                 tl_heap_push(&merge->heap, item);

@@ -1,6 +1,10 @@
 #include "model/timeline.h"
 
-#include "base/units.h"
+static void widen(TlTimeline *timeline, const TlTrace *trace, int64_t shift)
+{
+    timeline->begin = MIN(timeline->begin, tl_time_add(trace->begin, shift));
+    timeline->end = MAX(timeline->end, tl_time_add(trace->end, shift));
+}
 
 TlTimeline *tl_timeline_new(const TlLayer *layers, size_t n_layers)
 {
@@ -12,9 +16,12 @@ TlTimeline *tl_timeline_new(const TlLayer *layers, size_t n_layers)
         tl_grouping_ref(layer->grouping);
         tl_index_ref(layer->index);
         timeline->timed &= layer->trace->timed;
-        if (tl_index_total(layer->grouping->index) > 0) {
-            timeline->begin = MIN(timeline->begin, tl_time_add(layer->trace->begin, layer->shift));
-            timeline->end = MAX(timeline->end, tl_time_add(layer->trace->end, layer->shift));
+        if (tl_index_total(layer->grouping->index) > 0)
+            widen(timeline, layer->trace, layer->shift);
+        if (layer->slews) {
+            g_array_ref(layer->slews);
+            for (size_t track = 0; track < layer->grouping->n_tracks; track++)
+                widen(timeline, layer->trace, tl_layer_shift(layer, track));
         }
     }
     if (timeline->begin > timeline->end)
@@ -31,6 +38,8 @@ static void clear_timeline(void *data)
 {
     TlTimeline *timeline = data;
     for (const TlLayer *layer = timeline->layers; layer < timeline->layers + timeline->n_layers; layer++) {
+        if (layer->slews)
+            g_array_unref(layer->slews);
         tl_index_unref(layer->index);
         tl_grouping_unref(layer->grouping);
         tl_trace_unref(layer->trace);
@@ -72,7 +81,7 @@ TlTimeline *tl_timeline_select(const TlTimeline *timeline, TlSelectLayerFunc sel
 
 int64_t tl_timeline_time_of(const TlTimeline *timeline, TlEventRef event)
 {
-    return tl_time_add(event.entry.time, timeline->layers[event.layer].shift);
+    return tl_time_add(event.entry.time, tl_layer_shift(&timeline->layers[event.layer], event.track));
 }
 
 const TlTrack *tl_timeline_track_of(const TlTimeline *timeline, TlEventRef event)

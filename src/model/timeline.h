@@ -1,6 +1,7 @@
 /* One or more traces on one time axis, each with a grouping and perhaps only a part of its records. */
 #pragma once
 
+#include "base/units.h"
 #include "model/trace.h"
 
 typedef struct {
@@ -8,7 +9,14 @@ typedef struct {
     TlGrouping *grouping;
     TlIndex *index; /* the grouping's, or a part of it */
     int64_t shift;  /* added to the trace's times to give the timeline's */
+    GArray *slews;  /* NULL, or a further shift (int64_t) for each track */
 } TlLayer;
+
+static inline int64_t tl_layer_shift(const TlLayer *layer, size_t track)
+{
+    return layer->slews ? tl_time_add(layer->shift, g_array_index(layer->slews, int64_t, track))
+                        : layer->shift;
+}
 
 /* It never changes: another grouping, filter or shift is another timeline. */
 typedef struct {

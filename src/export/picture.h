@@ -1,0 +1,26 @@
+/* The timeline as a PNG, an SVG or a PDF, by the window's own painter. */
+#pragma once
+
+#include "view/painter.h"
+
+#define TL_MIN_PICTURE_SIZE 100
+#define TL_MAX_PICTURE_SIZE 16384
+
+typedef struct {
+    const TlView *view;
+    TlContent *content;
+    int width;
+    int height; /* 0: to fit the tracks */
+    int scale;  /* device pixels a pixel in an image; 0 is 1 */
+    TlTheme theme;
+    const PangoFontDescription *font; /* or NULL */
+} TlPicture;
+
+/* Fails with TL_ERROR_USAGE unless the path ends in .png, .svg or .pdf. */
+bool tl_picture_check_path(const char *path, GError **error);
+
+/* Atomically, in the format that the path's ending names. */
+bool tl_picture_write(const TlPicture *picture, const char *path, GError **error);
+
+/* A new image surface. */
+cairo_surface_t *tl_picture_image(const TlPicture *picture);

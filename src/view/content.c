@@ -1,0 +1,309 @@
+#include "view/content.h"
+
+#include "analysis/filter.h"
+#include "base/parallel.h"
+#include "base/text.h"
+
+#define TRACKS_PER_JOB 16
+
+/* What was worked out for one trace, and from what. */
+typedef struct {
+    TlTrace *trace;
+    TlGrouping *grouping;
+    TlGrouping *by_cpu; /* kept once it is built, so that switching back and forth is instant */
+    bool *keep;
+    TlIndex *visible;
+} Stage;
+
+typedef struct {
+    TlContent public;
+    Stage *stages;
+    size_t n_stages;
+    TlGroupBy group_by;
+    char *track_by;
+    char *filter;
+} Content;
+
+typedef struct {
+    Content *content;
+    const Content *earlier;
+    const TlView *view;
+    TlContentUse use;
+    TlProgress *progress;
+} Build;
+
+static const Stage *earlier_stage(const Build *build, size_t layer)
+{
+    const Content *earlier = build->earlier;
+    bool same = earlier && layer < earlier->n_stages &&
+                earlier->stages[layer].trace == build->content->stages[layer].trace;
+    return same ? &earlier->stages[layer] : NULL;
+}
+
+static bool group(const Build *build, Stage *stage, const Stage *earlier, GError **error)
+{
+    const TlView *view = build->view;
+    if (earlier && earlier->by_cpu)
+        stage->by_cpu = tl_grouping_ref(earlier->by_cpu);
+    if (view->group_by == TL_GROUP_CPU && stage->by_cpu)
+        stage->grouping = tl_grouping_ref(stage->by_cpu);
+    else if (earlier && build->earlier->group_by == view->group_by &&
+             !g_strcmp0(build->earlier->track_by, view->track_by))
+        stage->grouping = tl_grouping_ref(earlier->grouping);
+    else
+        stage->grouping =
+            tl_trace_group(stage->trace, view->group_by, view->track_by, build->progress, error);
+    if (view->group_by == TL_GROUP_CPU && stage->grouping && !stage->by_cpu)
+        stage->by_cpu = tl_grouping_ref(stage->grouping);
+    return stage->grouping != NULL;
+}
+
+static bool hide_types(const Build *build, Stage *stage, const Stage *earlier, GError **error)
+{
+    size_t n_types = stage->trace->n_types;
+    stage->keep = g_new0(bool, n_types + 1);
+    for (size_t number = 0; number < n_types; number++) {
+        TlEventType type = stage->trace->types[number];
+        type.hidden_at_first &= build->use != TL_CONTENT_RECORDS;
+        stage->keep[number] = tl_view_shows_type(build->view, &type);
+    }
+    if (earlier && earlier->grouping == stage->grouping && memcmp(earlier->keep, stage->keep, n_types) == 0)
+        stage->visible = tl_index_ref(earlier->visible);
+    else
+        stage->visible = tl_index_select_types(stage->grouping->index, stage->keep, build->progress, error);
+    return stage->visible != NULL;
+}
+
+static bool has_slews(const TlView *view)
+{
+    GHashTableIter each;
+    void *settings = NULL;
+    for (g_hash_table_iter_init(&each, view->tracks); g_hash_table_iter_next(&each, NULL, &settings);) {
+        if (((const TlTrackSettings *)settings)->slew != 0)
+            return true;
+    }
+    return false;
+}
+
+static TlTrackList *list_tracks(const Build *build, const TlLayer *layers)
+{
+    size_t n_layers = build->content->n_stages;
+    bool same = build->earlier && build->earlier->n_stages == n_layers && build->earlier->public.tracks;
+    for (size_t i = 0; same && i < n_layers; i++)
+        same = build->earlier->stages[i].grouping == layers[i].grouping;
+    if (same)
+        return tl_track_list_ref(build->earlier->public.tracks);
+    g_autoptr(TlTimeline) timeline = tl_timeline_new(layers, n_layers);
+    return tl_track_list_new(timeline);
+}
+
+static void add_slews(const TlView *view, const TlTrackList *list, TlLayer *layers)
+{
+    for (const TlTrackInfo *info = list->tracks; info < list->tracks + list->n_tracks; info++) {
+        int64_t slew = tl_view_track(view, info->name)->slew;
+        TlLayer *layer = &layers[info->layer];
+        if (slew != 0 && !layer->slews)
+            layer->slews =
+                g_array_set_size(g_array_new(FALSE, TRUE, sizeof(int64_t)), (guint)layer->grouping->n_tracks);
+        if (slew != 0)
+            g_array_index(layer->slews, int64_t, info->track) = slew;
+    }
+}
+
+/* Sets `whole`, and `shown` as it is without a search. */
+static void line_up(const Build *build)
+{
+    Content *content = build->content;
+    size_t n_layers = content->n_stages;
+    g_autofree TlLayer *layers = g_new(TlLayer, n_layers);
+    for (size_t i = 0; i < n_layers; i++) {
+        const Stage *stage = &content->stages[i];
+        layers[i] =
+            (TlLayer){.trace = stage->trace, .grouping = stage->grouping, .index = stage->grouping->index};
+    }
+    content->public.alignment = tl_align_layers(layers, n_layers, build->view->align);
+    for (size_t i = 0; i < n_layers; i++)
+        layers[i].shift = tl_time_add(layers[i].shift, tl_view_shift(build->view, i));
+    bool slewed = has_slews(build->view);
+    if (build->use != TL_CONTENT_RECORDS || slewed)
+        content->public.tracks = list_tracks(build, layers);
+    if (slewed)
+        add_slews(build->view, content->public.tracks, layers);
+
+    content->public.whole = tl_timeline_new(layers, n_layers);
+    for (size_t i = 0; i < n_layers; i++)
+        layers[i].index = content->stages[i].visible;
+    content->public.shown = tl_timeline_new(layers, n_layers);
+    for (size_t i = 0; i < n_layers; i++)
+        g_clear_pointer(&layers[i].slews, g_array_unref);
+}
+
+/* The earlier matches under the present shifts, if the same filter looked at the same events. */
+static TlTimeline *reuse_matches(const Build *build)
+{
+    const Content *earlier = build->earlier;
+    const TlTimeline *shown = build->content->public.shown;
+    if (!earlier || earlier->public.matches_are_partial || earlier->n_stages != shown->n_layers ||
+        g_strcmp0(earlier->filter, build->view->filter) != 0)
+        return NULL;
+    g_autofree TlLayer *layers = g_memdup2(shown->layers, shown->n_layers * sizeof(TlLayer));
+    for (size_t i = 0; i < shown->n_layers; i++) {
+        if (earlier->stages[i].visible != layers[i].index)
+            return NULL;
+        layers[i].index = earlier->public.matches->layers[i].index;
+    }
+    return tl_timeline_new(layers, shown->n_layers);
+}
+
+static TlTimeline *find_matches(const Build *build, GError **error)
+{
+    const TlView *view = build->view;
+    TlContent *content = &build->content->public;
+    if (view->anomalies.name) {
+        content->anomalies = tl_anomalies_find(content->shown, view->anomalies.name, view->anomalies.field,
+                                               view->anomalies.deviations, build->progress, error);
+        return content->anomalies ? tl_timeline_ref(content->anomalies->outliers) : NULL;
+    }
+    build->content->filter = g_strdup(view->filter);
+    TlTimeline *reused = reuse_matches(build);
+    if (reused)
+        return reused;
+    g_autoptr(TlFilter) filter = tl_filter_parse(view->filter, NULL, error);
+    if (!filter)
+        return NULL;
+    if (build->use != TL_CONTENT_PREVIEW)
+        return tl_filter_apply(filter, content->shown, build->progress, error);
+    content->matches_are_partial = true;
+    return tl_filter_apply_between(filter, content->shown, tl_viewport_first(&view->viewport),
+                                   tl_viewport_last(&view->viewport), build->progress, error);
+}
+
+static bool search(const Build *build, GError **error)
+{
+    TlContent *content = &build->content->public;
+    if (!build->view->filter && !build->view->anomalies.name)
+        return true;
+    content->matches = find_matches(build, error);
+    if (content->matches && build->view->only_matches) {
+        tl_timeline_unref(content->shown);
+        content->shown = tl_timeline_ref(content->matches);
+    }
+    return content->matches != NULL;
+}
+
+typedef struct {
+    const TlContent *content;
+    const TlTimeline *timeline;
+    TlColumn *columns[TL_MAX_WORKERS];
+} Overview;
+
+static void add_to_overview(size_t job, unsigned worker, void *data)
+{
+    Overview *overview = data;
+    const TlTrackList *list = overview->content->tracks;
+    if (!overview->columns[worker])
+        overview->columns[worker] = g_new0(TlColumn, TL_OVERVIEW_COLUMNS);
+    for (size_t i = job * TRACKS_PER_JOB; i < MIN((job + 1) * TRACKS_PER_JOB, list->n_tracks); i++) {
+        const TlLayer *layer = &overview->timeline->layers[list->tracks[i].layer];
+        int64_t shift = tl_layer_shift(layer, list->tracks[i].track);
+        TlColumnScale scale = tl_viewport_columns(&overview->content->bounds, shift, TL_OVERVIEW_COLUMNS);
+        tl_density_add(layer->index, list->tracks[i].track, &scale, overview->columns[worker]);
+    }
+}
+
+static float *make_overview(const TlContent *content, const TlTimeline *timeline)
+{
+    Overview overview = {.content = content, .timeline = timeline};
+    tl_parallel_for((content->tracks->n_tracks + TRACKS_PER_JOB - 1) / TRACKS_PER_JOB, add_to_overview,
+                    &overview);
+    float *counts = g_new0(float, TL_OVERVIEW_COLUMNS);
+    for (unsigned worker = 0; worker < TL_MAX_WORKERS; worker++) {
+        g_autofree TlColumn *columns = overview.columns[worker];
+        for (int x = 0; columns && x < TL_OVERVIEW_COLUMNS; x++)
+            counts[x] += columns[x].count;
+    }
+    return counts;
+}
+
+TlContent *tl_content_build(const GPtrArray *traces, const TlView *view, TlContentUse use,
+                            const TlContent *earlier, TlProgress *progress, GError **error)
+{
+    Content *inside = g_atomic_rc_box_new0(Content);
+    g_autoptr(TlContent) content = &inside->public;
+    inside->stages = g_new0(Stage, traces->len);
+    inside->n_stages = traces->len;
+    inside->group_by = view->group_by;
+    inside->track_by = g_strdup(view->track_by);
+    const Build build = {inside, (const Content *)earlier, view, use, progress};
+    for (guint i = 0; i < traces->len; i++) {
+        Stage *stage = &inside->stages[i];
+        stage->trace = tl_trace_ref(traces->pdata[i]);
+        const Stage *before = earlier_stage(&build, i);
+        if (!group(&build, stage, before, error) || !hide_types(&build, stage, before, error))
+            return NULL;
+    }
+    line_up(&build);
+    if (!search(&build, error))
+        return NULL;
+    if (use != TL_CONTENT_RECORDS) {
+        content->bounds = tl_viewport_around(content->whole->begin, content->whole->end);
+        content->overview = make_overview(content, content->shown);
+        content->overview_matches = content->matches ? make_overview(content, content->matches) : NULL;
+    }
+    return g_steal_pointer(&content);
+}
+
+TlContent *tl_content_ref(TlContent *content)
+{
+    return g_atomic_rc_box_acquire(content);
+}
+
+static void clear_content(void *data)
+{
+    Content *content = data;
+    for (Stage *stage = content->stages; stage < content->stages + content->n_stages; stage++) {
+        g_clear_pointer(&stage->visible, tl_index_unref);
+        g_clear_pointer(&stage->grouping, tl_grouping_unref);
+        g_clear_pointer(&stage->by_cpu, tl_grouping_unref);
+        g_clear_pointer(&stage->trace, tl_trace_unref);
+        g_free(stage->keep);
+    }
+    g_free(content->stages);
+    g_free(content->track_by);
+    g_free(content->filter);
+    g_clear_pointer(&content->public.whole, tl_timeline_unref);
+    g_clear_pointer(&content->public.shown, tl_timeline_unref);
+    g_clear_pointer(&content->public.matches, tl_timeline_unref);
+    g_clear_pointer(&content->public.anomalies, tl_anomalies_free);
+    g_clear_pointer(&content->public.tracks, tl_track_list_unref);
+    g_free((float *)content->public.overview);
+    g_free((float *)content->public.overview_matches);
+}
+
+void tl_content_unref(TlContent *content)
+{
+    g_atomic_rc_box_release_full(content, clear_content);
+}
+
+TlEventId tl_content_id_of(const TlContent *content, TlEventRef event)
+{
+    int64_t begin = content->whole->layers[event.layer].trace->begin;
+    return (TlEventId){event.layer, tl_time_subtract(event.entry.time, begin), event.entry.locator};
+}
+
+bool tl_content_find(const TlContent *content, TlEventId id, TlEventRef *event)
+{
+    if (id.layer >= content->whole->n_layers)
+        return false;
+    const TlLayer *layer = &content->whole->layers[id.layer];
+    TlEntry wanted = {.time = tl_time_add(layer->trace->begin, id.since_begin), .locator = id.locator};
+    for (uint32_t track = 0; track < layer->grouping->n_tracks; track++) {
+        TlCursor cursor = tl_index_cursor(layer->index, track, tl_index_rank_of(layer->index, track, wanted));
+        TlEntry entry;
+        if (tl_cursor_next(&cursor, &entry) && entry.time == wanted.time && entry.locator == wanted.locator) {
+            *event = (TlEventRef){entry, id.layer, track};
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,42 @@
+/* What a view makes of its traces: the slow part, built off the main thread. It never changes. */
+#pragma once
+
+#include "analysis/anomaly.h"
+#include "view/track-list.h"
+#include "view/view.h"
+
+#define TL_OVERVIEW_COLUMNS 4096
+
+typedef struct {
+    TlTimeline *whole;        /* grouped and lined up */
+    TlTimeline *shown;        /* less the hidden types, and less all but the matches if the view says so */
+    TlTimeline *matches;      /* of the search among the types shown, or NULL without a search */
+    bool matches_are_partial; /* only those in the viewport so far */
+    TlAnomalies *anomalies;   /* if that is the search */
+    TlAlignment alignment;
+
+    /* The rest is left out by TL_CONTENT_RECORDS. */
+    TlTrackList *tracks;
+    TlViewport bounds;
+    const float *overview;         /* events in each of TL_OVERVIEW_COLUMNS across `bounds` */
+    const float *overview_matches; /* or NULL */
+} TlContent;
+
+typedef enum {
+    TL_CONTENT_DRAWING,
+    TL_CONTENT_PREVIEW, /* for drawing at once: the filter looks only at the viewport */
+    TL_CONTENT_RECORDS, /* for listing: no type is hidden unless the view says so */
+} TlContentUse;
+
+/* `traces` holds at least one TlTrace. What `earlier` (or NULL) has already worked out is taken from it. */
+TlContent *tl_content_build(const GPtrArray *traces, const TlView *view, TlContentUse use,
+                            const TlContent *earlier, TlProgress *progress, GError **error);
+TlContent *tl_content_ref(TlContent *content);
+void tl_content_unref(TlContent *content);
+
+TlEventId tl_content_id_of(const TlContent *content, TlEventRef event);
+
+/* False if the traces have no such event. */
+bool tl_content_find(const TlContent *content, TlEventId id, TlEventRef *event);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlContent, tl_content_unref)

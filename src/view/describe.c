@@ -1,0 +1,81 @@
+#include "view/describe.h"
+
+#include "base/text.h"
+
+#define MAX_LABEL_BYTES 400
+#define MAX_EARLIER_NAMES 8
+
+static GStrv finish(GPtrArray *lines)
+{
+    g_ptr_array_add(lines, NULL);
+    return (GStrv)g_ptr_array_free(lines, FALSE);
+}
+
+char *tl_describe_count(uint64_t count, const char *singular, const char *plural)
+{
+    g_autofree char *number = tl_units_count(count);
+    return g_strjoin(" ", number, count == 1 ? singular : plural, NULL);
+}
+
+GStrv tl_describe_event(const TlScene *scene, TlEventRef event, TlDecodeParts waiting)
+{
+    const TlEvent *decoded = tl_scene_decode(scene, event, TL_DECODE_LABEL | waiting);
+    GPtrArray *lines = g_ptr_array_new();
+    g_ptr_array_add(lines, tl_text_printable(decoded->name));
+    if (decoded->label->len > 0 && !g_str_equal(decoded->label->str, decoded->name)) {
+        GString *label = g_string_new(NULL);
+        tl_text_append_printable(label, decoded->label->str, MIN(decoded->label->len, MAX_LABEL_BYTES));
+        g_string_append(label, decoded->label->len > MAX_LABEL_BYTES ? "…" : "");
+        g_ptr_array_add(lines, g_string_free(label, FALSE));
+    }
+    TlClock clock = tl_scene_clock(scene);
+    g_autofree char *time = tl_clock_format(&clock, tl_scene_time_of(scene, event));
+    g_autofree char *track = tl_text_printable(tl_timeline_track_of(scene->content->whole, event)->label);
+    g_ptr_array_add(lines, g_strjoin(" · ", time, track, NULL));
+    return finish(lines);
+}
+
+static void add_earlier_names(GPtrArray *lines, const TlScene *scene, const TlTrackInfo *info)
+{
+    const TlLayer *layer = &scene->content->whole->layers[info->layer];
+    const TlThread *thread = layer->grouping->tracks[info->track].thread;
+    TlClock clock = tl_scene_clock(scene);
+    for (size_t i = thread ? thread->n_names : 0; i-- > 1 && lines->len < MAX_EARLIER_NAMES;) {
+        g_autofree char *name = tl_text_printable(thread->names[i - 1].name);
+        int64_t until = MAX(thread->names[i].since, layer->trace->begin);
+        g_autofree char *time =
+            tl_clock_format(&clock, tl_time_add(until, tl_layer_shift(layer, info->track)));
+        g_ptr_array_add(lines, layer->trace->timed ? g_strdup_printf("Called %s until %s", name, time)
+                                                   : g_strdup_printf("Called %s earlier", name));
+    }
+}
+
+GStrv tl_describe_row(const TlScene *scene, const TlRow *row)
+{
+    const TlTrackInfo *first = row->tracks[0];
+    const TlTimeline *timeline = scene->content->whole;
+    GPtrArray *lines = g_ptr_array_new();
+    g_ptr_array_add(lines, g_strdup(row->label));
+    if (tl_view_track(scene->view, row->name)->title)
+        g_ptr_array_add(lines, g_strdup(row->is_group ? first->group->label : first->label));
+
+    uint64_t n_events = 0;
+    for (uint32_t i = 0; i < row->n_tracks; i++)
+        n_events += row->tracks[i]->n_events;
+    g_ptr_array_add(lines, tl_describe_count(n_events, "event", "events"));
+    if (row->is_group)
+        g_ptr_array_add(lines, tl_describe_count(row->n_tracks, "thread", "threads"));
+    else
+        add_earlier_names(lines, scene, first);
+
+    int64_t slew = tl_view_track(scene->view, row->name)->slew;
+    if (slew != 0) {
+        g_autofree char *amount = tl_units_exact_duration(slew);
+        g_ptr_array_add(lines, g_strconcat("Slewed by ", amount, NULL));
+    }
+    if (timeline->n_layers > 1) {
+        g_autofree char *path = tl_text_printable(timeline->layers[first->layer].trace->path);
+        g_ptr_array_add(lines, g_strdup_printf("Trace %u: %s", first->layer + 1, path));
+    }
+    return finish(lines);
+}

@@ -1,0 +1,261 @@
+#include "view/navigate.h"
+
+#define MAX_HISTORY 200
+#define EDGE 0.02
+
+void tl_navigate_zoom(TlScene *scene, double factor, double place)
+{
+    TlViewport viewport = scene->view->viewport;
+    tl_viewport_zoom(&viewport, factor, CLAMP(place, 0, 1));
+    tl_scene_set_viewport(scene, viewport);
+}
+
+void tl_navigate_pan(TlScene *scene, double widths)
+{
+    TlViewport viewport = scene->view->viewport;
+    tl_viewport_pan(&viewport, widths);
+    tl_scene_set_viewport(scene, viewport);
+}
+
+void tl_navigate_jump(TlScene *scene, TlViewport viewport)
+{
+    TlViewport before = scene->view->viewport;
+    tl_scene_set_viewport(scene, viewport);
+    if (tl_viewport_equal(&before, &scene->view->viewport))
+        return;
+    if (scene->past->len == MAX_HISTORY)
+        g_array_remove_index(scene->past, 0);
+    g_array_append_val(scene->past, before);
+    g_array_set_size(scene->future, 0);
+}
+
+static void travel(TlScene *scene, GArray *from, GArray *to)
+{
+    if (from->len == 0)
+        return;
+    g_array_append_val(to, scene->view->viewport);
+    tl_scene_set_viewport(scene, g_array_index(from, TlViewport, from->len - 1));
+    g_array_set_size(from, from->len - 1);
+}
+
+void tl_navigate_back(TlScene *scene)
+{
+    travel(scene, scene->past, scene->future);
+}
+
+void tl_navigate_forward(TlScene *scene)
+{
+    travel(scene, scene->future, scene->past);
+}
+
+void tl_navigate_reveal_time(TlScene *scene, int64_t time)
+{
+    double place = tl_viewport_place_of(&scene->view->viewport, time);
+    if (place >= EDGE && place <= 1 - EDGE)
+        return;
+    TlViewport viewport = {time, 0, scene->view->viewport.span};
+    tl_viewport_pan(&viewport, -0.5);
+    tl_navigate_jump(scene, viewport);
+}
+
+void tl_navigate_reveal_row(TlScene *scene, const TlRow *row)
+{
+    if (row->is_pinned)
+        return;
+    int room = scene->height - tl_scene_scroll_top(scene);
+    tl_scene_scroll_to(scene, MIN(MAX(scene->view->scroll, row->y + row->height - room), row->y));
+}
+
+void tl_navigate_reveal_event(TlScene *scene, TlEventRef event)
+{
+    tl_navigate_reveal_time(scene, tl_scene_time_of(scene, event));
+    const TlRow *row = tl_scene_row_of(scene, event);
+    if (row)
+        tl_navigate_reveal_row(scene, row);
+}
+
+static const TlLayer *layer_of(const TlScene *scene, const TlTrackInfo *info)
+{
+    return &scene->content->shown->layers[info->layer];
+}
+
+static int64_t own_time(const TlScene *scene, const TlTrackInfo *info, int64_t time)
+{
+    return tl_time_subtract(time, tl_layer_shift(layer_of(scene, info), info->track));
+}
+
+/* A rank of -1 is out of range too. Records from before the trace's time have no place on the timeline. */
+static bool event_at_rank(const TlScene *scene, uint32_t layer, uint32_t track, uint64_t rank,
+                          TlEventRef *event)
+{
+    const TlLayer *shown = &scene->content->shown->layers[layer];
+    if (rank >= tl_index_count(shown->index, track))
+        return false;
+    *event = (TlEventRef){tl_index_get(shown->index, track, rank), layer, track};
+    return event->entry.time >= shown->trace->begin;
+}
+
+bool tl_navigate_nearest(const TlScene *scene, const TlRow *row, int64_t time, TlEventRef *found)
+{
+    bool any = false;
+    int64_t least = 0;
+    for (uint32_t i = 0; row->has_events && i < row->n_tracks; i++) {
+        const TlTrackInfo *info = row->tracks[i];
+        int64_t wanted = own_time(scene, info, time);
+        uint64_t rank = tl_index_rank(layer_of(scene, info)->index, info->track, wanted);
+        for (uint64_t before = 0; before < 2; before++) {
+            TlEventRef event;
+            if (!event_at_rank(scene, info->layer, info->track, rank - before, &event))
+                continue;
+            int64_t distance = tl_time_subtract(MAX(wanted, event.entry.time), MIN(wanted, event.entry.time));
+            if (!any || distance < least) {
+                *found = event;
+                least = distance;
+                any = true;
+            }
+        }
+    }
+    return any;
+}
+
+/* `from` is on the track's own clock and need not be on the track. */
+static bool step_on_track(const TlScene *scene, uint32_t layer, uint32_t track, TlEntry from,
+                          TlDirection direction, TlEventRef *found)
+{
+    from.locator += direction == TL_FORWARDS;
+    uint64_t rank = tl_index_rank_of(scene->content->shown->layers[layer].index, track, from);
+    return event_at_rank(scene, layer, track, rank - (direction == TL_BACKWARDS), found);
+}
+
+bool tl_navigate_neighbour(const TlScene *scene, TlEventRef from, TlDirection direction, TlEventRef *found)
+{
+    return step_on_track(scene, from.layer, from.track, from.entry, direction, found);
+}
+
+uint64_t tl_navigate_count(const TlScene *scene, const TlRow *row, int64_t from, int64_t to)
+{
+    uint64_t count = 0;
+    for (uint32_t i = 0; i < row->n_tracks && from <= to; i++) {
+        const TlTrackInfo *info = row->tracks[i];
+        const TlIndex *index = layer_of(scene, info)->index;
+        count += tl_index_rank_after(index, info->track, own_time(scene, info, to)) -
+                 tl_index_rank(index, info->track, own_time(scene, info, from));
+    }
+    return count;
+}
+
+static bool go_to(TlScene *scene, TlEventRef event)
+{
+    tl_scene_select(scene, &event);
+    tl_navigate_reveal_event(scene, event);
+    return true;
+}
+
+static bool go_to_nearest_from_row(TlScene *scene, size_t first_row, TlDirection direction, int64_t time)
+{
+    const TlRows *rows = scene->rows;
+    for (size_t row = first_row; row < rows->n_rows; row += direction == TL_FORWARDS ? 1 : SIZE_MAX) {
+        TlEventRef found;
+        if (tl_navigate_nearest(scene, &rows->rows[row], time, &found))
+            return go_to(scene, found);
+    }
+    return false;
+}
+
+static const TlRow *selected_row(const TlScene *scene)
+{
+    return scene->has_selection ? tl_scene_row_of(scene, scene->selection) : NULL;
+}
+
+/* An event in view is a better start than a nearer row's event that would move the view. */
+static bool start_in_view(TlScene *scene)
+{
+    const TlViewport *viewport = &scene->view->viewport;
+    const TlRow *top = tl_scene_row_at(scene, TL_TRACKS_TOP);
+    size_t first = top ? (size_t)(top - scene->rows->rows) : 0;
+    for (size_t row = first; row < scene->rows->n_rows; row++) {
+        if (tl_navigate_count(scene, &scene->rows->rows[row], tl_viewport_first(viewport),
+                              tl_viewport_last(viewport))) {
+            first = row;
+            break;
+        }
+    }
+    return go_to_nearest_from_row(scene, first, TL_FORWARDS, tl_viewport_time_at(viewport, 0.5));
+}
+
+static TlEntry entry_on_axis(const TlScene *scene, TlEventRef event)
+{
+    return (TlEntry){.time = tl_scene_time_of(scene, event), .locator = event.entry.locator};
+}
+
+bool tl_navigate_step_along(TlScene *scene, TlDirection direction)
+{
+    const TlRow *row = selected_row(scene);
+    if (!row)
+        return start_in_view(scene);
+    bool any = false;
+    TlEventRef best = {0};
+    for (uint32_t i = 0; i < row->n_tracks; i++) {
+        const TlTrackInfo *info = row->tracks[i];
+        TlEntry from = entry_on_axis(scene, scene->selection);
+        from.time = own_time(scene, info, from.time);
+        TlEventRef next;
+        if (step_on_track(scene, info->layer, info->track, from, direction, &next) &&
+            (!any || tl_entry_is_before(entry_on_axis(scene, next), entry_on_axis(scene, best)) ==
+                         (direction == TL_FORWARDS))) {
+            best = next;
+            any = true;
+        }
+    }
+    return any && go_to(scene, best);
+}
+
+bool tl_navigate_step_across(TlScene *scene, TlDirection direction)
+{
+    const TlRow *row = selected_row(scene);
+    if (!row)
+        return start_in_view(scene);
+    size_t next = (size_t)(row - scene->rows->rows) + (direction == TL_FORWARDS ? 1 : SIZE_MAX);
+    return go_to_nearest_from_row(scene, next, direction, tl_scene_time_of(scene, scene->selection));
+}
+
+bool tl_navigate_step_match(TlScene *scene, TlDirection direction)
+{
+    const TlTimeline *matches = scene->content->matches;
+    if (!matches)
+        return false;
+    int64_t first = tl_viewport_first(&scene->view->viewport);
+    int64_t last = tl_viewport_last(&scene->view->viewport);
+    int64_t selected = scene->has_selection ? tl_scene_time_of(scene, scene->selection) : 0;
+    TlEventRef found;
+    if (scene->has_selection && selected >= first && selected <= last)
+        return tl_timeline_step(matches, scene->selection, direction, &found) && go_to(scene, found);
+    return tl_timeline_seek(matches, direction == TL_FORWARDS ? first : last, direction, &found) &&
+           go_to(scene, found);
+}
+
+void tl_navigate_reveal_marker(TlScene *scene, const TlMarker *marker)
+{
+    if (marker->begin == marker->end) {
+        tl_navigate_reveal_time(scene, marker->begin);
+        return;
+    }
+    TlViewport viewport = tl_viewport_of_range(marker->begin, marker->end);
+    tl_viewport_zoom(&viewport, 0.6, 0.5);
+    tl_navigate_jump(scene, viewport);
+}
+
+const TlMarker *tl_navigate_step_marker(TlScene *scene, int64_t time, TlDirection direction)
+{
+    const GArray *markers = scene->view->markers;
+    if (markers->len == 0)
+        return NULL;
+    guint passed = 0;
+    while (passed < markers->len &&
+           (g_array_index(markers, TlMarker, passed).begin < time ||
+            (g_array_index(markers, TlMarker, passed).begin == time && direction == TL_FORWARDS)))
+        passed++;
+    guint at = (passed + (direction == TL_FORWARDS ? 0 : markers->len - 1)) % markers->len;
+    tl_navigate_reveal_marker(scene, &g_array_index(markers, TlMarker, at));
+    return &g_array_index(markers, TlMarker, at);
+}

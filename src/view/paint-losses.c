@@ -1,0 +1,92 @@
+/* Hatching where the producer dropped data. */
+#include "view/paint.h"
+
+#define HATCH_PERIOD 8
+#define LEAST_WIDTH 3
+
+static cairo_pattern_t *make_hatch(const TlPaint *paint)
+{
+    cairo_surface_t *tile = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, HATCH_PERIOD * paint->scale,
+                                                       HATCH_PERIOD * paint->scale);
+    cairo_surface_set_device_scale(tile, paint->scale, paint->scale);
+    cairo_t *cr = cairo_create(tile);
+    tl_color_use_alpha(cr, paint->theme->loss, 0.05);
+    cairo_paint(cr);
+    for (int start = 0; start <= 2 * HATCH_PERIOD; start += HATCH_PERIOD) {
+        cairo_move_to(cr, start + 1, -1);
+        cairo_line_to(cr, -1, start + 1);
+    }
+    tl_color_use_alpha(cr, paint->theme->loss, 0.3);
+    cairo_set_line_width(cr, 1);
+    cairo_stroke(cr);
+    cairo_destroy(cr);
+    cairo_pattern_t *hatch = cairo_pattern_create_for_surface(tile);
+    cairo_pattern_set_extend(hatch, CAIRO_EXTEND_REPEAT);
+    cairo_surface_destroy(tile);
+    return hatch;
+}
+
+/* For each pixel, how many of a layer's losses begin there, less those that end. NULL if none is in view. */
+static int *mark_losses(const TlPaint *paint, const TlLayer *layer, int64_t cpu)
+{
+    int width = paint->scene->width;
+    TlColumnScale view = tl_viewport_columns(&paint->scene->view->viewport, layer->shift, 1);
+    int *changes = NULL;
+    for (size_t i = 0; i < layer->trace->n_losses; i++) {
+        const TlLoss *loss = &layer->trace->losses[i];
+        if (loss->end < view.first || loss->begin > view.last ||
+            (cpu != TL_UNKNOWN && loss->cpu != TL_UNKNOWN && loss->cpu != cpu))
+            continue;
+        int begin = (int)tl_scene_x_of(paint->scene, tl_time_add(loss->begin, layer->shift));
+        int end = (int)tl_scene_x_of(paint->scene, tl_time_add(loss->end, layer->shift));
+        end = MAX(end + 1, begin + LEAST_WIDTH);
+        changes = changes ? changes : g_new0(int, width + 1);
+        changes[CLAMP(begin, paint->left, width)]++;
+        changes[CLAMP(end, paint->left, width)]--;
+    }
+    return changes;
+}
+
+static void add_stretches(const TlPaint *paint, const TlStrip *strip, const int *changes)
+{
+    for (int x = paint->left, open = 0, begin = 0; changes && x <= paint->scene->width; x++) {
+        begin = open == 0 ? x : begin;
+        open += changes[x];
+        if (open == 0 && x > begin)
+            cairo_rectangle(paint->cr, begin, strip->clip_top, x - begin,
+                            strip->clip_bottom - strip->clip_top);
+    }
+}
+
+/* A CPU's track shows that CPU's losses. Any other track may have lost events on any CPU. */
+static int64_t cpu_of(const TlLayer *layer, const TlRow *row)
+{
+    TlTrackKey key = layer->grouping->tracks[row->tracks[0]->track].key;
+    return tl_track_key_kind(key) == TL_TRACK_CPU ? (int64_t)tl_track_key_id(key) : TL_UNKNOWN;
+}
+
+void tl_paint_losses(const TlPaint *paint)
+{
+    const TlLayer *marked_layer = NULL;
+    int64_t marked_cpu = TL_UNKNOWN;
+    g_autofree int *changes = NULL;
+    cairo_pattern_t *hatch = NULL;
+    for (size_t i = 0; i < paint->n_strips; i++) {
+        const TlStrip *strip = &paint->strips[i];
+        const TlLayer *layer = &paint->scene->content->whole->layers[strip->row->tracks[0]->layer];
+        int64_t cpu = cpu_of(layer, strip->row);
+        if (layer != marked_layer || cpu != marked_cpu) {
+            g_free(changes);
+            changes = mark_losses(paint, layer, cpu);
+            marked_layer = layer;
+            marked_cpu = cpu;
+        }
+        if (!changes)
+            continue;
+        hatch = hatch ? hatch : make_hatch(paint);
+        add_stretches(paint, strip, changes);
+        cairo_set_source(paint->cr, hatch);
+        cairo_fill(paint->cr);
+    }
+    cairo_pattern_destroy(hatch);
+}

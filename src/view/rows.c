@@ -1,0 +1,219 @@
+#include "view/rows.h"
+
+#include "base/text.h"
+
+#define LEAST_AUTOMATIC_HEIGHT 24
+#define MOST_AUTOMATIC_HEIGHT 44
+#define HEADING_HEIGHT 22
+
+typedef struct {
+    const TlContent *content;
+    TlTrackSort sort;
+} Sorting;
+
+static int64_t first_time(const TlContent *content, const TlTrackInfo *info)
+{
+    return tl_time_add(info->first_time, content->whole->layers[info->layer].shift);
+}
+
+static int compare_tracks(const void *left_data, const void *right_data, void *data)
+{
+    const Sorting *sorting = data;
+    const TlTrackInfo *left = *(const TlTrackInfo *const *)left_data;
+    const TlTrackInfo *right = *(const TlTrackInfo *const *)right_data;
+    if (sorting->sort == TL_SORT_EVENTS)
+        return (left->n_events < right->n_events) - (left->n_events > right->n_events);
+    if (sorting->sort == TL_SORT_FIRST_EVENT) {
+        int64_t left_time = first_time(sorting->content, left);
+        int64_t right_time = first_time(sorting->content, right);
+        return (left_time > right_time) - (left_time < right_time);
+    }
+    int order = left->group == right->group && left->group
+                    ? 0
+                    : tl_text_compare_natural(left->group ? left->group->label : left->label,
+                                              right->group ? right->group->label : right->label);
+    return order != 0 ? order : tl_text_compare_natural(left->label, right->label);
+}
+
+GPtrArray *tl_tracks_in_order(const TlContent *content, const TlView *view)
+{
+    const TlTrackList *list = content->tracks;
+    GPtrArray *ordered = g_ptr_array_sized_new((guint)list->n_tracks);
+    g_autofree bool *placed = g_new0(bool, list->n_tracks);
+    for (guint i = 0; i < view->order->len; i++) {
+        const TlTrackInfo *info = tl_track_list_find_name(list, view->order->pdata[i]);
+        if (info && !placed[info - list->tracks]) {
+            placed[info - list->tracks] = true;
+            g_ptr_array_add(ordered, (void *)info);
+        }
+    }
+    g_autoptr(GPtrArray) rest = g_ptr_array_new();
+    for (size_t i = 0; i < list->n_tracks; i++) {
+        if (!placed[i])
+            g_ptr_array_add(rest, (void *)&list->tracks[i]);
+    }
+    if (view->sort != TL_SORT_ID)
+        g_ptr_array_sort_with_data(rest, compare_tracks, &(Sorting){content, view->sort});
+    g_ptr_array_extend(ordered, rest, NULL, NULL);
+    return ordered;
+}
+
+typedef struct {
+    const TlContent *content;
+    const TlView *view;
+    TlRows *rows;
+    GArray *list;
+    const TlTrackInfo **next_member;
+} Layout;
+
+static bool mentions(const char *text, const char *search)
+{
+    return text && strcasestr(text, search);
+}
+
+static bool is_wanted(const Layout *layout, const TlTrackInfo *info, const TlTrackSettings *settings)
+{
+    const TlView *view = layout->view;
+    if (view->track_search && !mentions(info->label, view->track_search) &&
+        !mentions(settings->title, view->track_search) &&
+        !(info->group && mentions(info->group->label, view->track_search)))
+        return false;
+    if (!view->hide_idle)
+        return true;
+    const TlLayer *layer = &layout->content->shown->layers[info->layer];
+    TlColumnScale scale = tl_viewport_columns(&view->viewport, tl_layer_shift(layer, info->track), 1);
+    return tl_index_rank_after(layer->index, info->track, scale.last) >
+           tl_index_rank(layer->index, info->track, scale.first);
+}
+
+static void add_row(Layout *layout, TlRow row)
+{
+    const char *title = tl_view_track(layout->view, row.name)->title;
+    if (title) {
+        g_autofree char *printable = tl_text_printable(title);
+        row.label = g_string_chunk_insert(layout->rows->titles, printable);
+    }
+    for (uint32_t i = 0; row.has_events && i < row.n_tracks; i++)
+        layout->rows->row_of_track[row.tracks[i] - layout->content->tracks->tracks] = layout->list->len;
+    g_array_append_val(layout->list, row);
+}
+
+static void add_track(Layout *layout, const TlTrackInfo *const *track, bool pinned, bool indented)
+{
+    add_row(layout, (TlRow){(*track)->name, (*track)->label, track, 1, .is_indented = indented,
+                            .is_pinned = pinned, .has_events = true});
+}
+
+static void add_group(Layout *layout, const GPtrArray *members, bool pinned)
+{
+    const TlTrackInfo **tracks = layout->next_member;
+    memcpy(tracks, members->pdata, members->len * sizeof(void *));
+    layout->next_member += members->len;
+    const TlTrackGroup *group = tracks[0]->group;
+    bool folded = tl_view_track(layout->view, group->name)->folded;
+    add_row(layout, (TlRow){group->name, group->label, tracks, members->len, .is_group = true,
+                            .is_pinned = pinned, .has_events = folded});
+    for (guint i = 0; !folded && i < members->len; i++)
+        add_track(layout, &tracks[i], pinned, true);
+}
+
+/* A thread that is pinned by itself leaves its process. */
+static const TlTrackGroup *group_of(const Layout *layout, const TlTrackInfo *info, bool pinned)
+{
+    return info->group && tl_view_track(layout->view, info->group->name)->pinned == pinned ? info->group
+                                                                                           : NULL;
+}
+
+/* A group stands where its first track would. */
+static void add_section(Layout *layout, const GPtrArray *tracks, bool pinned)
+{
+    g_autofree GPtrArray **members = g_new0(GPtrArray *, layout->content->tracks->n_groups + 1);
+    for (guint i = 0; i < tracks->len; i++) {
+        const TlTrackGroup *group = group_of(layout, tracks->pdata[i], pinned);
+        if (group && !members[group->number])
+            members[group->number] = g_ptr_array_new();
+        if (group)
+            g_ptr_array_add(members[group->number], tracks->pdata[i]);
+    }
+    for (guint i = 0; i < tracks->len; i++) {
+        const TlTrackGroup *group = group_of(layout, tracks->pdata[i], pinned);
+        if (!group) {
+            *layout->next_member = tracks->pdata[i];
+            add_track(layout, layout->next_member++, pinned, false);
+        } else if (members[group->number]) {
+            add_group(layout, members[group->number], pinned);
+            g_clear_pointer(&members[group->number], g_ptr_array_unref);
+        }
+    }
+}
+
+static void stack_rows(TlRows *rows, int track_height, int room)
+{
+    if (track_height == 0) {
+        int n_tracks = 0;
+        for (size_t i = 0; i < rows->n_rows && room > 0; i++) {
+            n_tracks += rows->rows[i].has_events;
+            room -= rows->rows[i].has_events ? 0 : HEADING_HEIGHT;
+        }
+        track_height = CLAMP(room / MAX(n_tracks, 1), LEAST_AUTOMATIC_HEIGHT, MOST_AUTOMATIC_HEIGHT);
+    }
+    rows->track_height = track_height;
+    for (TlRow *row = rows->rows; row < rows->rows + rows->n_rows; row++) {
+        int *total = row->is_pinned ? &rows->pinned_height : &rows->scrolling_height;
+        row->y = *total;
+        row->height = row->has_events ? track_height : MIN(track_height, HEADING_HEIGHT);
+        *total = (int)MIN((int64_t)*total + row->height, INT32_MAX / 2);
+    }
+}
+
+TlRows *tl_rows_new(const TlContent *content, const TlView *view, const GPtrArray *ordered, int room)
+{
+    TlRows *rows = g_new0(TlRows, 1);
+    rows->members = g_new(const TlTrackInfo *, ordered->len + 1);
+    rows->row_of_track = memset(g_new(uint32_t, ordered->len + 1), 0xff, ordered->len * sizeof(uint32_t));
+    rows->titles = g_string_chunk_new(256);
+    Layout layout = {content, view, rows, g_array_sized_new(FALSE, FALSE, sizeof(TlRow), 1), rows->members};
+
+    g_autoptr(GPtrArray) pinned = g_ptr_array_new();
+    g_autoptr(GPtrArray) scrolling = g_ptr_array_new();
+    for (guint i = 0; i < ordered->len; i++) {
+        const TlTrackInfo *info = ordered->pdata[i];
+        const TlTrackSettings *own = tl_view_track(view, info->name);
+        const TlTrackSettings *group = info->group ? tl_view_track(view, info->group->name) : own;
+        if (own->hidden || group->hidden)
+            rows->n_hidden++;
+        else if (own->pinned || group->pinned)
+            g_ptr_array_add(pinned, (void *)info);
+        else if (is_wanted(&layout, info, own))
+            g_ptr_array_add(scrolling, (void *)info);
+    }
+    add_section(&layout, pinned, true);
+    rows->n_pinned = layout.list->len;
+    add_section(&layout, scrolling, false);
+    rows->n_rows = layout.list->len;
+    rows->rows = (TlRow *)g_array_free(layout.list, FALSE);
+    stack_rows(rows, view->track_height, room);
+    return rows;
+}
+
+void tl_rows_free(TlRows *rows)
+{
+    g_free(rows->rows);
+    g_free(rows->members);
+    g_free(rows->row_of_track);
+    g_string_chunk_free(rows->titles);
+    g_free(rows);
+}
+
+size_t tl_rows_find(const TlRows *rows, int y)
+{
+    size_t low = rows->n_pinned;
+    for (size_t high = rows->n_rows; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (rows->rows[middle].y + rows->rows[middle].height <= y)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}

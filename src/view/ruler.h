@@ -1,0 +1,40 @@
+/* How times are written, and the round steps of the ruler. */
+#pragma once
+
+#include "view/viewport.h"
+
+typedef enum {
+    TL_CLOCK_ELAPSED, /* "1.204 s" */
+    TL_CLOCK_WALL,    /* "12:00:01.204" */
+    TL_CLOCK_ORDINAL, /* "#1,204", for traces without time */
+} TlClockStyle;
+
+typedef struct {
+    TlClockStyle style;
+    int64_t zero; /* the time on the axis that reads 0 */
+} TlClock;
+
+/* Exact. */
+char *tl_clock_format(const TlClock *clock, int64_t time);
+
+/* The distance between two times, exact or in four digits. */
+char *tl_clock_format_length(const TlClock *clock, int64_t length, bool exact);
+
+/* Ticks read as short offsets from a base, which holds the digits that they share. */
+typedef struct {
+    TlClock clock;
+    int64_t base;  /* on the axis */
+    int64_t first; /* the last tick before the view, or at its edge */
+    int64_t step;  /* 1, 2 or 5 times a power of ten */
+    int n_ticks;
+    int n_parts; /* into which small ticks divide a step */
+} TlRuler;
+
+/* With no more than `max_steps` steps across the view. */
+TlRuler tl_ruler_new(const TlViewport *viewport, const TlClock *clock, double max_steps);
+
+int64_t tl_ruler_tick_time(const TlRuler *ruler, int tick);
+char *tl_ruler_tick_label(const TlRuler *ruler, int tick);
+
+/* NULL where the ticks need none. */
+char *tl_ruler_base_label(const TlRuler *ruler);

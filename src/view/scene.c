@@ -1,0 +1,223 @@
+#include "view/scene.h"
+
+#define LEAST_LABEL_WIDTH 60
+#define USUAL_LABEL_WIDTH 130
+#define MOST_FITTING_LABEL_WIDTH 300
+
+TlScene *tl_scene_new(TlView *view, TlContent *content, int width, int height)
+{
+    TlScene *scene = g_new0(TlScene, 1);
+    scene->view = view;
+    scene->width = width;
+    scene->height = height;
+    scene->pins = g_array_new(FALSE, FALSE, sizeof(TlEventRef));
+    scene->past = g_array_new(FALSE, FALSE, sizeof(TlViewport));
+    scene->future = g_array_new(FALSE, FALSE, sizeof(TlViewport));
+    scene->decoders = g_ptr_array_new_with_free_func((GDestroyNotify)tl_decoder_free);
+    tl_scene_set_content(scene, content);
+    return scene;
+}
+
+void tl_scene_free(TlScene *scene)
+{
+    g_ptr_array_unref(scene->decoders);
+    g_array_unref(scene->future);
+    g_array_unref(scene->past);
+    g_array_unref(scene->pins);
+    tl_rows_free(scene->rows);
+    g_ptr_array_unref(scene->ordered);
+    tl_content_unref(scene->content);
+    tl_view_free(scene->view);
+    g_free(scene);
+}
+
+static void confine_viewport(TlScene *scene)
+{
+    TlView *view = scene->view;
+    const TlViewport *bounds = &scene->content->bounds;
+    if (!view->has_viewport)
+        view->viewport = *bounds;
+    tl_viewport_confine(&view->viewport, bounds);
+    view->has_viewport = !tl_viewport_equal(&view->viewport, bounds);
+}
+
+void tl_scene_set_content(TlScene *scene, TlContent *content)
+{
+    g_autoptr(TlContent) earlier = scene->content;
+    scene->content = tl_content_ref(content);
+    if (!earlier || earlier->tracks != content->tracks) {
+        scene->fitting_label_width = 0;
+        g_ptr_array_set_size(scene->decoders, 0);
+        for (size_t i = 0; i < content->whole->n_layers; i++)
+            g_ptr_array_add(scene->decoders, tl_decoder_new(content->whole->layers[i].trace));
+        tl_scene_find_events(scene);
+    }
+    confine_viewport(scene);
+    tl_scene_reorder(scene);
+}
+
+void tl_scene_resize(TlScene *scene, int width, int height)
+{
+    bool height_changed = height != scene->height;
+    scene->width = width;
+    scene->height = height;
+    if (height_changed)
+        tl_scene_arrange(scene);
+}
+
+void tl_scene_reorder(TlScene *scene)
+{
+    g_clear_pointer(&scene->ordered, g_ptr_array_unref);
+    scene->ordered = tl_tracks_in_order(scene->content, scene->view);
+    tl_scene_arrange(scene);
+}
+
+void tl_scene_arrange(TlScene *scene)
+{
+    g_clear_pointer(&scene->rows, tl_rows_free);
+    scene->rows = tl_rows_new(scene->content, scene->view, scene->ordered, scene->height - TL_TRACKS_TOP);
+    tl_scene_scroll_to(scene, scene->view->scroll);
+}
+
+void tl_scene_find_events(TlScene *scene)
+{
+    const TlView *view = scene->view;
+    scene->has_selection =
+        view->has_selection && tl_content_find(scene->content, view->selection, &scene->selection);
+    g_array_set_size(scene->pins, 0);
+    for (guint i = 0; i < view->pins->len; i++) {
+        TlEventRef event;
+        if (tl_content_find(scene->content, g_array_index(view->pins, TlEventId, i), &event))
+            g_array_append_val(scene->pins, event);
+    }
+}
+
+void tl_scene_set_viewport(TlScene *scene, TlViewport viewport)
+{
+    scene->view->viewport = viewport;
+    scene->view->has_viewport = true;
+    confine_viewport(scene);
+    if (scene->view->hide_idle)
+        tl_scene_arrange(scene);
+}
+
+void tl_scene_scroll_to(TlScene *scene, int scroll)
+{
+    int most = scene->rows->scrolling_height - (scene->height - tl_scene_scroll_top(scene));
+    scene->view->scroll = MAX(MIN(scroll, most), 0);
+}
+
+void tl_scene_select(TlScene *scene, const TlEventRef *event)
+{
+    scene->has_selection = scene->view->has_selection = event != NULL;
+    if (event) {
+        scene->selection = *event;
+        scene->view->selection = tl_content_id_of(scene->content, *event);
+    }
+}
+
+void tl_scene_toggle_pin(TlScene *scene, TlEventRef event)
+{
+    tl_view_toggle_pin(scene->view, tl_content_id_of(scene->content, event));
+    tl_scene_find_events(scene);
+}
+
+int tl_scene_left(const TlScene *scene)
+{
+    if (scene->view->label_width > 0)
+        return MIN(MAX(scene->view->label_width, LEAST_LABEL_WIDTH), scene->width * 2 / 3);
+    return MIN(CLAMP(scene->fitting_label_width, USUAL_LABEL_WIDTH, MOST_FITTING_LABEL_WIDTH),
+               scene->width * 3 / 10);
+}
+
+int tl_scene_scroll_top(const TlScene *scene)
+{
+    int room = MAX(scene->height - TL_TRACKS_TOP, 0);
+    return TL_TRACKS_TOP +
+           MIN(scene->rows->pinned_height, MAX(room * 2 / 3, room - scene->rows->scrolling_height));
+}
+
+double tl_scene_place_at(const TlScene *scene, double x)
+{
+    int left = tl_scene_left(scene);
+    return (x - left) / MAX(scene->width - left, 1);
+}
+
+int64_t tl_scene_time_at(const TlScene *scene, double x)
+{
+    return tl_viewport_time_at(&scene->view->viewport, tl_scene_place_at(scene, x));
+}
+
+double tl_scene_x_of(const TlScene *scene, int64_t time)
+{
+    int left = tl_scene_left(scene);
+    double place = tl_viewport_place_of(&scene->view->viewport, time);
+    return left + CLAMP(place, -4, 5) * (scene->width - left);
+}
+
+int tl_scene_row_top(const TlScene *scene, const TlRow *row)
+{
+    return row->y + (row->is_pinned ? TL_TRACKS_TOP : tl_scene_scroll_top(scene) - scene->view->scroll);
+}
+
+const TlRow *tl_scene_row_at(const TlScene *scene, double y)
+{
+    const TlRows *rows = scene->rows;
+    if (y < TL_TRACKS_TOP)
+        return NULL;
+    size_t at = 0;
+    if (y >= tl_scene_scroll_top(scene)) {
+        at = tl_rows_find(rows, (int)y - tl_scene_scroll_top(scene) + scene->view->scroll);
+    } else {
+        while (TL_TRACKS_TOP + rows->rows[at].y + rows->rows[at].height <= y)
+            at++;
+    }
+    return at < rows->n_rows ? &rows->rows[at] : NULL;
+}
+
+const TlRow *tl_scene_row_of(const TlScene *scene, TlEventRef event)
+{
+    const TlTrackList *list = scene->content->tracks;
+    const TlTrackInfo *info = tl_track_list_find(list, event.layer, event.track);
+    uint32_t row = info ? scene->rows->row_of_track[info - list->tracks] : UINT32_MAX;
+    return row != UINT32_MAX ? &scene->rows->rows[row] : NULL;
+}
+
+int64_t tl_scene_time_of(const TlScene *scene, TlEventRef event)
+{
+    return tl_timeline_time_of(scene->content->whole, event);
+}
+
+static const TlLayer *layer_with_wall_clock(const TlTimeline *timeline)
+{
+    for (const TlLayer *layer = timeline->layers; layer < timeline->layers + timeline->n_layers; layer++) {
+        if (layer->trace->has_wall_clock)
+            return layer;
+    }
+    return NULL;
+}
+
+bool tl_scene_has_wall_clock(const TlScene *scene)
+{
+    return layer_with_wall_clock(scene->content->whole) != NULL;
+}
+
+TlClock tl_scene_clock(const TlScene *scene)
+{
+    const TlTimeline *timeline = scene->content->whole;
+    const TlLayer *wall = layer_with_wall_clock(timeline);
+    TlTimeMode mode = scene->view->time_mode;
+    if (!timeline->timed)
+        return (TlClock){TL_CLOCK_ORDINAL, timeline->begin};
+    if (mode == TL_TIMES_WALL_CLOCK && wall)
+        return (TlClock){TL_CLOCK_WALL, tl_time_subtract(wall->shift, wall->trace->wall_clock_offset)};
+    if (mode == TL_TIMES_TRACE_CLOCK)
+        return (TlClock){TL_CLOCK_ELAPSED, timeline->layers[0].shift};
+    return (TlClock){TL_CLOCK_ELAPSED,
+                     mode == TL_TIMES_FROM_MARKER ? scene->view->time_zero : timeline->begin};
+}
+
+const TlEvent *tl_scene_decode(const TlScene *scene, TlEventRef event, TlDecodeParts parts)
+{
+    return tl_decoder_decode(scene->decoders->pdata[event.layer], event.entry, parts);
+}

@@ -1,0 +1,127 @@
+#include "view/theme.h"
+
+#include <glib.h>
+#include <math.h>
+#include <string.h>
+
+#define N_HUES 18
+
+static double channel(TlColor color, int shift)
+{
+    return (color >> shift & 0xff) / 255.0;
+}
+
+TlColor tl_color_mix(TlColor from, TlColor to, double share)
+{
+    uint32_t weight = (uint32_t)(share * 256);
+    uint32_t red_blue = (from & 0xff00ff) * (256 - weight) + (to & 0xff00ff) * weight;
+    uint32_t green = (from & 0xff00) * (256 - weight) + (to & 0xff00) * weight;
+    return (red_blue >> 8 & 0xff00ff) | (green >> 8 & 0xff00);
+}
+
+void tl_color_use_alpha(cairo_t *cr, TlColor color, double alpha)
+{
+    cairo_set_source_rgba(cr, channel(color, 16), channel(color, 8), channel(color, 0), alpha);
+}
+
+void tl_color_use(cairo_t *cr, TlColor color)
+{
+    tl_color_use_alpha(cr, color, 1);
+}
+
+TlTheme tl_theme_new(TlColor background, TlColor foreground, TlColor accent)
+{
+    bool dark = channel(background, 8) < channel(foreground, 8);
+    return (TlTheme){
+        .dark = dark,
+        .background = background,
+        .foreground = foreground,
+        .accent = dark ? tl_color_mix(accent, 0x8cc4ff, 0.6) : accent,
+        .panel = tl_color_mix(background, foreground, 0.04),
+        .stripe = tl_color_mix(background, foreground, 0.02),
+        .band = tl_color_mix(background, foreground, 0.08),
+        .grid = tl_color_mix(background, foreground, 0.09),
+        .border = tl_color_mix(background, foreground, 0.2),
+        .muted = tl_color_mix(background, foreground, 0.66),
+        .match = dark ? 0xffb340 : 0xe66100,
+        .marker = dark ? 0xc88be0 : 0x813d9c,
+        .loss = dark ? 0xf66151 : 0xc01c28,
+    };
+}
+
+TlTheme tl_theme_light(void)
+{
+    return tl_theme_new(0xffffff, 0x24292e, 0x3584e4);
+}
+
+TlTheme tl_theme_dark(void)
+{
+    return tl_theme_new(0x242424, 0xeeeeec, 0x3584e4);
+}
+
+static TlColor encode_srgb(double linear)
+{
+    linear = CLAMP(linear, 0, 1);
+    return (TlColor)lround(255 *
+                           (linear < 0.0031308 ? 12.92 * linear : 1.055 * pow(linear, 1 / 2.4) - 0.055));
+}
+
+/* In the Oklab space, colours of one lightness look equally strong whatever their hue. */
+static TlColor from_oklch(double lightness, double chroma, double hue)
+{
+    double a = chroma * cos(hue);
+    double b = chroma * sin(hue);
+    double l = pow(lightness + 0.3963378 * a + 0.2158038 * b, 3);
+    double m = pow(lightness - 0.1055613 * a - 0.0638542 * b, 3);
+    double s = pow(lightness - 0.0894842 * a - 1.2914855 * b, 3);
+    return encode_srgb(4.0767417 * l - 3.3077116 * m + 0.2309699 * s) << 16 |
+           encode_srgb(-1.2684380 * l + 2.6097574 * m - 0.3413194 * s) << 8 |
+           encode_srgb(-0.0041961 * l - 0.7034186 * m + 1.7076147 * s);
+}
+
+static TlColor color_of_stem(const TlTheme *theme, const char *stem, size_t length, double lighter)
+{
+    uint32_t hash = 2166136261U;
+    for (size_t i = 0; i < length; i++)
+        hash = (hash ^ (uint8_t)stem[i]) * 16777619U;
+    hash = (hash ^ hash >> 15) * 0x2c1b3c6dU >> 8;
+    double hue = 2 * G_PI * (hash % N_HUES + 0.5) / N_HUES;
+    /* Yellows turn muddy unless they are lighter than the other hues. */
+    double yellowness = pow(MAX(cos(hue - 1.6), 0), 2);
+    double lightness = (theme->dark ? 0.63 : 0.57) + 0.09 * (hash / N_HUES % 2) + 0.07 * yellowness + lighter;
+    return from_oklch(lightness, theme->dark ? 0.115 : 0.13, hue);
+}
+
+TlColor tl_theme_color_of_name(const TlTheme *theme, const char *name)
+{
+    static const struct {
+        const char *word;
+        bool is_end;
+    } endings[] = {{"call", false},  {"entry", false}, {"enter", false}, {"begin", false},
+                   {"start", false}, {"return", true}, {"exit", true},   {"end", true}};
+    size_t length = strlen(name);
+    length -= length > 0 && name[length - 1] == ':';
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
+        size_t size = strlen(endings[i].word);
+        if (length > size + 1 && strchr("-_/ ", name[length - size - 1]) &&
+            g_ascii_strncasecmp(name + length - size, endings[i].word, size) == 0)
+            return color_of_stem(theme, name, length - size - 1, endings[i].is_end ? 0.05 : 0);
+    }
+    return color_of_stem(theme, name, length, 0);
+}
+
+TlColor tl_theme_color_of_type(const TlTheme *theme, const TlEventType *type)
+{
+    if (type->kind == TL_KIND_LOSS)
+        return theme->loss;
+    TlColor color = tl_theme_color_of_name(theme, type->name);
+    return type->kind == TL_KIND_META ? tl_color_mix(color, 0x909090, 0.55) : color;
+}
+
+TlColor tl_theme_color_of_track(const TlTheme *theme, const char *label)
+{
+    size_t length = strcspn(label, "(");
+    while (length > 0 && label[length - 1] == ' ')
+        length--;
+    return color_of_stem(theme, label, length, 0);
+}

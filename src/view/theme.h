@@ -1,0 +1,45 @@
+#pragma once
+
+#include "model/event.h"
+
+#include <cairo.h>
+
+/* 0xRRGGBB */
+typedef uint32_t TlColor;
+
+typedef struct {
+    bool dark;
+    TlColor background;
+    TlColor foreground;
+    TlColor accent;
+
+    /* Made from the above. */
+    TlColor panel;  /* behind labels, ruler and overview */
+    TlColor stripe; /* behind every other row */
+    TlColor band;   /* behind a group's header */
+    TlColor grid;
+    TlColor border;
+    TlColor muted; /* secondary text */
+    TlColor match;
+    TlColor marker;
+    TlColor loss;
+} TlTheme;
+
+TlTheme tl_theme_new(TlColor background, TlColor foreground, TlColor accent);
+TlTheme tl_theme_light(void);
+TlTheme tl_theme_dark(void);
+
+/* The same in every trace. The two ends of a pair, such as X-call and X-return, are shades of X's colour. */
+TlColor tl_theme_color_of_name(const TlTheme *theme, const char *name);
+
+/* By its name, but side-band records are greyer than events, and losses are red. */
+TlColor tl_theme_color_of_type(const TlTheme *theme, const TlEventType *type);
+
+/* By the label up to its "(", so that a process keeps its colour whatever its id. */
+TlColor tl_theme_color_of_track(const TlTheme *theme, const char *label);
+
+/* `share` of the way from `from` to `to`. */
+TlColor tl_color_mix(TlColor from, TlColor to, double share);
+
+void tl_color_use(cairo_t *cr, TlColor color);
+void tl_color_use_alpha(cairo_t *cr, TlColor color, double alpha);

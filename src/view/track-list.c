@@ -1,0 +1,156 @@
+#include "view/track-list.h"
+
+#include "base/text.h"
+
+typedef struct {
+    TlTrackList public;
+    GArray *tracks;
+    TlArena arena;
+    GHashTable *by_name;
+    const TlTrackInfo ***by_number; /* for each layer and track */
+} List;
+
+typedef struct {
+    size_t n_tracks;
+    TlTrackGroup *group;
+} Membership;
+
+/* `uses` counts the labels of one layer. */
+static const char *make_name(List *list, GHashTable *uses, uint32_t layer, const char *prefix,
+                             const char *label)
+{
+    g_autoptr(GString) name = g_string_new(NULL);
+    if (layer > 0)
+        g_string_append_printf(name, "%u: ", layer + 1);
+    g_string_append(g_string_append(name, prefix), label);
+    unsigned earlier = GPOINTER_TO_UINT(g_hash_table_lookup(uses, name->str));
+    char *plain = tl_arena_strdup(&list->arena, name->str);
+    g_hash_table_insert(uses, plain, GUINT_TO_POINTER(earlier + 1));
+    return earlier == 0 ? plain : tl_arena_printf(&list->arena, "%s #%u", plain, earlier + 1);
+}
+
+static const char *keep_printable(List *list, const char *text)
+{
+    g_autofree char *printable = tl_text_printable(text);
+    return tl_arena_strdup(&list->arena, printable);
+}
+
+static const TlProcess *process_of(const TlTrack *track)
+{
+    return track->thread ? track->thread->process : NULL;
+}
+
+static int compare_tracks(const void *left_data, const void *right_data, void *tracks)
+{
+    const TlTrack *left = (const TlTrack *)tracks + *(const uint32_t *)left_data;
+    const TlTrack *right = (const TlTrack *)tracks + *(const uint32_t *)right_data;
+    if (tl_track_key_kind(left->key) != TL_TRACK_THREAD || tl_track_key_kind(right->key) != TL_TRACK_THREAD)
+        return left < right ? -1 : 1;
+    int64_t left_id = process_of(left) ? process_of(left)->pid : (int32_t)left->key;
+    int64_t right_id = process_of(right) ? process_of(right)->pid : (int32_t)right->key;
+    if (left_id != right_id)
+        return left_id < right_id ? -1 : 1;
+    return left < right ? -1 : 1;
+}
+
+static GArray *listed_tracks(const TlLayer *layer)
+{
+    const TlIndex *index = layer->grouping->index;
+    GArray *numbers = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (uint32_t track = 0; track < layer->grouping->n_tracks; track++) {
+        if (tl_index_rank(index, track, layer->trace->begin) < tl_index_count(index, track))
+            g_array_append_val(numbers, track);
+    }
+    g_array_sort_with_data(numbers, compare_tracks, (void *)layer->grouping->tracks);
+    return numbers;
+}
+
+static GHashTable *count_members(const TlLayer *layer, const GArray *numbers)
+{
+    GHashTable *members = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    for (guint i = 0; i < numbers->len; i++) {
+        const TlProcess *process = process_of(&layer->grouping->tracks[g_array_index(numbers, uint32_t, i)]);
+        if (process && !g_hash_table_contains(members, process))
+            g_hash_table_insert(members, (void *)process, g_new0(Membership, 1));
+        if (process)
+            ((Membership *)g_hash_table_lookup(members, process))->n_tracks++;
+    }
+    return members;
+}
+
+static void add_layer(List *list, const TlLayer *layer, uint32_t number)
+{
+    g_autoptr(GArray) numbers = listed_tracks(layer);
+    g_autoptr(GHashTable) members = count_members(layer, numbers);
+    g_autoptr(GHashTable) uses = g_hash_table_new(g_str_hash, g_str_equal);
+    const TlIndex *index = layer->grouping->index;
+    for (guint i = 0; i < numbers->len; i++) {
+        TlTrackInfo info = {.layer = number, .track = g_array_index(numbers, uint32_t, i)};
+        const TlTrack *track = &layer->grouping->tracks[info.track];
+        info.label = keep_printable(list, track->label);
+        info.name = make_name(list, uses, number, "", info.label);
+        info.first_time =
+            tl_index_get(index, info.track, tl_index_rank(index, info.track, layer->trace->begin)).time;
+        info.n_events = tl_index_event_count(index, info.track);
+
+        Membership *membership = g_hash_table_lookup(members, process_of(track));
+        if (membership && membership->n_tracks > 1 && !membership->group) {
+            g_autofree char *label = tl_process_label(process_of(track));
+            TlTrackGroup *group = membership->group = tl_arena_new0(&list->arena, TlTrackGroup, 1);
+            group->label = keep_printable(list, label);
+            group->name = make_name(list, uses, number, "process ", group->label);
+            group->number = list->public.n_groups++;
+        }
+        info.group = membership ? membership->group : NULL;
+        g_array_append_val(list->tracks, info);
+    }
+}
+
+TlTrackList *tl_track_list_new(const TlTimeline *timeline)
+{
+    List *list = g_atomic_rc_box_new0(List);
+    list->tracks = g_array_new(FALSE, FALSE, sizeof(TlTrackInfo));
+    list->by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    list->by_number = tl_arena_new0(&list->arena, const TlTrackInfo **, timeline->n_layers);
+    for (uint32_t layer = 0; layer < timeline->n_layers; layer++) {
+        add_layer(list, &timeline->layers[layer], layer);
+        size_t n_tracks = timeline->layers[layer].grouping->n_tracks;
+        list->by_number[layer] = tl_arena_new0(&list->arena, const TlTrackInfo *, n_tracks);
+    }
+    for (guint i = 0; i < list->tracks->len; i++) {
+        TlTrackInfo *info = &g_array_index(list->tracks, TlTrackInfo, i);
+        list->by_number[info->layer][info->track] = info;
+        g_hash_table_insert(list->by_name, (char *)info->name, info);
+    }
+    list->public.tracks = (const TlTrackInfo *)list->tracks->data;
+    list->public.n_tracks = list->tracks->len;
+    return &list->public;
+}
+
+TlTrackList *tl_track_list_ref(TlTrackList *list)
+{
+    return g_atomic_rc_box_acquire(list);
+}
+
+static void clear_list(void *data)
+{
+    List *list = data;
+    g_array_unref(list->tracks);
+    g_hash_table_unref(list->by_name);
+    tl_arena_clear(&list->arena);
+}
+
+void tl_track_list_unref(TlTrackList *list)
+{
+    g_atomic_rc_box_release_full(list, clear_list);
+}
+
+const TlTrackInfo *tl_track_list_find(const TlTrackList *list, uint32_t layer, uint32_t track)
+{
+    return ((const List *)list)->by_number[layer][track];
+}
+
+const TlTrackInfo *tl_track_list_find_name(const TlTrackList *list, const char *name)
+{
+    return g_hash_table_lookup(((const List *)list)->by_name, name);
+}

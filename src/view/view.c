@@ -1,0 +1,198 @@
+#include "view/view.h"
+
+#include "base/text.h"
+
+static void free_track_settings(void *data)
+{
+    g_free(((TlTrackSettings *)data)->title);
+    g_free(data);
+}
+
+static void clear_marker(void *data)
+{
+    g_free(((TlMarker *)data)->note);
+}
+
+static void make_containers(TlView *view)
+{
+    view->shifts = g_array_new(FALSE, TRUE, sizeof(int64_t));
+    view->types = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    view->tracks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_track_settings);
+    view->order = g_ptr_array_new_with_free_func(g_free);
+    view->markers = g_array_new(FALSE, FALSE, sizeof(TlMarker));
+    g_array_set_clear_func(view->markers, clear_marker);
+    view->pins = g_array_new(FALSE, FALSE, sizeof(TlEventId));
+    view->columns = g_ptr_array_new_with_free_func(g_free);
+    view->snapshots = g_ptr_array_new_with_free_func((GDestroyNotify)tl_view_free);
+}
+
+TlView *tl_view_new(void)
+{
+    TlView *view = g_new0(TlView, 1);
+    make_containers(view);
+    return view;
+}
+
+void tl_view_free(TlView *view)
+{
+    g_free(view->name);
+    g_free(view->track_by);
+    g_free(view->filter);
+    g_free(view->anomalies.name);
+    g_free(view->anomalies.field);
+    g_free(view->track_search);
+    g_array_unref(view->shifts);
+    g_hash_table_unref(view->types);
+    g_hash_table_unref(view->tracks);
+    g_ptr_array_unref(view->order);
+    g_array_unref(view->markers);
+    g_array_unref(view->pins);
+    g_ptr_array_unref(view->columns);
+    g_ptr_array_unref(view->snapshots);
+    g_free(view);
+}
+
+static void copy_texts(GPtrArray *to, const GPtrArray *from)
+{
+    for (guint i = 0; i < from->len; i++)
+        g_ptr_array_add(to, g_strdup(from->pdata[i]));
+}
+
+TlView *tl_view_snapshot(const TlView *view)
+{
+    TlView *copy = g_memdup2(view, sizeof *view);
+    copy->name = NULL;
+    copy->track_by = g_strdup(view->track_by);
+    copy->filter = g_strdup(view->filter);
+    copy->anomalies.name = g_strdup(view->anomalies.name);
+    copy->anomalies.field = g_strdup(view->anomalies.field);
+    copy->track_search = g_strdup(view->track_search);
+    make_containers(copy);
+    g_array_append_vals(copy->shifts, view->shifts->data, view->shifts->len);
+    g_array_append_vals(copy->pins, view->pins->data, view->pins->len);
+    copy_texts(copy->order, view->order);
+    copy_texts(copy->columns, view->columns);
+
+    GHashTableIter each;
+    void *name = NULL;
+    void *value = NULL;
+    for (g_hash_table_iter_init(&each, view->types); g_hash_table_iter_next(&each, &name, &value);)
+        g_hash_table_insert(copy->types, g_strdup(name), value);
+    for (g_hash_table_iter_init(&each, view->tracks); g_hash_table_iter_next(&each, &name, &value);) {
+        TlTrackSettings *settings = tl_view_edit_track(copy, name);
+        *settings = *(const TlTrackSettings *)value;
+        settings->title = g_strdup(settings->title);
+    }
+    return copy;
+}
+
+void tl_view_restore(TlView *view, const TlView *snapshot)
+{
+    g_autoptr(TlView) other = tl_view_snapshot(snapshot);
+    TlView old = *view;
+    *view = *other;
+    view->markers = old.markers;
+    view->snapshots = old.snapshots;
+    old.markers = other->markers;
+    old.snapshots = other->snapshots;
+    *other = old;
+}
+
+void tl_view_move(TlView *view, int64_t amount)
+{
+    int64_t *times[] = {&view->viewport.origin, &view->time_zero, &view->range.from, &view->range.to};
+    for (size_t i = 0; i < G_N_ELEMENTS(times); i++)
+        *times[i] = tl_time_add(*times[i], amount);
+    for (guint i = 0; i < view->markers->len; i++) {
+        TlMarker *marker = &g_array_index(view->markers, TlMarker, i);
+        marker->begin = tl_time_add(marker->begin, amount);
+        marker->end = tl_time_add(marker->end, amount);
+    }
+    for (guint i = 0; i < view->snapshots->len; i++)
+        tl_view_move(view->snapshots->pdata[i], amount);
+}
+
+const TlTrackSettings *tl_view_track(const TlView *view, const char *name)
+{
+    static const TlTrackSettings defaults = {0};
+    const TlTrackSettings *settings =
+        g_hash_table_size(view->tracks) ? g_hash_table_lookup(view->tracks, name) : NULL;
+    return settings ? settings : &defaults;
+}
+
+TlTrackSettings *tl_view_edit_track(TlView *view, const char *name)
+{
+    TlTrackSettings *settings = g_hash_table_lookup(view->tracks, name);
+    if (!settings) {
+        settings = g_new0(TlTrackSettings, 1);
+        g_hash_table_insert(view->tracks, g_strdup(name), settings);
+    }
+    return settings;
+}
+
+bool tl_view_shows_type(const TlView *view, const TlEventType *type)
+{
+    g_autofree char *name = g_hash_table_size(view->types) ? tl_text_printable(type->name) : NULL;
+    void *shown = NULL;
+    return name && g_hash_table_lookup_extended(view->types, name, NULL, &shown) ? shown != NULL
+                                                                                 : !type->hidden_at_first;
+}
+
+void tl_view_show_type(TlView *view, const char *name, bool shown)
+{
+    g_hash_table_insert(view->types, tl_text_printable(name), GINT_TO_POINTER(shown));
+}
+
+int64_t tl_view_shift(const TlView *view, size_t layer)
+{
+    return layer < view->shifts->len ? g_array_index(view->shifts, int64_t, layer) : 0;
+}
+
+void tl_view_set_shift(TlView *view, size_t layer, int64_t shift)
+{
+    if (layer >= view->shifts->len)
+        g_array_set_size(view->shifts, (guint)layer + 1);
+    g_array_index(view->shifts, int64_t, layer) = shift;
+}
+
+guint tl_view_add_marker(TlView *view, int64_t begin, int64_t end, const char *note)
+{
+    guint at = view->markers->len;
+    while (at > 0 && g_array_index(view->markers, TlMarker, at - 1).begin > begin)
+        at--;
+    TlMarker marker = {begin, end, g_strdup(note)};
+    g_array_insert_val(view->markers, at, marker);
+    return at;
+}
+
+static guint find_pin(const TlView *view, TlEventId event)
+{
+    guint at = 0;
+    for (; at < view->pins->len; at++) {
+        const TlEventId *pin = &g_array_index(view->pins, TlEventId, at);
+        if (pin->layer == event.layer && pin->since_begin == event.since_begin &&
+            pin->locator == event.locator)
+            break;
+    }
+    return at;
+}
+
+bool tl_view_has_pin(const TlView *view, TlEventId event)
+{
+    return find_pin(view, event) < view->pins->len;
+}
+
+void tl_view_toggle_pin(TlView *view, TlEventId event)
+{
+    if (tl_view_has_pin(view, event))
+        g_array_remove_index(view->pins, find_pin(view, event));
+    else
+        g_array_append_val(view->pins, event);
+}
+
+void tl_view_set_text(char **text, const char *value)
+{
+    char *copy = value && *value ? g_strdup(value) : NULL;
+    g_free(*text);
+    *text = copy;
+}

@@ -1,0 +1,125 @@
+/* All that the user has set up to look at traces. It names tracks and types and points into no trace, so it
+ * survives regrouping and reloading, and can be saved. Its times are on the timeline's axis. */
+#pragma once
+
+#include "model/align.h"
+#include "model/regroup.h"
+#include "view/viewport.h"
+
+#define TL_MIN_TRACK_HEIGHT 2
+#define TL_MAX_TRACK_HEIGHT 120
+
+typedef enum {
+    TL_SORT_ID,
+    TL_SORT_NAME,
+    TL_SORT_EVENTS,
+    TL_SORT_FIRST_EVENT,
+} TlTrackSort;
+
+typedef enum {
+    TL_TIMES_FROM_START,
+    TL_TIMES_FROM_MARKER,
+    TL_TIMES_TRACE_CLOCK,
+    TL_TIMES_WALL_CLOCK,
+} TlTimeMode;
+
+/* Of a track or of a group of tracks. */
+typedef struct {
+    bool pinned, hidden, folded, selected;
+    int64_t slew;
+    char *title; /* shown in place of the label, or NULL */
+} TlTrackSettings;
+
+typedef struct {
+    int64_t begin, end; /* equal for a point in time */
+    char *note;
+} TlMarker;
+
+/* An event, named without its track, which depends on the grouping. */
+typedef struct {
+    uint32_t layer;
+    int64_t since_begin; /* of its own trace */
+    uint64_t locator;
+} TlEventId;
+
+typedef struct {
+    bool active;
+    int64_t from, to;
+} TlRange;
+
+typedef struct {
+    char *name, *field; /* NULL while there is no such search */
+    double deviations;
+} TlAnomalySearch;
+
+typedef struct TlView {
+    char *name; /* of a snapshot */
+
+    /* Which events there are, and on which tracks. */
+    TlGroupBy group_by;
+    char *track_by;
+    TlAlignRequest align;
+    GArray *shifts;            /* int64_t for each trace, on top of the alignment; may be shorter */
+    GHashTable *types;         /* by name, whether it is shown, where the user has said so */
+    char *filter;              /* or NULL */
+    TlAnomalySearch anomalies; /* takes the filter's place */
+    bool only_matches;
+
+    /* Which tracks are shown, and in which order. */
+    GHashTable *tracks; /* TlTrackSettings by name */
+    GPtrArray *order;   /* names; the tracks that it lacks follow, sorted */
+    TlTrackSort sort;
+    char *track_search;
+    bool hide_idle;
+    int track_height; /* 0: as tall as fills the window, within reason */
+    int label_width;  /* 0: to fit the labels */
+    int scroll;
+
+    bool has_viewport; /* otherwise it shows everything */
+    TlViewport viewport;
+    bool color_by_track;
+    bool summary; /* ticks without labels */
+    TlTimeMode time_mode;
+    int64_t time_zero; /* for TL_TIMES_FROM_MARKER */
+
+    TlRange range;
+    bool has_selection;
+    TlEventId selection;
+    GArray *markers;      /* TlMarker, by time */
+    GArray *pins;         /* TlEventId */
+    GPtrArray *columns;   /* the fields that the event table shows */
+    GPtrArray *snapshots; /* TlView, each without markers and snapshots */
+} TlView;
+
+TlView *tl_view_new(void);
+void tl_view_free(TlView *view);
+
+/* A copy without the markers and snapshots. */
+TlView *tl_view_snapshot(const TlView *view);
+
+/* Becomes like the snapshot, and keeps its own markers and snapshots. */
+void tl_view_restore(TlView *view, const TlView *snapshot);
+
+/* Moves all its times, for traces that begin that much later. */
+void tl_view_move(TlView *view, int64_t amount);
+
+/* The first gives the defaults for a track that has no settings; the second adds them. */
+const TlTrackSettings *tl_view_track(const TlView *view, const char *name);
+TlTrackSettings *tl_view_edit_track(TlView *view, const char *name);
+
+bool tl_view_shows_type(const TlView *view, const TlEventType *type);
+void tl_view_show_type(TlView *view, const char *name, bool shown);
+
+int64_t tl_view_shift(const TlView *view, size_t layer);
+void tl_view_set_shift(TlView *view, size_t layer, int64_t shift);
+
+/* Returns its place among the markers. */
+guint tl_view_add_marker(TlView *view, int64_t begin, int64_t end, const char *note);
+
+void tl_view_toggle_pin(TlView *view, TlEventId event);
+bool tl_view_has_pin(const TlView *view, TlEventId event);
+
+/* Replaces one of the view's texts with a copy. An empty text is NULL. */
+void tl_view_set_text(char **text, const char *value);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlView, tl_view_free)
