@@ -177,8 +177,14 @@ static TlIndex *filter_layer(const TlTimeline *timeline, uint32_t number, void *
         return NULL;
     run->layer = layer;
     run->plan = plan;
-    TlSelection selection = {tl_layer_own_time(layer, run->from), tl_layer_own_time(layer, run->to),
-                             plan->tracks, test_entries, run};
+    TlSelection selection = {INT64_MAX, INT64_MIN, plan->tracks, test_entries, run};
+    /* Slewed tracks have clocks of their own, so the range has to cover all of them. */
+    for (size_t track = 0; track < layer->grouping->n_tracks; track++) {
+        int64_t from = tl_layer_own_time(layer, track, run->from);
+        int64_t to = tl_layer_own_time(layer, track, run->to);
+        selection.from = MIN(selection.from, from);
+        selection.to = MAX(selection.to, to);
+    }
     TlIndex *part = tl_index_select_by(layer->index, &selection, run->progress, error);
     for (Worker **worker = run->workers; worker < run->workers + TL_MAX_WORKERS; worker++) {
         if (part && *worker && !tl_matcher_check((*worker)->matcher, error))

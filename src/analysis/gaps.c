@@ -83,8 +83,8 @@ bool tl_gap_find_longest(const TlTimeline *timeline, uint32_t layer, uint32_t tr
 {
     const TlLayer *own = &timeline->layers[layer];
     *gap = (TlGap){.before = {.layer = layer, .track = track}, .after = {.layer = layer, .track = track}};
-    Search search = {own->index, .from = tl_layer_own_time(own, from), .to = tl_layer_own_time(own, to),
-                     .progress = progress, .gap = gap};
+    Search search = {own->index, .from = tl_layer_own_time(own, track, from),
+                     .to = tl_layer_own_time(own, track, to), .progress = progress, .gap = gap};
     tl_tree_init(&search.tree, own->index, track);
     if (search.tree.sizes[0] > 0)
         search_node(&search, search.tree.top, 0);

@@ -62,9 +62,9 @@ static Place place_of(const TlTimeline *timeline, TlEventRef event)
     return (Place){tl_timeline_time_of(timeline, event), event.layer, event.entry};
 }
 
-static Place place_before(const TlTimeline *timeline, int64_t time)
+static Place place_before(int64_t time)
 {
-    return (Place){time, 0, {.time = tl_layer_own_time(&timeline->layers[0], time)}};
+    return (Place){time, 0, {.time = time}};
 }
 
 static Place place_after(int64_t time)
@@ -86,14 +86,15 @@ static int compare_places(const void *left_data, const void *right_data)
 static uint64_t rank_at(const TlTimeline *timeline, Lane lane, const Place *place)
 {
     const TlLayer *layer = &timeline->layers[lane.layer];
+    int64_t shift = tl_layer_shift(layer, lane.track);
     TlEntry entry = place->entry;
-    if (lane.layer != place->layer) {
-        /* At the ends of the range of times, the layer's clock may not reach the place. */
-        entry.time = tl_layer_own_time(layer, place->time);
-        int64_t reached = tl_time_add(entry.time, layer->shift);
-        bool ties_come_before = reached == place->time ? lane.layer < place->layer : reached < place->time;
-        entry.locator = ties_come_before ? UINT64_MAX : 0;
-    }
+    if (lane.layer != place->layer || tl_time_add(entry.time, shift) != place->time || entry.locator == 0)
+        entry.time = tl_layer_own_time(layer, lane.track, place->time);
+    /* At the ends of the range of times, the track's clock may not reach the place. */
+    int64_t reached = tl_time_add(entry.time, shift);
+    if (reached != place->time || lane.layer != place->layer)
+        entry.locator =
+            (reached == place->time ? lane.layer < place->layer : reached < place->time) ? UINT64_MAX : 0;
     return tl_index_rank_of(layer->index, lane.track, entry);
 }
 
@@ -148,7 +149,7 @@ TlSequence *tl_sequence_new(TlTimeline *timeline, int64_t from, int64_t to)
     Cut *begin = &sequence->begin;
     Cut *end = &sequence->end;
     if (from > timeline->begin)
-        replace_cut(begin, cut_between(sequence, place_before(timeline, from), begin, end));
+        replace_cut(begin, cut_between(sequence, place_before(from), begin, end));
     if (to < timeline->end)
         replace_cut(end, cut_between(sequence, place_after(to), begin, end));
     return sequence;
@@ -259,7 +260,7 @@ uint64_t tl_sequence_row_of(const TlSequence *sequence, TlEventRef event)
 
 uint64_t tl_sequence_row_at(const TlSequence *sequence, int64_t time)
 {
-    return row_at(sequence, place_before(sequence->timeline, time));
+    return row_at(sequence, place_before(time));
 }
 
 int tl_timeline_compare(const TlTimeline *timeline, TlEventRef left, TlEventRef right)
@@ -289,7 +290,7 @@ static bool find_nearest(const TlTimeline *timeline, Place place, TlDirection di
 
 static bool find_around(const TlTimeline *timeline, Place place, TlDirection direction, TlEventRef *found)
 {
-    Place restart = direction == TL_FORWARDS ? place_before(timeline, INT64_MIN) : place_after(INT64_MAX);
+    Place restart = direction == TL_FORWARDS ? place_before(INT64_MIN) : place_after(INT64_MAX);
     return find_nearest(timeline, place, direction, found) ||
            find_nearest(timeline, restart, direction, found);
 }
@@ -302,7 +303,7 @@ bool tl_timeline_step(const TlTimeline *timeline, TlEventRef from, TlDirection d
 
 bool tl_timeline_seek(const TlTimeline *timeline, int64_t time, TlDirection direction, TlEventRef *found)
 {
-    Place place = direction == TL_FORWARDS ? place_before(timeline, time) : place_after(time);
+    Place place = direction == TL_FORWARDS ? place_before(time) : place_after(time);
     return find_around(timeline, place, direction, found);
 }
 

@@ -8,6 +8,7 @@ core_sources += files(
   'arena.c',
   'atomic-file.c',
   'error.c',
+  'json-depth.c',
   'mapped-file.c',
   'pages.c',
   'parallel.c',

@@ -9,6 +9,7 @@ typedef struct {
     const char *synopsis; /* its own options */
     const char *purpose;
     TlOptionSet takes;
+    TlOpenPurpose opens_for;
     /* Finds wrong usage before any trace is loaded. */
     bool (*check)(const TlOptions *options, GError **error);
     bool (*run)(const TlOptions *options, const TlOpened *opened, TlSink standard_output, GError **error);
@@ -16,3 +17,4 @@ typedef struct {
 
 extern const TlCommand tl_command_info;
 extern const TlCommand tl_command_dump;
+extern const TlCommand tl_command_render;

@@ -18,7 +18,7 @@ typedef enum {
     STATUS_DAMAGED = 3,
 } Status;
 
-static const TlCommand *const commands[] = {&tl_command_info, &tl_command_dump, NULL};
+static const TlCommand *const commands[] = {&tl_command_info, &tl_command_dump, &tl_command_render, NULL};
 
 static const TlCommand *find_command(const char *name)
 {
@@ -95,16 +95,6 @@ static Status fail_in_filter(const char *text, TlTextRange mistake, const GError
     return STATUS_USAGE;
 }
 
-static bool apply_filter(const TlFilter *filter, TlOpened *opened, GError **error)
-{
-    TlTimeline *matches = tl_filter_apply(filter, opened->timeline, NULL, error);
-    if (!matches)
-        return false;
-    tl_timeline_unref(opened->timeline);
-    opened->timeline = matches;
-    return true;
-}
-
 static Status print_about(const TlOptions *options, const TlCommand *command, TlSink standard_output)
 {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -129,16 +119,15 @@ static bool print_diagnostics(const TlTrace *trace)
     return tl_report_has_damage(report);
 }
 
-static Status run_command(const TlCommand *command, const TlOptions *options, const TlFilter *filter,
-                          TlSink standard_output)
+static Status run_command(const TlCommand *command, const TlOptions *options, TlSink standard_output)
 {
     g_autoptr(GError) error = NULL;
-    if (options->paths->len == 0)
+    if (options->paths->len == 0 && !options->view)
         g_set_error(&error, TL_ERROR, TL_ERROR_USAGE, "%s needs a trace.", command->name);
     if (error || !command->check(options, &error))
         return fail(error);
-    g_autoptr(TlOpened) opened = tl_open(options, NULL, &error);
-    if (!opened || (filter && !apply_filter(filter, opened, &error)))
+    g_autoptr(TlOpened) opened = tl_open(options, command->opens_for, NULL, &error);
+    if (!opened)
         return fail(error);
 
     /* These become errors of write(). A reader that has seen enough, like head, is no failure. */
@@ -188,7 +177,7 @@ int main(int argc, char **argv)
     if (options->filter && !filter)
         return fail_in_filter(options->filter, mistake, error);
     if (command)
-        return run_command(command, options, filter, tl_sink_for_output(&standard_output));
+        return run_command(command, options, tl_sink_for_output(&standard_output));
     if (check_first_trace(options, &error))
         tl_launch_window(argv, &error);
     return fail(error);

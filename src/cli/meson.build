@@ -6,6 +6,7 @@ tracelane = executable(
   'tracelane',
   'command-dump.c',
   'command-info.c',
+  'command-render.c',
   'launch.c',
   'main.c',
   dependencies: options,

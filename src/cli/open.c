@@ -1,42 +1,63 @@
 #include "cli/open.h"
 
-#include "base/units.h"
 #include "cli/usage.h"
 #include "formats/formats.h"
+#include "view/view-memory.h"
+#include "view/view-names.h"
 
-static void clear_layer(void *data)
+#include <sys/stat.h>
+
+bool tl_open_traces(const TlViewFile *file, guint first, GPtrArray *traces, TlProgress *progress,
+                    GError **error)
 {
-    TlLayer *layer = data;
-    tl_grouping_unref(layer->grouping);
-    tl_trace_unref(layer->trace);
-}
-
-static bool add_layer(GArray *layers, const char *path, const TlOptions *options, TlProgress *progress,
-                      GError **error)
-{
-    g_autoptr(TlTrace) trace = tl_trace_open(path, &options->load, progress, error);
-    if (!trace)
-        return false;
-    if (!trace->timed && (options->from.given || options->to.given || options->shifts->len > 0))
-        return tl_usage_error(error, "%s has no times, so --from, --to and --shift do not apply.", path);
-
-    TlGrouping *grouping = tl_trace_group(trace, options->group_by, options->track_by, progress, error);
-    if (!grouping)
-        return false;
-    TlLayer layer = {.trace = g_steal_pointer(&trace), .grouping = grouping, .index = grouping->index};
-    g_array_append_val(layers, layer);
+    for (guint i = first; i < file->paths->len; i++) {
+        TlTrace *trace = tl_trace_open(file->paths->pdata[i], &file->load, progress, error);
+        if (!trace)
+            return false;
+        g_ptr_array_add(traces, trace);
+    }
     return true;
 }
 
-static void apply_shifts(GArray *layers, const GArray *shifts)
+static void choose_traces(TlViewFile *file, const TlOptions *options)
 {
-    for (unsigned i = 0; i < shifts->len; i++) {
-        const TlShiftOption *shift = &g_array_index(shifts, TlShiftOption, i);
-        if (shift->layer < layers->len) {
-            TlLayer *layer = &g_array_index(layers, TlLayer, shift->layer);
-            layer->shift = tl_time_add(layer->shift, shift->ns);
-        }
+    if (options->paths->len > 0)
+        g_ptr_array_set_size(file->paths, 0);
+    for (guint i = 0; i < options->paths->len; i++)
+        g_ptr_array_add(file->paths, g_strdup(options->paths->pdata[i]));
+    tl_view_file_add_options(file, &options->load);
+}
+
+static bool check_times(const TlOptions *options, const GPtrArray *traces, GError **error)
+{
+    for (guint i = 0; i < traces->len; i++) {
+        const TlTrace *trace = traces->pdata[i];
+        if (!trace->timed && (options->from.given || options->to.given || options->shifts->len > 0))
+            return tl_usage_error(error, "%s has no times, so --from, --to and --shift do not apply.",
+                                  trace->path);
     }
+    return true;
+}
+
+static void apply_options(TlView *view, const TlOptions *options, TlOpenPurpose purpose)
+{
+    if (options->group_given) {
+        view->group_by = options->group_by;
+        tl_view_set_text(&view->track_by, options->track_by);
+    }
+    if (options->align != TL_ALIGN_AUTO)
+        view->align = options->align;
+    if (options->shifts->len > 0)
+        g_array_set_size(view->shifts, 0);
+    for (guint i = 0; i < options->shifts->len; i++) {
+        const TlShiftOption *shift = &g_array_index(options->shifts, TlShiftOption, i);
+        tl_view_set_shift(view, shift->layer, tl_time_add(tl_view_shift(view, shift->layer), shift->ns));
+    }
+    if (options->filter) {
+        tl_view_set_text(&view->filter, options->filter);
+        tl_view_set_text(&view->anomalies.name, NULL);
+    }
+    view->only_matches |= options->filter || purpose == TL_OPEN_FOR_RECORDS;
 }
 
 static int64_t resolve(TlTimeOption time, const TlTimeline *timeline, int64_t fallback)
@@ -46,37 +67,97 @@ static int64_t resolve(TlTimeOption time, const TlTimeline *timeline, int64_t fa
     return time.absolute ? time.ns : tl_time_add(timeline->begin, time.ns);
 }
 
-TlOpened *tl_open(const TlOptions *options, TlProgress *progress, GError **error)
+static bool choose_range(TlOpened *opened, const TlOptions *options, GError **error)
 {
-    g_autoptr(GArray) layers = g_array_new(FALSE, FALSE, sizeof(TlLayer));
-    g_array_set_clear_func(layers, clear_layer);
-    for (unsigned i = 0; i < options->paths->len; i++) {
-        if (!add_layer(layers, options->paths->pdata[i], options, progress, error))
-            return NULL;
+    TlView *view = opened->file->view;
+    const TlTimeline *timeline = opened->timeline;
+    bool given = options->from.given || options->to.given;
+    bool from_view = view->has_viewport && !given;
+    opened->from =
+        resolve(options->from, timeline, from_view ? tl_viewport_first(&view->viewport) : INT64_MIN);
+    opened->to = resolve(options->to, timeline, from_view ? tl_viewport_last(&view->viewport) : INT64_MAX);
+    if (opened->from > opened->to)
+        return tl_usage_error(error, "--from is later than --to.");
+    if (given) {
+        int64_t from = options->from.given ? opened->from : MIN(timeline->begin, opened->to);
+        view->viewport =
+            tl_viewport_of_range(from, options->to.given ? opened->to : MAX(timeline->end, from));
+        view->has_viewport = true;
     }
+    return true;
+}
 
-    g_autoptr(TlOpened) opened = g_new(TlOpened, 1);
-    TlLayer *first = &g_array_index(layers, TlLayer, 0);
-    opened->alignment = tl_align_layers(first, layers->len, options->align);
-    apply_shifts(layers, options->shifts);
-    opened->timeline = tl_timeline_new(first, layers->len);
-    opened->from = resolve(options->from, opened->timeline, INT64_MIN);
-    opened->to = resolve(options->to, opened->timeline, INT64_MAX);
-    if (opened->from > opened->to) {
-        g_set_error(error, TL_ERROR, TL_ERROR_USAGE, "--from is later than --to.");
+static bool build_content(TlOpened *opened, TlOpenPurpose purpose, TlProgress *progress, GError **error)
+{
+    TlView *view = opened->file->view;
+    TlContentUse use = purpose == TL_OPEN_FOR_RECORDS ? TL_CONTENT_RECORDS : TL_CONTENT_DRAWING;
+    opened->content = tl_content_build(opened->traces, view, use, NULL, progress, error);
+    if (!opened->content)
+        return false;
+    if (opened->content->tracks)
+        tl_view_adopt_names(view, opened->content->tracks);
+    opened->timeline = opened->content->shown;
+    opened->alignment = opened->content->alignment;
+    return true;
+}
+
+TlOpened *tl_open(const TlOptions *options, TlOpenPurpose purpose, TlProgress *progress, GError **error)
+{
+    g_autoptr(TlOpened) opened = g_new0(TlOpened, 1);
+    opened->traces = g_ptr_array_new_with_free_func((GDestroyNotify)tl_trace_unref);
+    TlViewFile *file = opened->file =
+        options->view ? tl_view_file_read(options->view, error) : tl_view_file_new();
+    if (!file)
+        return NULL;
+    choose_traces(file, options);
+    if (file->paths->len == 0) {
+        g_set_error(error, TL_ERROR, TL_ERROR_USAGE, "The view %s names no trace, so one must be given.",
+                    options->view);
         return NULL;
     }
-    return g_steal_pointer(&opened);
+    if (!tl_open_traces(file, 0, opened->traces, progress, error) ||
+        !check_times(options, opened->traces, error))
+        return NULL;
+
+    if (purpose == TL_OPEN_FOR_WINDOW && !options->view) {
+        g_autoptr(TlViewFile) remembered = tl_view_memory_recall(opened->traces, &opened->memory_error);
+        if (remembered) {
+            tl_view_free(file->view);
+            file->view = g_steal_pointer(&remembered->view);
+        }
+    }
+    tl_view_move(file->view, ((const TlTrace *)opened->traces->pdata[0])->begin);
+    apply_options(file->view, options, purpose);
+    bool built = build_content(opened, purpose, progress, error) && choose_range(opened, options, error);
+    return built ? g_steal_pointer(&opened) : NULL;
 }
 
 void tl_opened_free(TlOpened *opened)
 {
-    tl_timeline_unref(opened->timeline);
+    g_clear_pointer(&opened->content, tl_content_unref);
+    g_clear_pointer(&opened->file, tl_view_file_free);
+    g_clear_pointer(&opened->traces, g_ptr_array_unref);
+    g_clear_error(&opened->memory_error);
     g_free(opened);
 }
 
-void tl_opened_visible_range(const TlOpened *opened, int64_t *from, int64_t *to)
+static bool is_same_file(const char *left, const char *right)
 {
-    *from = opened->from == INT64_MIN ? MIN(opened->timeline->begin, opened->to) : opened->from;
-    *to = opened->to == INT64_MAX ? MAX(opened->timeline->end, *from) : opened->to;
+    struct stat one;
+    struct stat other;
+    return stat(left, &one) == 0 && stat(right, &other) == 0 && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
+}
+
+bool tl_open_check_output(const GPtrArray *traces, const char *path, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    for (guint i = 0; i < traces->len; i++) {
+        const char *trace = ((const TlTrace *)traces->pdata[i])->path;
+        if (is_same_file(path, trace))
+            return tl_usage_error(error, "%s is the trace itself, which is never written.", path);
+        if (is_same_file(folder, trace) && g_file_test(path, G_FILE_TEST_EXISTS))
+            return tl_usage_error(error, "%s lies in the trace's folder, where no file is replaced.", path);
+    }
+    return true;
 }

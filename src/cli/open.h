@@ -2,18 +2,36 @@
 #pragma once
 
 #include "cli/options.h"
+#include "view/content.h"
+#include "view/view-file.h"
+
+typedef enum {
+    TL_OPEN_FOR_RECORDS,
+    TL_OPEN_FOR_PICTURE,
+    TL_OPEN_FOR_WINDOW, /* without --view, it starts from where the user last was in these traces */
+} TlOpenPurpose;
 
 typedef struct {
+    GPtrArray *traces;
+    TlViewFile *file; /* the view, with the options applied and its times on the timeline's axis */
+    TlContent *content;
+    GError *memory_error; /* why the remembered view could not be read, or NULL */
+
+    /* What to list. */
     TlTimeline *timeline;
     TlAlignment alignment;
     int64_t from, to; /* on the timeline's axis; INT64_MIN and INT64_MAX where not given */
 } TlOpened;
 
-/* Loads, groups and lines up the traces, of which there is at least one. `progress` may be NULL. */
-TlOpened *tl_open(const TlOptions *options, TlProgress *progress, GError **error);
+/* The options name at least one trace, or a view. `progress` may be NULL. */
+TlOpened *tl_open(const TlOptions *options, TlOpenPurpose purpose, TlProgress *progress, GError **error);
 void tl_opened_free(TlOpened *opened);
 
-/* The range to draw: an end that was not given is the timeline's. */
-void tl_opened_visible_range(const TlOpened *opened, int64_t *from, int64_t *to);
+/* Appends the trace at each of the paths, from number `first` on. */
+bool tl_open_traces(const TlViewFile *file, guint first, GPtrArray *traces, TlProgress *progress,
+                    GError **error);
+
+/* Refuses an output path that is one of the traces, or lies inside one. */
+bool tl_open_check_output(const GPtrArray *traces, const char *path, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlOpened, tl_opened_free)

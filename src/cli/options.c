@@ -7,7 +7,7 @@
 #include <math.h>
 
 #define MIN_PICTURE_SIDE 16
-#define MAX_PICTURE_SIDE 32767
+#define MAX_PICTURE_SIDE 16384
 #define MIN_PREFIX 4
 
 /* A setter gets the member of TlOptions that the table names, and says whether the value is right. */
@@ -57,6 +57,7 @@ static bool set_time(Setting setting)
 static bool set_group(Setting setting)
 {
     bool by_cpu = g_str_equal(setting.value, "cpu");
+    setting.options->group_given = true;
     setting.options->group_by = by_cpu ? TL_GROUP_CPU : TL_GROUP_THREAD;
     return by_cpu || g_str_equal(setting.value, "thread");
 }
@@ -115,6 +116,8 @@ static const Option table[] = {
     {"--to", "TIME", "end at this time, which is included", set_time, MEMBER(to), A_TIME},
     {"--filter", "EXPR", "only the records that match, such as 'tid == 812 and not idle'", set_string,
      MEMBER(filter)},
+    {"--view", "FILE", "a saved view; it names its traces, so TRACE may be left out", set_string,
+     MEMBER(view)},
     {"--group", "thread|cpu", "a track for each thread (default) or CPU", set_group,
      .expected = "thread or cpu"},
     {"--track-by", "FIELD", "a track for each value of a field", set_string, MEMBER(track_by)},
@@ -185,7 +188,7 @@ static bool check_together(const TlOptions *options, GError **error)
 
     for (unsigned i = 0; i < options->shifts->len; i++) {
         size_t number = g_array_index(options->shifts, TlShiftOption, i).layer + 1;
-        if (number > options->paths->len)
+        if (number > options->paths->len && (options->paths->len > 0 || !options->view))
             return tl_usage_error(error, "--shift names trace %zu, and there is no such trace.", number);
     }
 
@@ -227,8 +230,10 @@ TlOptions *tl_options_parse(char *const *arguments, TlOptionSet takes, GError **
             return NULL;
         arguments += used;
     }
-    if (options->track_by)
+    if (options->track_by) {
+        options->group_given = true;
         options->group_by = TL_GROUP_FIELD;
+    }
     return check_together(options, error) ? g_steal_pointer(&options) : NULL;
 }
 

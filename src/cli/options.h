@@ -29,7 +29,9 @@ typedef struct {
     GPtrArray *paths; /* in the order given; freed with g_free() */
     TlLoadOptions load;
     TlTimeOption from, to;
-    const char *filter; /* as typed, or NULL: tl_open() neither parses nor applies it */
+    const char *filter; /* as typed, or NULL */
+    const char *view;   /* a saved view, which the other options override */
+    bool group_given;
     TlGroupBy group_by;
     const char *track_by; /* for TL_GROUP_FIELD */
     TlAlignRequest align;

@@ -9,6 +9,7 @@
 
 #define DEFAULT_FONT "Sans 10"
 #define FITTED_TRACKS_HEIGHT 700
+#define LEAST_FITTED_HEIGHT 120
 #define MOST_FITTED_HEIGHT 4096
 
 static bool has_ending(const char *path, const char *ending)
@@ -38,7 +39,7 @@ static TlScene *make_scene(const TlPicture *picture)
     if (picture->height == 0) {
         view->track_height = scene->rows->track_height;
         int needed = TL_TRACKS_TOP + scene->rows->pinned_height + scene->rows->scrolling_height;
-        tl_scene_resize(scene, picture->width, CLAMP(needed, TL_MIN_PICTURE_SIZE, MOST_FITTED_HEIGHT));
+        tl_scene_resize(scene, picture->width, CLAMP(needed, LEAST_FITTED_HEIGHT, MOST_FITTED_HEIGHT));
     }
     return scene;
 }

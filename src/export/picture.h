@@ -3,9 +3,6 @@
 
 #include "view/painter.h"
 
-#define TL_MIN_PICTURE_SIZE 100
-#define TL_MAX_PICTURE_SIZE 16384
-
 typedef struct {
     const TlView *view;
     TlContent *content;

@@ -77,7 +77,7 @@ static void append_record(Worker *worker, const TlEventRef *ref)
     const TlRecord record = {
         .event = tl_decoder_decode(worker->decoders[ref->layer], ref->entry, job->format->parts),
         .timed = layer->trace->timed,
-        .time = tl_time_add(ref->entry.time, layer->shift),
+        .time = tl_timeline_time_of(job->timeline, *ref),
         .trace = job->timeline->n_layers > 1 ? ref->layer + 1 : 0,
         .track = job->track_texts[ref->layer]->pdata[ref->track],
         .scratch = worker->scratch,

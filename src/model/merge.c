@@ -53,7 +53,7 @@ TlMerge *tl_merge_new(TlTimeline *timeline, int64_t from, int64_t to)
     uint64_t *rank = ranks;
     for (const TlLayer *layer = timeline->layers; layer < timeline->layers + timeline->n_layers; layer++) {
         for (size_t track = 0; track < tl_index_n_tracks(layer->index); track++)
-            *rank++ = tl_index_rank(layer->index, track, tl_layer_own_time(layer, from));
+            *rank++ = tl_index_rank(layer->index, track, tl_layer_own_time(layer, track, from));
     }
     return tl_merge_new_at(timeline, ranks, to);
 }

@@ -60,9 +60,10 @@ size_t tl_timeline_n_tracks(const TlTimeline *timeline)
     return n_tracks;
 }
 
-int64_t tl_layer_own_time(const TlLayer *layer, int64_t time)
+int64_t tl_layer_own_time(const TlLayer *layer, size_t track, int64_t time)
 {
-    return time == INT64_MIN || time == INT64_MAX ? time : tl_time_subtract(time, layer->shift);
+    return time == INT64_MIN || time == INT64_MAX ? time
+                                                  : tl_time_subtract(time, tl_layer_shift(layer, track));
 }
 
 TlTimeline *tl_timeline_select(const TlTimeline *timeline, TlSelectLayerFunc select, void *data,

@@ -41,8 +41,8 @@ void tl_timeline_unref(TlTimeline *timeline);
 /* Of all layers together. */
 size_t tl_timeline_n_tracks(const TlTimeline *timeline);
 
-/* A time of the timeline on the layer's own clock. INT64_MIN and INT64_MAX, the open ends, stay. */
-int64_t tl_layer_own_time(const TlLayer *layer, int64_t time);
+/* A time of the timeline on a track's own clock. INT64_MIN and INT64_MAX, the open ends, stay. */
+int64_t tl_layer_own_time(const TlLayer *layer, size_t track, int64_t time);
 
 /* The same layers, each with the part of its index that `select` makes. NULL if that fails. */
 typedef TlIndex *(*TlSelectLayerFunc)(const TlTimeline *timeline, uint32_t layer, void *data, GError **error);

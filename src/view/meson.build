@@ -1,4 +1,4 @@
-core_libraries += dependency('pangocairo')
+core_libraries += [dependency('pangocairo'), dependency('json-glib-1.0')]
 
 core_sources += files(
   'arrange.c',
@@ -19,6 +19,11 @@ core_sources += files(
   'scene.c',
   'theme.c',
   'track-list.c',
+  'view-codec.c',
+  'view-file.c',
+  'view-members.c',
+  'view-memory.c',
+  'view-names.c',
   'view.c',
   'viewport.c',
 )

@@ -81,7 +81,7 @@ static const TlLayer *layer_of(const TlScene *scene, const TlTrackInfo *info)
 
 static int64_t own_time(const TlScene *scene, const TlTrackInfo *info, int64_t time)
 {
-    return tl_time_subtract(time, tl_layer_shift(layer_of(scene, info), info->track));
+    return tl_layer_own_time(layer_of(scene, info), info->track, time);
 }
 
 /* A rank of -1 is out of range too. Records from before the trace's time have no place on the timeline. */

@@ -92,7 +92,7 @@ TlTrace *tl_synthetic_trace(const TlSynthetic *synthetic)
 TlTimeline *tl_synthetic_timeline(const TlSynthetic *synthetic)
 {
     g_autoptr(TlTrace) trace = tl_synthetic_trace(synthetic);
-    return tl_timeline_new(&(TlLayer){trace, trace->grouping, trace->grouping->index, 0}, 1);
+    return tl_timeline_new(&(TlLayer){trace, trace->grouping, trace->grouping->index, 0, NULL}, 1);
 }
 
 static int64_t random_gap(GRand *random, unsigned style)

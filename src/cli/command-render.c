@@ -1,0 +1,40 @@
+#include "cli/command.h"
+
+#include "cli/usage.h"
+#include "export/picture.h"
+
+#define DEFAULT_WIDTH 1600
+
+static bool check(const TlOptions *options, GError **error)
+{
+    if (!options->output)
+        return tl_usage_error(error, "render needs a file to write: -o FILE.png, FILE.svg or FILE.pdf.");
+    return tl_picture_check_path(options->output, error);
+}
+
+static bool run(const TlOptions *options, const TlOpened *opened, TlSink standard_output G_GNUC_UNUSED,
+                GError **error)
+{
+    const TlViewFile *file = opened->file;
+    TlPicture picture = {
+        .view = file->view,
+        .content = opened->content,
+        .width = options->width ? options->width
+                 : file->width  ? file->width
+                                : DEFAULT_WIDTH,
+        .height = options->height ? options->height : file->height,
+        .theme = file->dark ? tl_theme_dark() : tl_theme_light(),
+    };
+    return tl_open_check_output(opened->traces, options->output, error) &&
+           tl_picture_write(&picture, options->output, error);
+}
+
+const TlCommand tl_command_render = {
+    .name = "render",
+    .synopsis = "-o FILE.png|.svg|.pdf [--width=N] [--height=N]",
+    .purpose = "Draw the timeline as a picture",
+    .takes = TL_TAKES_OUTPUT | TL_TAKES_SIZE,
+    .opens_for = TL_OPEN_FOR_PICTURE,
+    .check = check,
+    .run = run,
+};

@@ -1,0 +1,204 @@
+/* The members of a saved view. Keys and the names of choices are a promise to users: add, never change. */
+#include "view/view-members.h"
+
+#define MOST_TRACES 4096
+#define MOST_PIXELS 16384
+
+static void code_shift(const TlCodec *codec, guint number, void *view)
+{
+    int trace = (int)number + 1;
+    int64_t shift = tl_view_shift(view, number);
+    tl_codec_int(codec, "trace", &trace, 1, MOST_TRACES);
+    shift = codec->writing ? shift : 0;
+    tl_codec_int64(codec, "by_ns", &shift);
+    tl_view_set_shift(view, (size_t)MAX(trace, 1) - 1, shift);
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+/* Sorted, so that saving again gives the same file. */
+static GPtrArray *names_where(GHashTable *table, bool (*wanted)(const void *value))
+{
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    GHashTableIter each;
+    void *name = NULL;
+    void *value = NULL;
+    for (g_hash_table_iter_init(&each, table); g_hash_table_iter_next(&each, &name, &value);) {
+        if (wanted(value))
+            g_ptr_array_add(names, g_strdup(name));
+    }
+    g_ptr_array_sort(names, compare_names);
+    return names;
+}
+
+static bool is_shown(const void *value)
+{
+    return value != NULL;
+}
+
+static bool is_hidden(const void *value)
+{
+    return value == NULL;
+}
+
+static void code_types(const TlCodec *codec, const char *key, TlView *view, bool shown)
+{
+    g_autoptr(GPtrArray) names = names_where(view->types, shown ? is_shown : is_hidden);
+    tl_codec_texts(codec, key, names);
+    for (guint i = 0; !codec->writing && i < names->len; i++)
+        tl_view_show_type(view, names->pdata[i], shown);
+}
+
+static void code_events(const TlCodec *codec, TlView *view)
+{
+    static const char *const groupings[] = {"thread", "cpu", "field", NULL};
+    static const char *const alignments[] = {"auto", "clock", "start", NULL};
+    view->group_by = tl_codec_choice(codec, "group", view->group_by, groupings);
+    tl_codec_text(codec, "track_by", &view->track_by);
+    if (view->group_by == TL_GROUP_FIELD && !view->track_by)
+        tl_codec_fail(codec, "track_by", "the name of a field");
+    view->align = tl_codec_choice(codec, "align", view->align, alignments);
+    tl_codec_list(codec, "shifts", view->shifts->len, code_shift, view);
+    code_types(codec, "hidden_types", view, false);
+    code_types(codec, "shown_types", view, true);
+    tl_codec_text(codec, "filter", &view->filter);
+    tl_codec_bool(codec, "only_matches", &view->only_matches);
+
+    TlCodec inner;
+    if (tl_codec_object(codec, "anomalies", &(bool){view->anomalies.name != NULL}, &inner)) {
+        tl_codec_text(&inner, "type", &view->anomalies.name);
+        tl_codec_text(&inner, "field", &view->anomalies.field);
+        tl_codec_real(&inner, "deviations", &view->anomalies.deviations, 0, 1e9);
+        if (!view->anomalies.name || !view->anomalies.field)
+            tl_codec_fail(codec, "anomalies", "an object with a type and a field");
+    }
+}
+
+typedef struct {
+    TlView *view;
+    const GPtrArray *names;
+} TrackCoding;
+
+static bool has_settings(const void *value)
+{
+    const TlTrackSettings *track = value;
+    return track->pinned || track->hidden || track->folded || track->selected || track->slew || track->title;
+}
+
+static void code_track(const TlCodec *codec, guint number, void *data)
+{
+    const TrackCoding *coding = data;
+    g_autofree char *name = codec->writing ? g_strdup(coding->names->pdata[number]) : NULL;
+    tl_codec_text(codec, "name", &name);
+    if (!name) {
+        tl_codec_fail(codec, "name", "given for each track");
+        return;
+    }
+    TlTrackSettings *track = tl_view_edit_track(coding->view, name);
+    tl_codec_text(codec, "title", &track->title);
+    tl_codec_bool(codec, "pinned", &track->pinned);
+    tl_codec_bool(codec, "hidden", &track->hidden);
+    tl_codec_bool(codec, "folded", &track->folded);
+    tl_codec_bool(codec, "selected", &track->selected);
+    tl_codec_int64(codec, "slew_ns", &track->slew);
+}
+
+static void code_tracks(const TlCodec *codec, TlView *view)
+{
+    static const char *const sorts[] = {"id", "name", "events", "first_event", NULL};
+    g_autoptr(GPtrArray) names = names_where(view->tracks, has_settings);
+    tl_codec_list(codec, "tracks", names->len, code_track, &(TrackCoding){view, names});
+    tl_codec_texts(codec, "order", view->order);
+    view->sort = tl_codec_choice(codec, "sort", view->sort, sorts);
+    tl_codec_text(codec, "track_search", &view->track_search);
+    tl_codec_bool(codec, "hide_idle_tracks", &view->hide_idle);
+    tl_codec_int(codec, "track_height", &view->track_height, TL_MIN_TRACK_HEIGHT, TL_MAX_TRACK_HEIGHT);
+    tl_codec_int(codec, "label_width", &view->label_width, 0, MOST_PIXELS);
+    tl_codec_int(codec, "scroll", &view->scroll, 0, INT32_MAX / 2);
+}
+
+static void code_look(const TlCodec *codec, TlView *view)
+{
+    static const char *const colors[] = {"type", "track", NULL};
+    static const char *const times[] = {"start", "marker", "trace_clock", "wall_clock", NULL};
+    TlCodec inner;
+    if (tl_codec_object(codec, "range", &view->has_viewport, &inner)) {
+        tl_codec_time(&inner, "from_ns", &view->viewport.origin);
+        tl_codec_real(&inner, "from_fraction", &view->viewport.fraction, 0, 1 - 0x1p-53);
+        tl_codec_real(&inner, "length_ns", &view->viewport.span, 1, 0x1p62);
+    }
+    view->color_by_track = tl_codec_choice(codec, "color_by", view->color_by_track, colors);
+    tl_codec_bool(codec, "summary", &view->summary);
+    view->time_mode = tl_codec_choice(codec, "times_from", view->time_mode, times);
+    if (view->time_mode == TL_TIMES_FROM_MARKER)
+        tl_codec_time(codec, "time_zero_ns", &view->time_zero);
+    tl_codec_texts(codec, "columns", view->columns);
+}
+
+static void code_event(const TlCodec *codec, TlEventId *event)
+{
+    int trace = (int)event->layer + 1;
+    int64_t locator = (int64_t)event->locator;
+    tl_codec_int(codec, "trace", &trace, 1, MOST_TRACES);
+    tl_codec_int64(codec, "time_ns", &event->since_begin);
+    tl_codec_int64(codec, "locator", &locator);
+    event->layer = (uint32_t)MAX(trace, 1) - 1;
+    event->locator = (uint64_t)locator;
+}
+
+static void code_pin(const TlCodec *codec, guint number, void *pins)
+{
+    if (!codec->writing)
+        g_array_append_val(pins, (TlEventId){0});
+    code_event(codec, &g_array_index((GArray *)pins, TlEventId, number));
+}
+
+static void code_snapshot_members(const TlCodec *codec, TlView *view)
+{
+    code_look(codec, view);
+    code_events(codec, view);
+    code_tracks(codec, view);
+    TlCodec inner;
+    if (tl_codec_object(codec, "selected_range", &view->range.active, &inner)) {
+        tl_codec_time(&inner, "from_ns", &view->range.from);
+        tl_codec_time(&inner, "to_ns", &view->range.to);
+    }
+    if (tl_codec_object(codec, "selected_event", &view->has_selection, &inner))
+        code_event(&inner, &view->selection);
+    tl_codec_list(codec, "pins", view->pins->len, code_pin, view->pins);
+}
+
+static void code_marker(const TlCodec *codec, guint number, void *data)
+{
+    TlView *view = data;
+    TlMarker fresh = {0};
+    TlMarker *marker = codec->writing ? &g_array_index(view->markers, TlMarker, number) : &fresh;
+    tl_codec_time(codec, "time_ns", &marker->begin);
+    fresh.end = fresh.begin;
+    if (!codec->writing || marker->end != marker->begin)
+        tl_codec_time(codec, "end_ns", &marker->end);
+    tl_codec_text(codec, "note", &marker->note);
+    if (!codec->writing)
+        tl_view_add_marker(view, fresh.begin, MAX(fresh.begin, fresh.end), fresh.note ? fresh.note : "");
+    g_free(fresh.note);
+}
+
+static void code_snapshot(const TlCodec *codec, guint number, void *data)
+{
+    GPtrArray *snapshots = data;
+    if (!codec->writing)
+        g_ptr_array_add(snapshots, tl_view_new());
+    TlView *snapshot = snapshots->pdata[number];
+    tl_codec_text(codec, "name", &snapshot->name);
+    code_snapshot_members(codec, snapshot);
+}
+
+void tl_view_code(const TlCodec *codec, TlView *view)
+{
+    code_snapshot_members(codec, view);
+    tl_codec_list(codec, "markers", view->markers->len, code_marker, view);
+    tl_codec_list(codec, "snapshots", view->snapshots->len, code_snapshot, view->snapshots);
+}

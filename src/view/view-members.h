@@ -1,0 +1,7 @@
+#pragma once
+
+#include "view/view-codec.h"
+#include "view/view.h"
+
+/* Reads a fresh view from a JSON object, or writes one to it, with its markers and snapshots. */
+void tl_view_code(const TlCodec *codec, TlView *view);

@@ -1,0 +1,8 @@
+#pragma once
+
+#include "view/track-list.h"
+#include "view/view.h"
+
+/* Fits a view to the next capture, whose ids differ: what it says of "bgpd (412)", which is not listed, goes
+ * to "bgpd (977)" if that is the only bgpd. */
+void tl_view_adopt_names(TlView *view, const TlTrackList *list);
