@@ -46,15 +46,17 @@ static TlScene *make_scene(const TlPicture *picture)
 
 static void paint(const TlPicture *picture, TlScene *scene, cairo_surface_t *surface)
 {
-    g_autoptr(PangoContext) context = pango_font_map_create_context(pango_cairo_font_map_get_default());
-    g_autoptr(PangoFontDescription) fallback = pango_font_description_from_string(DEFAULT_FONT);
+    PangoContext *context = pango_font_map_create_context(pango_cairo_font_map_get_default());
+    PangoFontDescription *fallback = pango_font_description_from_string(DEFAULT_FONT);
     pango_context_set_font_description(context, picture->font ? picture->font : fallback);
+    pango_font_description_free(fallback);
     cairo_font_options_t *options = cairo_font_options_create();
     cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
     pango_cairo_context_set_font_options(context, options);
     cairo_font_options_destroy(options);
 
     g_autoptr(TlPainter) painter = tl_painter_new(context, &picture->theme, TL_PAINT_PICTURE);
+    g_object_unref(context);
     cairo_t *cr = cairo_create(surface);
     tl_painter_paint(painter, cr, scene);
     tl_painter_paint_overlay(painter, cr, scene, NULL);

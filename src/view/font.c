@@ -63,12 +63,13 @@ TlFont *tl_font_new(PangoContext *context, double size, bool bold)
     pango_font_description_set_weight(font->description, bold ? PANGO_WEIGHT_BOLD : PANGO_WEIGHT_NORMAL);
     font->layouts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_object_unref);
 
-    g_autoptr(PangoFont) loaded = pango_context_load_font(context, font->description);
+    PangoFont *loaded = pango_context_load_font(context, font->description);
     font->scaled = loaded ? pango_cairo_font_get_scaled_font(PANGO_CAIRO_FONT(loaded)) : NULL;
     if (font->scaled) {
         cairo_scaled_font_reference(font->scaled);
         fill_table(font);
     }
+    g_clear_object(&loaded);
     return font;
 }
 

@@ -90,7 +90,7 @@ static void shape_bars(const TlPaint *paint, const TlStrip *strip, const Bars *b
     /* Heights go by the square root, so that one burst does not flatten all else. The fewer events the
      * busiest column has, the taller a single event is. */
     float full = (float)full_height(paint, strip);
-    float single = full < 5 ? full : full * (0.22F + 0.78F / sqrtf(paint->busiest));
+    float single = full < 5 ? full : full * (0.3F + 0.7F / sqrtf(paint->busiest));
     float growth = paint->busiest > 1 ? (full - single) / (sqrtf(paint->busiest) - 1) : 0;
     for (int x = 0; x < paint->n_columns; x++) {
         const TlColumn *column = &strip->columns[x];

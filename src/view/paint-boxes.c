@@ -11,6 +11,9 @@
 /* A box stands for a column of several events only if they share their time, so that zooming cannot part
  * them. */
 #define MAX_EVENTS_IN_BOX 64
+/* Among columns this crowded, a filled box would outshine them and pass for a duration. */
+#define CROWDED 12
+#define MOST_CROWDED_WIDTH 200
 
 /* The last time that falls in a column or before it. */
 static int64_t last_time_in(const TlColumnScale *scale, int column)
@@ -42,6 +45,14 @@ static uint64_t find_event(const TlPaint *paint, const TlStrip *strip, int colum
     return (float)together == strip->columns[column].count ? together : 0;
 }
 
+/* Room is short, and "sched:" in front of "sched_switch" says little. "cycles:u" stays whole. */
+static size_t provider_length(const TlEvent *event)
+{
+    const char *colon = event->type->label_includes_name ? NULL : strchr(event->name, ':');
+    return colon && strlen(colon + 1) > 4 && g_ascii_isalpha(colon[1]) ? (size_t)(colon + 1 - event->name)
+                                                                       : 0;
+}
+
 static const char *box_text(const TlPaint *paint, TlEventRef event, uint64_t together)
 {
     TlPainter *painter = paint->painter;
@@ -49,6 +60,7 @@ static const char *box_text(const TlPaint *paint, TlEventRef event, uint64_t tog
     if (decoded->provisional)
         g_array_append_val(painter->provisional, event);
     tl_event_append_line(g_string_truncate(painter->line, 0), decoded);
+    g_string_erase(painter->line, 0, (gssize)provider_length(decoded));
     g_string_truncate(painter->text, 0);
     if (together > 1)
         g_string_append_printf(painter->text, "(%" G_GUINT64_FORMAT ") ", together);
@@ -76,10 +88,13 @@ static void paint_box(const TlPaint *paint, const TlStrip *strip, int column, do
     bool dimmed = strip->matches && !matches;
     TlColor color = matches ? theme->match : tl_paint_event_color(paint, strip, event.entry.type);
     color = dimmed ? tl_color_mix(color, strip->background, 0.7) : color;
-    tl_paint_rectangle(paint->cr, tl_color_mix(strip->background, color, theme->dark ? 0.32 : 0.22),
-                       box.x + 2, box.y, box.width - 2, box.height);
-    tl_paint_rectangle(paint->cr, color, box.x, box.y, 2, box.height);
-    tl_color_use(paint->cr, dimmed ? theme->muted : theme->foreground);
+    bool plain = paint->busiest > CROWDED;
+    if (!plain) {
+        tl_paint_rectangle(paint->cr, tl_color_mix(strip->background, color, theme->dark ? 0.32 : 0.22),
+                           box.x + 2, box.y, box.width - 2, box.height);
+        tl_paint_rectangle(paint->cr, color, box.x, box.y, 2, box.height);
+    }
+    tl_color_use(paint->cr, dimmed || plain ? theme->muted : theme->foreground);
     tl_font_draw(font, paint->cr, text, box.x + TEXT_INSET, box.y + box.height / 2,
                  box.width - TEXT_INSET - 2);
 }
@@ -89,13 +104,18 @@ void tl_paint_boxes(const TlPaint *paint, const TlStrip *strip)
     if (paint->scene->view->summary || strip->busiest == 0 ||
         strip->row->height < tl_font_height(paint->painter->small_font))
         return;
+    bool crowded = paint->busiest > CROWDED;
+    if (crowded && strip->busiest > 2)
+        return;
+    int least_room = LEAST_BOX_WIDTH * paint->scale * (crowded ? 2 : 1);
     int next = paint->n_columns + 2 * paint->scale;
     for (int column = paint->n_columns - 1; column >= 0; column--) {
         if (strip->columns[column].count == 0)
             continue;
         int room = next - column - 2 * paint->scale;
-        if (room >= LEAST_BOX_WIDTH * paint->scale && strip->columns[column].count <= MAX_EVENTS_IN_BOX)
-            paint_box(paint, strip, column, MIN((double)room / paint->scale, MOST_BOX_WIDTH));
+        if (room >= least_room && strip->columns[column].count <= MAX_EVENTS_IN_BOX)
+            paint_box(paint, strip, column,
+                      MIN((double)room / paint->scale, crowded ? MOST_CROWDED_WIDTH : MOST_BOX_WIDTH));
         next = column;
     }
 }

@@ -147,7 +147,7 @@ TlTimeline *tl_synthetic_random_timeline(uint32_t seed, size_t count, unsigned n
         TlTrace *trace = tl_synthetic_trace(&(TlSynthetic){(TlSyntheticEvent *)events->data, count,
                                                            .events_per_job = 700, .meta_name = "type 7"});
         g_ptr_array_add(traces, trace);
-        layers[i] = (TlLayer){trace, trace->grouping, trace->grouping->index, (int64_t)i * 3};
+        layers[i] = (TlLayer){trace, trace->grouping, trace->grouping->index, (int64_t)i * 3, NULL};
     }
     return tl_timeline_new(layers, traces->len);
 }
