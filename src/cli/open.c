@@ -154,7 +154,7 @@ bool tl_open_check_output(const GPtrArray *traces, const char *path, GError **er
     g_autofree char *folder = g_path_get_dirname(path);
     for (guint i = 0; i < traces->len; i++) {
         const char *trace = ((const TlTrace *)traces->pdata[i])->path;
-        if (is_same_file(path, trace))
+        if (is_same_file(path, g_str_equal(trace, "-") ? "/dev/stdin" : trace))
             return tl_usage_error(error, "%s is the trace itself, which is never written.", path);
         if (is_same_file(folder, trace) && g_file_test(path, G_FILE_TEST_EXISTS))
             return tl_usage_error(error, "%s lies in the trace's folder, where no file is replaced.", path);
