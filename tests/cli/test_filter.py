@@ -9,7 +9,8 @@ class Filter(CliTest):
         self.assertEqual(self.labels("--filter=nothing == 1", trace), [])
 
     def test_times_count_from_the_whole_trace(self):
-        self.assertEqual(self.labels("--filter=track == worker", "--from=1us", self.small_trace()), ["second"])
+        self.assertEqual(self.labels("--filter=track == worker", "--from=1us", self.small_trace()),
+                         ["second"])
 
     def test_info_counts_what_matches(self):
         info = self.info("--filter=rx", self.small_trace())
@@ -18,7 +19,8 @@ class Filter(CliTest):
 
     def test_fields_agree_with_the_dump(self):
         def is_large(value):
-            return value["value"] > 3 if isinstance(value, dict) else isinstance(value, (int, float)) and value > 3
+            number = value["value"] if isinstance(value, dict) else value
+            return isinstance(number, (int, float)) and number > 3
 
         expected = [record for record in self.records(SAMPLE) if is_large(record["fields"].get("arg1"))]
         self.assertTrue(expected)

@@ -1,0 +1,56 @@
+import struct
+from xml.etree import ElementTree
+
+from harness import SAMPLE, CliTest, cpel_bytes
+
+
+class Render(CliTest):
+    def picture(self, name, *arguments, **options):
+        self.assertEqual(self.output("render", "-o", name, *arguments, **options), "")
+        return (self.folder / name).read_bytes()
+
+    def png_size(self, *arguments, **options):
+        picture = self.picture("out.png", *arguments, **options)
+        self.assertEqual(picture[:4], b"\x89PNG")
+        return struct.unpack(">II", picture[16:24])
+
+    def test_size(self):
+        self.assertEqual(self.png_size("--width=640", "--height=200", SAMPLE), (640, 200))
+        width, height = self.png_size(SAMPLE)
+        self.assertEqual(width, 1600)
+        self.assertGreater(height, self.png_size(self.small_trace())[1])
+
+    def test_ending_chooses_the_format(self):
+        self.assertTrue(ElementTree.fromstring(self.picture("out.svg", SAMPLE)).tag.endswith("svg"))
+        self.assertEqual(self.picture("out.pdf", SAMPLE)[:5], b"%PDF-")
+
+    def test_range(self):
+        trace = self.small_trace()
+        start = self.picture("out.png", "--to=5us", trace)
+        self.assertEqual(self.picture("out.png", "--to=@10.000005s", trace), start)
+        self.assertNotEqual(self.picture("out.png", trace), start)
+
+    def test_nothing_to_show(self):
+        self.assertEqual(self.png_size(self.write("none", cpel_bytes([])))[0], 1600)
+        self.assertEqual(self.png_size("--from=9s", self.small_trace())[0], 1600)
+        self.assertEqual(self.png_size("--width=16", "--height=16", self.small_trace()), (16, 16))
+
+    def test_damaged_trace_is_drawn(self):
+        trace = self.write("cut", self.small_trace().read_bytes()[:-7])
+        self.assertEqual(self.png_size(trace, status=3)[0], 1600)
+
+    def test_failure_leaves_no_file(self):
+        self.assert_refused(["render", SAMPLE], 2, "-o FILE")
+        self.assert_refused(["render", "-o", "out.gif", SAMPLE], 2, ".png")
+        self.assert_refused(["render", "-o", "out.png", "missing"], 1, "missing")
+        self.assert_refused(["render", "-o", "no/out.png", SAMPLE], 1, "no/out.png")
+        self.assertEqual(list(self.folder.iterdir()), [])
+
+    def test_trace_is_never_replaced(self):
+        trace = self.small_trace("trace.png")
+        content = trace.read_bytes()
+        (self.folder / "link.png").symlink_to(trace)
+        self.assert_refused(["render", "-o", "link.png", trace], 2, "never written")
+        with trace.open("rb") as standard_input:
+            self.assert_refused(["render", "-o", trace, "-"], 2, "never written", stdin=standard_input)
+        self.assertEqual(trace.read_bytes(), content)
