@@ -8,6 +8,7 @@ struct TlCallNode {
     /* Raw text, and equal names are one pointer. Without a symbol it is "[libc.so.6]" or "[unknown]". */
     const char *name;
     const char *module; /* the file's name without its folder, or NULL */
+    uint32_t function;  /* numbers the pairs of name and module; 0 for the root too */
     uint64_t total;     /* stacks that pass through here */
     uint64_t self;      /* stacks that end here */
     uint64_t offset;    /* its left edge in a flame graph that is root->total wide */
@@ -18,6 +19,7 @@ struct TlCallNode {
 typedef struct {
     const TlCallNode *nodes; /* depth first. The first is the root, "all" */
     size_t n_nodes;
+    size_t n_functions;
     uint32_t max_depth;
 } TlCallTree;
 

@@ -12,8 +12,7 @@ typedef struct {
     uint64_t place; /* tells the intervals of a lane apart, and ascends with them */
     uint32_t label; /* a span's name, a slice's thread or a TlThreadState: see who gave the lane */
     bool open;      /* its end was not seen: `end` is only how far it is drawn */
-    /* How many records of the track have the same time as its begin and its end event and come first. */
-    uint8_t begin_tie, end_tie;
+    uint8_t begin_tie, end_tie; /* tell its two events from others of the same time */
 } TlInterval;
 
 uint64_t tl_lane_count(const TlLane *lane);

@@ -56,6 +56,9 @@ const TlSchedThread *tl_sched_find_thread(const TlSched *sched, const TlTrack *t
  * CPU's. NULL if the thread had been preempted. */
 const TlWakeup *tl_sched_wakeup_of(const TlSchedThread *thread, int64_t begin);
 
+/* How many of its wake-ups made the thread run before that time. */
+size_t tl_sched_wakeups_before(const TlSchedThread *thread, int64_t running);
+
 /* The running interval of a thread at `time`: with a wake-up's waker and time, the next link of the chain. */
 bool tl_sched_slice_at(const TlSchedThread *thread, int64_t time, TlInterval *slice);
 

@@ -19,3 +19,28 @@ static inline bool tl_scope_has_track(const TlScope *scope, size_t layer, size_t
 {
     return !scope->tracks || !scope->tracks[layer] || scope->tracks[layer][track];
 }
+
+/* The range on a layer's own clock. */
+void tl_scope_times(const TlScope *scope, size_t layer, int64_t *from, int64_t *to);
+
+/* Some neighbouring records of a track. */
+typedef struct {
+    uint32_t layer, track;
+    TlCursor cursor;
+    uint32_t count;
+} TlScopePart;
+
+typedef void (*TlScopeFunc)(TlScopePart part, unsigned worker, void *data);
+
+/* Hands all records of the scope out, on all cores. Fails only when cancelled. */
+bool tl_scope_walk(const TlScope *scope, TlScopeFunc visit, void *data, const char *phase,
+                   TlProgress *progress, GError **error);
+
+/* Whether a thread's records lie on the tracks of several CPUs. */
+bool tl_grouping_splits_threads(const TlGrouping *grouping, const TlTrace *trace);
+
+/* Equal for two tracks of a trace if they stand for the same thread. */
+static inline uint64_t tl_track_identity(const TlTrack *track)
+{
+    return track->thread ? (uintptr_t)track->thread : track->key;
+}

@@ -45,6 +45,9 @@ void tl_table_free(TlTable *table);
 /* A row with a copy of `name`, and its other cells absent. */
 TlCell *tl_table_add_row(TlTable *table, const char *name);
 
+/* A cell with a copy of `text`, or an absent one for NULL. */
+TlCell tl_table_text(TlTable *table, const char *text);
+
 static inline const TlCell *tl_table_row(const TlTable *table, size_t row)
 {
     return table->rows->pdata[row];

@@ -18,3 +18,4 @@ typedef struct {
 extern const TlCommand tl_command_info;
 extern const TlCommand tl_command_dump;
 extern const TlCommand tl_command_render;
+extern const TlCommand tl_command_stats;

@@ -1,5 +1,6 @@
 #include "analysis/filter.h"
 #include "base/text.h"
+#include "cli/analyses.h"
 #include "cli/command.h"
 #include "cli/launch.h"
 #include "cli/usage.h"
@@ -18,7 +19,8 @@ typedef enum {
     STATUS_DAMAGED = 3,
 } Status;
 
-static const TlCommand *const commands[] = {&tl_command_info, &tl_command_dump, &tl_command_render, NULL};
+static const TlCommand *const commands[] = {&tl_command_info, &tl_command_dump, &tl_command_stats,
+                                            &tl_command_render, NULL};
 
 static const TlCommand *find_command(const char *name)
 {
@@ -127,7 +129,7 @@ static Status run_command(const TlCommand *command, const TlOptions *options, Tl
     if (error || !command->check(options, &error))
         return fail(error);
     g_autoptr(TlOpened) opened = tl_open(options, command->opens_for, NULL, &error);
-    if (!opened)
+    if (!opened || !tl_check_analysis_options(options, opened->timeline, &error))
         return fail(error);
 
     /* These become errors of write(). A reader that has seen enough, like head, is no failure. */

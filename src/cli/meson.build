@@ -1,5 +1,5 @@
 # The window links this too.
-options_library = static_library('tracelane-options', 'open.c', 'options.c', dependencies: core)
+options_library = static_library('tracelane-options', 'analyses.c', 'open.c', 'options.c', dependencies: core)
 options = declare_dependency(link_with: options_library, dependencies: core)
 
 tracelane = executable(
@@ -7,6 +7,7 @@ tracelane = executable(
   'command-dump.c',
   'command-info.c',
   'command-render.c',
+  'command-stats.c',
   'launch.c',
   'main.c',
   dependencies: options,

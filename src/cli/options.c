@@ -1,6 +1,7 @@
 /* GOption would lose the order of traces named with and without a flag, and has no short prefixes. */
 #include "cli/options.h"
 
+#include "analysis/spans.h"
 #include "base/units.h"
 #include "cli/usage.h"
 
@@ -82,6 +83,14 @@ static bool add_shift(Setting setting)
     return true;
 }
 
+static bool add_span_rule(Setting setting)
+{
+    TlSpanRule *rule = tl_span_rule_parse(setting.value, NULL);
+    if (rule)
+        g_ptr_array_add(setting.options->span_rules, rule);
+    return rule != NULL;
+}
+
 static bool set_rate(Setting setting)
 {
     char *end = NULL;
@@ -104,6 +113,8 @@ static bool set_side(Setting setting)
 #define A_SIDE "a number from " G_STRINGIFY(MIN_PICTURE_SIDE) " to " G_STRINGIFY(MAX_PICTURE_SIDE)
 
 static const Option table[] = {
+    {"--by", "WHAT", "what a row stands for; the first above is the default", set_string, MEMBER(by),
+     .only_for = TL_TAKES_BY},
     {"--format", "FORMAT", "one of those above; the first is the default", set_string, MEMBER(format),
      .only_for = TL_TAKES_FORMAT},
     {"--output", "FILE", "the file to write", set_string, MEMBER(output), .short_name = "-o",
@@ -121,6 +132,12 @@ static const Option table[] = {
     {"--group", "thread|cpu", "a track for each thread (default) or CPU", set_group,
      .expected = "thread or cpu"},
     {"--track-by", "FIELD", "a track for each value of a field", set_string, MEMBER(track_by)},
+    {"--span", "BEGIN,END[,KEY]", "pair two event types into spans, by a field if one is named",
+     add_span_rule, .expected = "two event types and perhaps a field, such as rx,tx,id"},
+    {"--running", "TYPE", "the event type that says that its track starts to run", set_string,
+     MEMBER(sched_rule.running)},
+    {"--ready", "TYPE", "the event type that says that its track is ready to run", set_string,
+     MEMBER(sched_rule.ready)},
     {"--align", "clock|start", "line several traces up by clock or by their starts", set_align,
      .expected = "clock or start"},
     {"--shift", "N:TIME", "move the Nth trace, from 1, by this time", add_shift,
@@ -192,6 +209,9 @@ static bool check_together(const TlOptions *options, GError **error)
             return tl_usage_error(error, "--shift names trace %zu, and there is no such trace.", number);
     }
 
+    if (options->sched_rule.ready && !options->sched_rule.running)
+        return tl_usage_error(error, "--ready needs --running.");
+
     unsigned standard_inputs = 0;
     for (unsigned i = 0; i < options->paths->len; i++)
         standard_inputs += g_str_equal(options->paths->pdata[i], "-");
@@ -203,6 +223,7 @@ TlOptions *tl_options_new(void)
     TlOptions *options = g_new0(TlOptions, 1);
     options->paths = g_ptr_array_new_with_free_func(g_free);
     options->shifts = g_array_new(FALSE, FALSE, sizeof(TlShiftOption));
+    options->span_rules = g_ptr_array_new_with_free_func((GDestroyNotify)tl_span_rule_free);
     return options;
 }
 
@@ -210,6 +231,7 @@ void tl_options_free(TlOptions *options)
 {
     g_ptr_array_unref(options->paths);
     g_array_unref(options->shifts);
+    g_ptr_array_unref(options->span_rules);
     tl_arena_clear(&options->strings);
     g_free(options);
 }
@@ -248,6 +270,6 @@ void tl_options_append_help(GString *out, TlOptionSet set)
         g_string_append(usage, option->name);
         if (option->value_name)
             g_string_append_printf(usage, "=%s", option->value_name);
-        g_string_append_printf(out, "  %-22s%s\n", usage->str, option->help);
+        g_string_append_printf(out, "  %-24s%s\n", usage->str, option->help);
     }
 }

@@ -1,6 +1,7 @@
 /* The options of both programs. */
 #pragma once
 
+#include "analysis/scheduling.h"
 #include "model/align.h"
 #include "model/loader.h"
 #include "model/regroup.h"
@@ -22,6 +23,7 @@ typedef enum {
     TL_TAKES_FORMAT = 1 << 0,
     TL_TAKES_OUTPUT = 1 << 1,
     TL_TAKES_SIZE = 1 << 2,
+    TL_TAKES_BY = 1 << 3,
 } TlOptionSet;
 
 /* It owns all its strings. */
@@ -35,9 +37,12 @@ typedef struct {
     TlGroupBy group_by;
     const char *track_by; /* for TL_GROUP_FIELD */
     TlAlignRequest align;
-    GArray *shifts; /* TlShiftOption */
+    GArray *shifts;        /* TlShiftOption */
+    GPtrArray *span_rules; /* TlSpanRule */
+    TlSchedRule sched_rule;
 
     const char *format; /* NULL or 0 if not given */
+    const char *by;
     const char *output;
     int width, height;
 

@@ -9,4 +9,5 @@ core_sources += files(
   'summary-json.c',
   'summary-text.c',
   'summary.c',
+  'table-writer.c',
 )

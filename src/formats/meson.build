@@ -14,8 +14,10 @@ core_sources += files(
   'elog/indexer.c',
   'elog/real.c',
   'elog/tables.c',
+  'linux-events.c',
   'tally.c',
 )
+core_libraries += dependency('audit')
 
 subdir('perf')
 subdir('ctf')

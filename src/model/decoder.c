@@ -123,8 +123,8 @@ TlMeaning *tl_trace_meanings(const TlTrace *trace)
 
 bool tl_decoder_read_number(TlDecoder *decoder, TlEntry entry, const TlMeaning *meaning, uint64_t *number)
 {
-    return decoder->source_class->meaning->read_number(decoder->source, decoder->scratch, decoder, entry,
-                                                       meaning, number);
+    return decoder->source_class->meaning->read_number(decoder->source, decoder->scratch, entry, meaning,
+                                                       number);
 }
 
 void tl_decoder_name_number(TlDecoder *decoder, TlEntry entry, const TlMeaning *meaning, uint64_t number,
@@ -136,7 +136,6 @@ void tl_decoder_name_number(TlDecoder *decoder, TlEntry entry, const TlMeaning *
 TlSchedFact tl_decoder_read_sched(TlDecoder *decoder, TlEntry entry, const TlMeaning *meaning)
 {
     TlSchedFact fact = {.cpu = TL_UNKNOWN, .previous = TL_NO_THREAD, .next = TL_NO_THREAD};
-    decoder->source_class->meaning->read_sched(decoder->source, decoder->scratch, decoder, entry, meaning,
-                                               &fact);
+    decoder->source_class->meaning->read_sched(decoder->source, decoder->scratch, entry, meaning, &fact);
     return fact;
 }

@@ -37,6 +37,7 @@ typedef struct {
     bool label_includes_name; /* the label is a whole line, so the name is not shown before it */
 } TlEventType;
 
+/* Its texts last as long as the trace. */
 typedef struct {
     uint64_t address;   /* as recorded */
     const char *symbol; /* NULL if unknown, like `module` and `file` */

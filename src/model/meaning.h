@@ -36,9 +36,9 @@ typedef struct {
     TlRole role;
     /* For a begin or an end. One with neither name nor number ends the innermost span of its kind. */
     TlSpanKind kind;
-    const char *name; /* where the type tells it; it lasts as long as the trace */
-    bool numbered;    /* each event tells a number that stands for the name */
-    unsigned variant; /* the format's own note of how to read such an event */
+    const char *name;     /* where the type tells it; it lasts as long as the trace */
+    bool numbered;        /* each event tells a number that stands for the name */
+    const void *notes[3]; /* the format's own, on how to read such an event */
 } TlMeaning;
 
 #define TL_NO_THREAD UINT64_MAX
@@ -57,12 +57,12 @@ typedef struct {
 typedef struct TlMeaningClass {
     /* `meaning` comes zeroed. */
     void (*describe)(void *source, const TlTrace *trace, uint16_t type, TlMeaning *meaning);
-    bool (*read_number)(void *source, void *scratch, TlDecoder *decoder, TlEntry entry,
-                        const TlMeaning *meaning, uint64_t *number);
+    bool (*read_number)(void *source, void *scratch, TlEntry entry, const TlMeaning *meaning,
+                        uint64_t *number);
     void (*name_number)(void *source, TlDecoder *decoder, TlEntry entry, const TlMeaning *meaning,
                         uint64_t number, GString *name);
-    void (*read_sched)(void *source, void *scratch, TlDecoder *decoder, TlEntry entry,
-                       const TlMeaning *meaning, TlSchedFact *fact);
+    void (*read_sched)(void *source, void *scratch, TlEntry entry, const TlMeaning *meaning,
+                       TlSchedFact *fact);
 } TlMeaningClass;
 
 /* One for each type of the trace. Types without events have no role. Free it with g_free(). */

@@ -212,3 +212,16 @@ void tl_ctf_decode(void *source, void *scratch, TlEvent *event, TlDecodeParts pa
     if (parts & TL_DECODE_DETAILS)
         event->details = describe(&decoding);
 }
+
+bool tl_ctf_skim(void *source, void *scratch, uint64_t locator, TlCtfSkimmed *event)
+{
+    const TlCtfPacket *packet = tl_ctf_source_packet(source, locator);
+    TlCtfWalker *walker = &((Scratch *)scratch)->walker;
+    tl_ctf_enter_packet(walker, packet);
+    walker->position = position_of(packet, locator);
+    const TlCtfEventClass *event_class = tl_ctf_enter_event(walker, packet->stream_class);
+    if (!event_class)
+        return false;
+    *event = (TlCtfSkimmed){packet, &event_class->meaning, walker};
+    return tl_ctf_run_plan(walker, event_class->plan);
+}

@@ -16,6 +16,7 @@ typedef struct {
     TlCtfThreadFields own; /* the thread that logged the event */
     TlCtfRegister pid, cpu;
     TlCtfThreadFields previous, next; /* of a context switch */
+    TlCtfRegister role_value;         /* see roles.h */
     TlCtfRecordFunc report;
     bool has_quiet_fields; /* in the payload */
 } TlCtfMeaning;

@@ -18,6 +18,7 @@ core_sources += files(
   'packet.c',
   'plan.c',
   'properties.c',
+  'roles.c',
   'running.c',
   'schema.c',
   'sightings.c',

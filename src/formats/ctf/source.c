@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "formats/ctf/decode.h"
+#include "formats/ctf/roles.h"
 #include "formats/ctf/running.h"
 
 static void free_stream(void *data)
@@ -105,4 +106,5 @@ const TlSourceClass tl_ctf_source_class = {
     .label_track = label_track,
     .prefetch = tl_ctf_prefetch,
     .report_late = report_late,
+    .meaning = &tl_ctf_meaning_class,
 };

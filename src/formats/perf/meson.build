@@ -15,6 +15,7 @@ core_sources += files(
   'print-format.c',
   'print-pointer.c',
   'recording.c',
+  'roles.c',
   'sample.c',
   'side-band.c',
   'stack.c',

@@ -6,6 +6,7 @@
 #include "formats/perf/header-features.h"
 #include "formats/perf/header.h"
 #include "formats/perf/indexer.h"
+#include "formats/perf/roles.h"
 
 /* In a folder, the file `data` has the header. */
 static TlMappedFile *open_header_file(const TlInput *input, GError **error)
@@ -123,6 +124,7 @@ static const TlSourceClass source_class = {
     .label_track = tl_perf_label_track,
     .prefetch = tl_perf_prefetch,
     .report_late = report_late,
+    .meaning = &tl_perf_meaning_class,
 };
 
 static TlSymbols *new_symbols(const TlInput *input)

@@ -1,6 +1,8 @@
 /* What holds for every producer, and the helpers that they share. */
 #include "formats/ctf/producers/producer.h"
 
+#include "formats/ctf/roles.h"
+
 /* Linux cuts a thread's name to this many bytes. */
 #define MAX_COMM 15
 
@@ -71,6 +73,7 @@ void tl_ctf_interpret(TlCtfSchema *schema, TlCtfSource *source, TlLoad *load)
         tl_ctf_interpret_perf(&declaration);
         tl_ctf_interpret_zephyr(&declaration);
         tl_ctf_interpret_dpdk(&declaration);
+        tl_ctf_watch_role(schema, event_class);
         choose_label_fields(&declaration);
         if (event_class->meaning.cpu)
             tl_load_set_has_cpus(load);

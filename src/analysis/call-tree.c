@@ -1,0 +1,321 @@
+#include "analysis/call-tree.h"
+
+#include "analysis/id-map.h"
+#include "base/parallel.h"
+#include "model/decoder.h"
+
+#include <string.h>
+
+#define PREFETCH_EVENTS 4
+
+/* Each worker grows a tree of its own, in which a parent comes before its children. The first is the root. */
+typedef struct {
+    uint32_t parent, function;
+    uint64_t self;
+} Twig;
+
+typedef struct {
+    GArray *twigs;
+    TlIdMap children; /* by parent and function */
+} Trie;
+
+typedef struct {
+    const char *name, *module;
+    uint32_t number;
+} Function;
+
+typedef struct {
+    TlCallTree public;
+    GStringChunk *texts;
+} Tree;
+
+/* The function last seen with these two texts, which the symbols keep in one place. */
+typedef struct {
+    const char *symbol, *module;
+    uint32_t function;
+} Sighting;
+
+typedef struct {
+    _Alignas(64) Trie trie;
+    GArray *sightings;
+    TlIdMap sighting_places; /* plus 1 */
+    GHashTable *comms;
+    TlDecoder *decoder;
+    uint32_t layer; /* of the decoder */
+} Worker;
+
+typedef struct {
+    const TlScope *scope;
+    bool by_comm;
+    Tree *tree;
+    GMutex lock;
+    GPtrArray *functions;
+    GHashTable *function_set;
+    Worker workers[TL_MAX_WORKERS];
+} Growth;
+
+static void init_trie(Trie *trie)
+{
+    trie->twigs = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Twig)), 1);
+}
+
+static void clear_trie(Trie *trie)
+{
+    g_clear_pointer(&trie->twigs, g_array_unref);
+    tl_id_map_clear(&trie->children);
+}
+
+static inline uint32_t descend(Trie *trie, uint32_t parent, uint32_t function)
+{
+    uint32_t *child = tl_id_map_at(&trie->children, (uint64_t)function << 32 | parent);
+    if (G_UNLIKELY(*child == 0)) {
+        Twig twig = {parent, function, 0};
+        *child = g_array_append_val(trie->twigs, twig)->len - 1;
+    }
+    return *child;
+}
+
+static guint hash_function(const void *function)
+{
+    return g_str_hash(((const Function *)function)->name);
+}
+
+static gboolean is_same_function(const void *left_data, const void *right_data)
+{
+    const Function *left = left_data;
+    const Function *right = right_data;
+    return left->name == right->name && left->module == right->module;
+}
+
+static uint32_t add_function(Growth *growth, const char *symbol, const char *path)
+{
+    const char *slash = path ? strrchr(path, '/') : NULL;
+    const char *module = slash ? slash + 1 : path;
+    const char *place = module ? module : "unknown";
+    g_autofree char *stand_in = symbol          ? NULL
+                                : *place == '[' ? g_strdup(place)
+                                                : g_strdup_printf("[%s]", place);
+
+    g_mutex_lock(&growth->lock);
+    GStringChunk *texts = growth->tree->texts;
+    Function wanted = {g_string_chunk_insert_const(texts, symbol ? symbol : stand_in),
+                       module ? g_string_chunk_insert_const(texts, module) : NULL, growth->functions->len};
+    Function *function = g_hash_table_lookup(growth->function_set, &wanted);
+    if (!function) {
+        function = g_memdup2(&wanted, sizeof wanted);
+        g_ptr_array_add(growth->functions, function);
+        g_hash_table_add(growth->function_set, function);
+    }
+    g_mutex_unlock(&growth->lock);
+    return function->number;
+}
+
+static inline uint32_t function_of(Growth *growth, Worker *worker, const TlFrame *frame)
+{
+    uint32_t *place =
+        tl_id_map_at(&worker->sighting_places, (uintptr_t)frame->symbol * 31 + (uintptr_t)frame->module);
+    const Sighting *seen = *place ? &g_array_index(worker->sightings, Sighting, *place - 1) : NULL;
+    if (G_LIKELY(seen && seen->symbol == frame->symbol && seen->module == frame->module))
+        return seen->function;
+    Sighting sighting = {frame->symbol, frame->module, add_function(growth, frame->symbol, frame->module)};
+    if (*place == 0)
+        *place = g_array_append_val(worker->sightings, sighting)->len;
+    return sighting.function;
+}
+
+static uint32_t function_of_comm(Growth *growth, Worker *worker, const char *comm)
+{
+    void *function = NULL;
+    if (!g_hash_table_lookup_extended(worker->comms, comm, NULL, &function)) {
+        function = GUINT_TO_POINTER(add_function(growth, comm, NULL));
+        g_hash_table_insert(worker->comms, g_strdup(comm), function);
+    }
+    return GPOINTER_TO_UINT(function);
+}
+
+static void add_stack(Growth *growth, Worker *worker, const TlEvent *event)
+{
+    uint32_t at = 0;
+    if (growth->by_comm)
+        at = descend(&worker->trie, at,
+                     function_of_comm(growth, worker, event->comm ? event->comm : "[unknown]"));
+    for (size_t i = event->stack_depth; i-- > 0;)
+        at = descend(&worker->trie, at, function_of(growth, worker, &event->stack[i]));
+    g_array_index(worker->trie.twigs, Twig, at).self++;
+}
+
+static void prepare_worker(const Growth *growth, Worker *worker, uint32_t layer)
+{
+    if (!worker->decoder) {
+        init_trie(&worker->trie);
+        worker->sightings = g_array_new(FALSE, FALSE, sizeof(Sighting));
+        worker->comms = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    } else if (worker->layer == layer) {
+        return;
+    }
+    g_clear_pointer(&worker->decoder, tl_decoder_free);
+    worker->decoder = tl_decoder_new(growth->scope->timeline->layers[layer].trace);
+    worker->layer = layer;
+}
+
+static void add_part(TlScopePart part, unsigned number, void *data)
+{
+    Growth *growth = data;
+    Worker *worker = &growth->workers[number];
+    prepare_worker(growth, worker, part.layer);
+    TlCursor ahead = part.cursor;
+    TlEntry entry;
+    for (int i = 0; i < PREFETCH_EVENTS; i++)
+        tl_cursor_next(&ahead, &entry);
+    while (part.count-- > 0) {
+        if (tl_cursor_next(&ahead, &entry))
+            tl_decoder_prefetch(worker->decoder, entry);
+        tl_cursor_next(&part.cursor, &entry);
+        const TlEvent *event = tl_decoder_decode(worker->decoder, entry, TL_DECODE_STACK);
+        if (event->stack_depth > 0)
+            add_stack(growth, worker, event);
+    }
+}
+
+static void merge_worker(Trie *sum, Worker *worker)
+{
+    if (!worker->decoder)
+        return;
+    const GArray *twigs = worker->trie.twigs;
+    if (sum->twigs->len == 1) {
+        clear_trie(sum);
+        *sum = worker->trie;
+    } else {
+        g_autofree uint32_t *places = g_new0(uint32_t, twigs->len);
+        for (guint i = 1; i < twigs->len; i++) {
+            const Twig *twig = &g_array_index(twigs, Twig, i);
+            places[i] = descend(sum, places[twig->parent], twig->function);
+            g_array_index(sum->twigs, Twig, places[i]).self += twig->self;
+        }
+        clear_trie(&worker->trie);
+    }
+    tl_decoder_free(worker->decoder);
+    g_array_unref(worker->sightings);
+    tl_id_map_clear(&worker->sighting_places);
+    g_hash_table_unref(worker->comms);
+}
+
+static int compare_functions(const void *left_data, const void *right_data)
+{
+    const Function *left = *(const Function *const *)left_data;
+    const Function *right = *(const Function *const *)right_data;
+    return left->name == right->name ? g_strcmp0(left->module, right->module)
+                                     : strcmp(left->name, right->name);
+}
+
+/* The twigs but the root in the order of their functions' names. Sorts `functions`, and makes each twig's
+ * `function` a place among them. */
+static uint32_t *order_twigs(GArray *twig_array, GPtrArray *functions)
+{
+    Twig *twigs = (Twig *)twig_array->data;
+    g_ptr_array_sort(functions, compare_functions);
+    g_autofree uint32_t *ranks = g_new(uint32_t, functions->len + 1);
+    for (guint i = 0; i < functions->len; i++)
+        ranks[((const Function *)functions->pdata[i])->number] = i;
+    g_autofree uint32_t *starts = g_new0(uint32_t, functions->len + 1);
+    for (guint i = 1; i < twig_array->len; i++) {
+        twigs[i].function = ranks[twigs[i].function];
+        starts[twigs[i].function + 1]++;
+    }
+    for (guint i = 0; i < functions->len; i++)
+        starts[i + 1] += starts[i];
+    uint32_t *order = g_new0(uint32_t, twig_array->len);
+    for (guint i = 1; i < twig_array->len; i++)
+        order[starts[twigs[i].function]++] = i;
+    return order;
+}
+
+/* A twig with all below it, and where that lies within its parent's: first relative, then absolute. */
+typedef struct {
+    uint64_t total, offset, total_placed;
+    uint32_t size, place, size_placed;
+} Branch;
+
+static Branch *measure(const GArray *twig_array, const uint32_t *order)
+{
+    const Twig *twigs = (const Twig *)twig_array->data;
+    Branch *branches = g_new0(Branch, twig_array->len);
+    for (guint i = twig_array->len; i-- > 0;) {
+        branches[i].total += twigs[i].self;
+        branches[i].size++;
+        if (i > 0) {
+            branches[twigs[i].parent].total += branches[i].total;
+            branches[twigs[i].parent].size += branches[i].size;
+        }
+    }
+    for (guint i = 0; i + 1 < twig_array->len; i++) {
+        Branch *branch = &branches[order[i]];
+        Branch *parent = &branches[twigs[order[i]].parent];
+        branch->offset = parent->total_placed;
+        branch->place = parent->size_placed + 1;
+        parent->total_placed += branch->total;
+        parent->size_placed += branch->size;
+    }
+    return branches;
+}
+
+static void lay_out(Tree *tree, GArray *twig_array, GPtrArray *functions)
+{
+    const Twig *twigs = (const Twig *)twig_array->data;
+    g_autofree uint32_t *order = order_twigs(twig_array, functions);
+    g_autofree Branch *branches = measure(twig_array, order);
+    TlCallNode *nodes = g_new(TlCallNode, twig_array->len);
+    nodes[0] = (TlCallNode){
+        .name = "all", .total = branches[0].total, .first_child = twig_array->len > 1 ? nodes + 1 : NULL};
+    tree->public = (TlCallTree){.nodes = nodes, .n_nodes = twig_array->len, .n_functions = functions->len};
+    for (guint i = 1; i < twig_array->len; i++) {
+        Branch *branch = &branches[i];
+        const Branch *parent = &branches[twigs[i].parent];
+        bool is_last = branch->place + branch->size == parent->size;
+        branch->place += parent->place;
+        branch->offset += parent->offset;
+        const Function *function = functions->pdata[twigs[i].function];
+        TlCallNode *node = &nodes[branch->place];
+        *node = (TlCallNode){.name = function->name,
+                             .module = function->module,
+                             .function = twigs[i].function,
+                             .total = branch->total,
+                             .self = twigs[i].self,
+                             .offset = branch->offset,
+                             .depth = nodes[parent->place].depth + 1,
+                             .parent = &nodes[parent->place],
+                             .first_child = branch->size > 1 ? node + 1 : NULL,
+                             .next_sibling = is_last ? NULL : node + branch->size};
+        tree->public.max_depth = MAX(tree->public.max_depth, node->depth);
+    }
+}
+
+TlCallTree *tl_call_tree_new(const TlScope *scope, bool by_comm, TlProgress *progress, GError **error)
+{
+    Tree *tree = g_new0(Tree, 1);
+    g_autoptr(TlCallTree) result = &tree->public;
+    tree->texts = g_string_chunk_new(4096);
+    g_autoptr(GPtrArray) functions = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) function_set = g_hash_table_new(hash_function, is_same_function);
+    Growth growth = {scope, by_comm, tree, .functions = functions, .function_set = function_set};
+    g_mutex_init(&growth.lock);
+    bool done = tl_scope_walk(scope, add_part, &growth, "Reading call stacks", progress, error);
+    g_mutex_clear(&growth.lock);
+
+    Trie sum = {0};
+    init_trie(&sum);
+    for (size_t worker = 0; worker < TL_MAX_WORKERS; worker++)
+        merge_worker(&sum, &growth.workers[worker]);
+    tl_id_map_clear(&sum.children);
+    if (done)
+        lay_out(tree, sum.twigs, functions);
+    clear_trie(&sum);
+    return done ? g_steal_pointer(&result) : NULL;
+}
+
+void tl_call_tree_free(TlCallTree *tree)
+{
+    g_string_chunk_free(((Tree *)tree)->texts);
+    g_free((TlCallNode *)tree->nodes);
+    g_free(tree);
+}

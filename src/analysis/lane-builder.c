@@ -1,0 +1,191 @@
+#include "analysis/lane-builder.h"
+
+#include "base/pages.h"
+
+#include <string.h>
+
+#define SMALLEST_CHUNK ((size_t)16 << 10)
+#define HUGE_CHUNK ((size_t)2 << 20)
+
+typedef struct TlLaneChunk {
+    struct TlLaneChunk *older;
+    size_t size;
+} Chunk;
+
+static void *pool_alloc(TlLanePool *pool, size_t size)
+{
+    size = (size + 7) & ~(size_t)7;
+    if (size > pool->room) {
+        size_t chunk_size = pool->used > HUGE_CHUNK / 4 ? HUGE_CHUNK : MAX(pool->used, SMALLEST_CHUNK);
+        chunk_size = MAX(chunk_size, size + sizeof(Chunk));
+        Chunk *chunk = tl_pages_alloc(chunk_size);
+        if (!chunk) {
+            pool->failed = true;
+            return NULL;
+        }
+        *chunk = (Chunk){pool->chunks, chunk_size};
+        pool->chunks = chunk;
+        pool->next = (uint8_t *)(chunk + 1);
+        pool->room = chunk_size - sizeof(Chunk);
+    }
+    void *memory = pool->next;
+    pool->next += size;
+    pool->room -= size;
+    pool->used += size;
+    return memory;
+}
+
+void tl_lane_pool_rewind(TlLanePool *pool, const TlLanePool *mark)
+{
+    while (pool->chunks != mark->chunks) {
+        Chunk *chunk = pool->chunks;
+        pool->chunks = chunk->older;
+        tl_pages_free(chunk, chunk->size);
+    }
+    *pool = *mark;
+}
+
+void tl_lane_pool_clear(TlLanePool *pool)
+{
+    tl_lane_pool_rewind(pool, &(TlLanePool){0});
+}
+
+/* All times but the last end are within reach of the first. */
+static TlLaneNode pack_items(const TlLanePending *pending, unsigned count, TlLaneItem *items)
+{
+    int64_t first = pending[0].begin;
+    uint64_t busy = 0;
+    uint64_t longest = 0;
+    uint64_t widest_gap = 0;
+    uint64_t previous_end = 0;
+    uint32_t label = pending[0].label_and_open;
+    for (unsigned i = 0; i < count; i++) {
+        uint64_t begin = (uint64_t)pending[i].begin - (uint64_t)first;
+        uint64_t end = (uint64_t)pending[i].end - (uint64_t)first;
+        uint32_t high = (uint32_t)(begin >> 32 | (end >> 28 & 0xf0));
+        items[i] = (TlLaneItem){(uint32_t)begin, (uint32_t)end, pending[i].label_and_open << 8 | high};
+        label = end - begin > longest ? pending[i].label_and_open : label;
+        longest = MAX(longest, end - begin);
+        widest_gap = MAX(widest_gap, begin - previous_end);
+        busy += end - begin;
+        previous_end = end;
+    }
+    return (TlLaneNode){.first = first,
+                        .last = pending[count - 1].end,
+                        .count = (float)count,
+                        .busy = (float)busy,
+                        .longest = (float)longest,
+                        .widest_gap = (float)widest_gap,
+                        .label = label >> 1,
+                        .n_items = (uint8_t)count};
+}
+
+static bool grow_leaves(TlLaneBuilder *builder)
+{
+    TlLaneLeaf *leaves = g_try_renew(TlLaneLeaf, builder->leaves, builder->leaf_room * 2 + 1);
+    if (leaves) {
+        builder->leaves = leaves;
+        builder->leaf_room = builder->leaf_room * 2 + 1;
+    }
+    return leaves != NULL;
+}
+
+static void add_leaf(TlLaneBuilder *builder, TlLanePool *pool, const TlLanePending *pending, unsigned count)
+{
+    unsigned any_tie = 0;
+    for (unsigned i = 0; i < count; i++)
+        any_tie |= pending[i].ties[0] | pending[i].ties[1];
+    TlLaneItem *items = pool_alloc(pool, count * (sizeof(TlLaneItem) + (any_tie ? 2 : 0)));
+    if (!items || (builder->n_leaves == builder->leaf_room && !grow_leaves(builder))) {
+        pool->failed = true;
+        return;
+    }
+    TlLaneLeaf leaf = {pack_items(pending, count, items), items};
+    leaf.node.has_ties = any_tie != 0;
+    for (size_t i = 0; any_tie && i < count; i++)
+        memcpy((uint8_t *)(items + count) + 2 * i, pending[i].ties, 2);
+    builder->leaves[builder->n_leaves++] = leaf;
+}
+
+static void flush(TlLaneBuilder *builder, TlLanePool *pool)
+{
+    for (unsigned done = 0, count; done < builder->n_pending; done += count) {
+        const TlLanePending *pending = builder->pending + done;
+        count = builder->n_pending - done;
+        while ((uint64_t)pending[count - 1].begin - (uint64_t)pending[0].begin >= TL_LANE_REACH)
+            count--;
+        add_leaf(builder, pool, pending, count);
+    }
+    builder->n_pending = 0;
+}
+
+/* The room starts small because there may be very many lanes. */
+void tl_lane_builder_make_room(TlLaneBuilder *builder, TlLanePool *pool)
+{
+    if (builder->pending_room == TL_LANE_LEAF_SIZE) {
+        flush(builder, pool);
+        return;
+    }
+    builder->pending_room = MAX(builder->pending_room * 2, 1);
+    builder->pending = g_renew(TlLanePending, builder->pending, builder->pending_room);
+}
+
+static void merge_node(TlLaneNode *sum, const TlLaneNode *next)
+{
+    sum->widest_gap = MAX(sum->widest_gap, next->widest_gap);
+    sum->widest_gap = MAX(sum->widest_gap, (float)tl_interval_length(sum->last, next->first));
+    sum->last = next->last;
+    sum->count += next->count;
+    sum->busy += next->busy;
+    if (next->longest > sum->longest) {
+        sum->longest = next->longest;
+        sum->label = next->label;
+    }
+}
+
+static void sum_up(const TlLaneLeaf *leaves, uint64_t n_leaves, TlLaneNode *nodes)
+{
+    const TlLaneNode *below = NULL;
+    for (uint64_t size = n_leaves; size > 1;) {
+        for (uint64_t i = 0; i < size; i++) {
+            const TlLaneNode *child = below ? &below[i] : &leaves[i].node;
+            if (i % TL_FANOUT == 0)
+                nodes[i / TL_FANOUT] = *child;
+            else
+                merge_node(&nodes[i / TL_FANOUT], child);
+        }
+        size = (size + TL_FANOUT - 1) / TL_FANOUT;
+        below = nodes;
+        nodes += size;
+    }
+}
+
+const TlLane *tl_lane_builder_finish(TlLaneBuilder *builder, TlLanePool *pool)
+{
+    static const TlLane empty = {0};
+    flush(builder, pool);
+    uint64_t n_leaves = builder->n_leaves;
+    uint64_t n_nodes = 0;
+    for (uint64_t size = n_leaves; size > 1; n_nodes += size)
+        size = (size + TL_FANOUT - 1) / TL_FANOUT;
+
+    size_t size = sizeof(TlLane) + n_leaves * sizeof(TlLaneLeaf) + n_nodes * sizeof(TlLaneNode);
+    TlLane *lane = n_leaves > 0 ? pool_alloc(pool, size) : NULL;
+    if (lane) {
+        TlLaneLeaf *leaves = memcpy(lane + 1, builder->leaves, n_leaves * sizeof(TlLaneLeaf));
+        TlLaneNode *nodes = (TlLaneNode *)(leaves + n_leaves);
+        sum_up(leaves, n_leaves, nodes);
+        *lane = (TlLane){leaves, nodes, n_leaves, 0};
+        for (uint64_t i = 0; i < n_leaves; i++)
+            lane->count += leaves[i].node.n_items;
+    }
+    tl_lane_builder_clear(builder);
+    return lane ? lane : &empty;
+}
+
+void tl_lane_builder_clear(TlLaneBuilder *builder)
+{
+    g_free(builder->pending);
+    g_free(builder->leaves);
+    *builder = (TlLaneBuilder){0};
+}

@@ -1,0 +1,78 @@
+#include "analysis/loss-lookup.h"
+
+#include "base/units.h"
+
+typedef struct {
+    int64_t cpu;
+    int64_t trusted_until;
+    int64_t latest_end; /* of this loss and those of its CPU before it */
+} Stretch;
+
+struct TlLossLookup {
+    Stretch *by_cpu;
+    Stretch *all; /* as if they had one CPU */
+    size_t count;
+};
+
+static int compare_stretches(const void *left_data, const void *right_data)
+{
+    const Stretch *left = left_data;
+    const Stretch *right = right_data;
+    if (left->cpu != right->cpu)
+        return left->cpu < right->cpu ? -1 : 1;
+    return (left->trusted_until > right->trusted_until) - (left->trusted_until < right->trusted_until);
+}
+
+static Stretch *sort_losses(const TlTrace *trace, bool by_cpu)
+{
+    Stretch *stretches = g_new(Stretch, trace->n_losses + 1);
+    for (size_t i = 0; i < trace->n_losses; i++) {
+        const TlLoss *loss = &trace->losses[i];
+        /* A loss of no length comes before the events of its time. */
+        stretches[i] = (Stretch){by_cpu ? loss->cpu : TL_UNKNOWN,
+                                 MIN(loss->begin, tl_time_subtract(loss->end, 1)), loss->end};
+    }
+    qsort(stretches, trace->n_losses, sizeof *stretches, compare_stretches);
+    for (size_t i = 1; i < trace->n_losses; i++) {
+        if (stretches[i].cpu == stretches[i - 1].cpu)
+            stretches[i].latest_end = MAX(stretches[i].latest_end, stretches[i - 1].latest_end);
+    }
+    return stretches;
+}
+
+TlLossLookup *tl_loss_lookup_new(const TlTrace *trace)
+{
+    TlLossLookup *lookup = g_new(TlLossLookup, 1);
+    *lookup = (TlLossLookup){sort_losses(trace, true), sort_losses(trace, false), trace->n_losses};
+    return lookup;
+}
+
+void tl_loss_lookup_free(TlLossLookup *lookup)
+{
+    g_free(lookup->by_cpu);
+    g_free(lookup->all);
+    g_free(lookup);
+}
+
+static int64_t search(const Stretch *stretches, size_t count, int64_t cpu, int64_t since)
+{
+    size_t low = 0;
+    for (size_t high = count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        const Stretch *stretch = &stretches[middle];
+        if (stretch->cpu < cpu || (stretch->cpu == cpu && stretch->latest_end <= since))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < count && stretches[low].cpu == cpu ? stretches[low].trusted_until : INT64_MAX;
+}
+
+int64_t tl_loss_lookup_trusted_until(const TlLossLookup *lookup, int64_t cpu, int64_t since)
+{
+    if (cpu == TL_UNKNOWN)
+        return search(lookup->all, lookup->count, TL_UNKNOWN, since);
+    int64_t on_this = search(lookup->by_cpu, lookup->count, cpu, since);
+    int64_t on_any = search(lookup->by_cpu, lookup->count, TL_UNKNOWN, since);
+    return MIN(on_this, on_any);
+}

@@ -1,0 +1,162 @@
+/* Pairs begins and ends by the value of a field, across tracks. */
+#include "analysis/id-map.h"
+#include "analysis/spans-private.h"
+#include "analysis/type-scan.h"
+#include "base/error.h"
+#include "base/pages.h"
+
+#include <string.h>
+
+/* Links are places in the array of all, which starts at 1. */
+typedef struct {
+    int64_t begin, end;
+    uint32_t below; /* the open span with the same value before it */
+    uint32_t next_on_track;
+    uint8_t begin_tie, end_tie;
+    bool closed;
+} Match;
+
+typedef struct {
+    uint32_t first, last;
+} Chain;
+
+typedef struct {
+    TlSpans *spans;
+    const TlOwnSpans *own;
+    Match *matches;
+    uint32_t n_matches;
+    Chain *chains;  /* by track */
+    TlIdMap latest; /* by key */
+    TlTies ties;
+} Matching;
+
+typedef struct {
+    uint64_t key;
+    bool known;
+} Key;
+
+static uint64_t mix(uint64_t hash, uint64_t more)
+{
+    hash = (hash ^ more) * UINT64_C(0xff51afd7ed558ccd);
+    return hash ^ hash >> 29;
+}
+
+/* Integers are their own keys. Anything else is hashed to 64 bits. */
+static uint64_t key_of(const TlValue *value)
+{
+    uint64_t hash = mix(UINT64_C(0x9e3779b97f4a7c15), value->kind);
+    switch (value->kind) {
+    case TL_VALUE_BOOL:
+        return value->boolean;
+    case TL_VALUE_TEXT:
+        for (uint32_t i = 0; i < value->length; i++)
+            hash = mix(hash, (uint8_t)value->text[i]);
+        return hash;
+    case TL_VALUE_LIST:
+    case TL_VALUE_STRUCT:
+        for (uint32_t i = 0; i < value->length; i++)
+            hash = mix(hash, key_of(&value->items[i]));
+        return hash;
+    default:
+        return value->uint;
+    }
+}
+
+static void read_key(TlDecoder *decoder, const TlEventRef *ref, void *item, void *data)
+{
+    const char *field = ((const Matching *)data)->own->rule->field;
+    bool by_label = g_str_equal(field, "label");
+    const TlEvent *event =
+        tl_decoder_decode(decoder, ref->entry, by_label ? TL_DECODE_LABEL : TL_DECODE_FIELDS);
+    TlValue value = tl_value_text(NULL, event->label->str, event->label->len);
+    bool known = by_label || (tl_event_get(event, field, &value) && value.kind != TL_VALUE_NULL);
+    *(Key *)item = (Key){known ? key_of(&value) : 0, known};
+}
+
+static void match_event(const TlEventRef *event, const void *item, void *data)
+{
+    Matching *matching = data;
+    const Key *key = item;
+    uint8_t tie = tl_ties_next(&matching->ties, event->entry.time);
+    if (!key->known)
+        return;
+    uint32_t *latest = tl_id_map_at(&matching->latest, key->key);
+    if (event->entry.type == matching->own->end_type && *latest != 0) {
+        Match *match = &matching->matches[*latest];
+        match->end = event->entry.time;
+        match->end_tie = tie;
+        match->closed = true;
+        *latest = match->below;
+    }
+    if (event->entry.type == matching->own->begin_type) {
+        uint32_t place = ++matching->n_matches;
+        matching->matches[place] = (Match){.begin = event->entry.time, .below = *latest, .begin_tie = tie};
+        *latest = place;
+        Chain *chain = &matching->chains[event->track];
+        *(chain->last ? &matching->matches[chain->last].next_on_track : &chain->first) = place;
+        chain->last = place;
+    }
+}
+
+/* An open span is drawn as far as the next one, so that they do not take a lane each. */
+static void bound_open_spans(const Matching *matching, size_t track)
+{
+    int64_t last_time = tl_track_last_time(matching->spans->grouping->index, track);
+    Match *previous = NULL;
+    for (uint32_t at = matching->chains[track].first; at; at = matching->matches[at].next_on_track) {
+        Match *match = &matching->matches[at];
+        if (match->closed)
+            continue;
+        if (previous)
+            previous->end = match->begin;
+        match->end = last_time;
+        previous = match;
+    }
+}
+
+static void lay_out_track(size_t track, unsigned worker, void *data)
+{
+    const Matching *matching = data;
+    TlLanePool *pool = &matching->spans->pools[worker].pool;
+    TlLaneStack lanes = {0};
+    TlHeap running = {g_new(TlHeapItem, 1), 0}; /* by end; `order` is the lane */
+    bound_open_spans(matching, track);
+    for (uint32_t at = matching->chains[track].first; at; at = matching->matches[at].next_on_track) {
+        const Match *match = &matching->matches[at];
+        for (; running.count > 0 && running.items[0].time <= match->begin; tl_heap_pop(&running))
+            tl_lane_stack_release(&lanes, (uint32_t)running.items[0].order);
+        size_t room = lanes.room;
+        uint32_t depth = tl_lane_stack_take(&lanes);
+        if (lanes.room != room)
+            running.items = g_renew(TlHeapItem, running.items, lanes.room);
+        tl_heap_push(&running, (TlHeapItem){.time = match->end, .order = depth});
+        tl_lane_builder_add(&lanes.builders[depth], pool,
+                            (TlInterval){match->begin, match->end, .label = matching->own->name,
+                                         .open = !match->closed, .begin_tie = match->begin_tie,
+                                         .end_tie = match->end_tie});
+    }
+    g_free(running.items);
+    tl_lane_stack_finish(&lanes, pool, matching->spans, track, matching->own);
+}
+
+bool tl_spans_pair_by_field(TlSpans *spans, const TlOwnSpans *own, TlProgress *progress, GError **error)
+{
+    uint64_t room = tl_index_type_count(spans->grouping->index, own->begin_type) + 1;
+    Match *matches = room < UINT32_MAX ? tl_pages_alloc(room * sizeof(Match)) : NULL;
+    if (!matches) {
+        tl_error_set_out_of_memory(error);
+        return false;
+    }
+    g_autofree bool *types = g_new0(bool, spans->trace->n_types);
+    types[own->begin_type] = types[own->end_type] = true;
+    g_autofree Chain *chains = g_new0(Chain, spans->grouping->n_tracks);
+    Matching matching = {.spans = spans, .own = own, .matches = matches, .chains = chains};
+    TlTypeScan scan = {spans->trace, spans->grouping, types,       NULL,     "Matching events",
+                       sizeof(Key),  read_key,        match_event, &matching};
+    bool done = tl_type_scan_run(&scan, progress, error);
+    if (done)
+        tl_parallel_for(spans->grouping->n_tracks, lay_out_track, &matching);
+    tl_id_map_clear(&matching.latest);
+    tl_pages_free(matches, room * sizeof(Match));
+    return done;
+}

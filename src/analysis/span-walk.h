@@ -1,0 +1,19 @@
+/* Visits the spans of a scope: those that are closed, lie wholly in its range, and of which the filter
+ * keeps the begin or the end. */
+#pragma once
+
+#include "analysis/scope.h"
+#include "analysis/spans.h"
+
+typedef struct {
+    uint32_t layer;
+    TlSpan span;
+    int64_t begin; /* on the timeline's axis */
+    int64_t duration, self;
+} TlSpanVisit;
+
+typedef void (*TlSpanFunc)(const TlSpanVisit *visit, unsigned worker, void *data);
+
+/* On all cores, in no order. `spans` has an item for each layer. */
+bool tl_spans_walk(const TlScope *scope, TlSpans *const *spans, TlSpanFunc visit, void *data,
+                   TlProgress *progress, GError **error);

@@ -1,0 +1,126 @@
+/* The inside of TlSpans, and the steps that build it. For the analyses' own files. */
+#pragma once
+
+#include "analysis/lane-builder.h"
+#include "analysis/spans.h"
+#include "base/parallel.h"
+#include "model/entry-heap.h"
+#include "model/timeline.h"
+
+#define TL_NO_NAME UINT32_MAX
+
+/* A rule of the user's whose types the trace has. */
+typedef struct {
+    TlSpanRule *rule;
+    uint16_t begin_type, end_type;
+    uint32_t name;
+} TlOwnSpans;
+
+typedef struct {
+    const TlLane *lane;
+    const TlOwnSpans *own; /* NULL in the flame chart */
+} TlSpanLane;
+
+typedef struct {
+    const char *text;
+    TlSpanKind kind;
+} TlSpanName;
+
+/* What a type does when pairing along a track. A family is a stack of open begins. */
+typedef struct {
+    bool begins, ends;
+    bool exclusive; /* its family has one open span at most */
+    uint32_t family;
+    uint32_t name;            /* or TL_NO_NAME */
+    const TlMeaning *numbers; /* set if each event tells a number */
+} TlPairingStep;
+
+/* The kinds that formats know are the first families. */
+#define TL_FIRST_NAMED_FAMILY ((uint32_t)TL_SPAN_NAMED)
+
+typedef struct {
+    TlLanePool pool;
+    char padding[64]; /* keeps workers off each other's cache lines */
+} TlWorkerPool;
+
+struct TlSpans {
+    TlTrace *trace;
+    TlGrouping *grouping;
+    TlMeaning *meanings;
+    TlPairingStep *steps; /* of the automatic spans, by type */
+    TlOwnSpans *own;
+    size_t n_own;
+    GArray **lanes; /* of TlSpanLane, for each track; NULL for one without spans */
+    GMutex names_lock;
+    GArray *names;
+    GHashTable *labels; /* by name */
+    TlArena texts;
+    TlWorkerPool pools[TL_MAX_WORKERS];
+};
+
+/* From any worker. */
+uint32_t tl_spans_add_name(TlSpans *spans, const char *text, TlSpanKind kind);
+
+/* Fills in `own` and `steps`. */
+void tl_spans_plan(TlSpans *spans, const GPtrArray *rules);
+
+/* Each adds lanes below those that the tracks have. `steps` has an item for each type. */
+void tl_spans_pair_on_tracks(TlSpans *spans, const TlPairingStep *steps, const TlOwnSpans *own,
+                             TlProgress *progress);
+bool tl_spans_pair_by_field(TlSpans *spans, const TlOwnSpans *own, TlProgress *progress, GError **error);
+
+/* The lanes of one track in the making. Zero-initialise it. */
+typedef struct {
+    TlLaneBuilder *builders;
+    size_t room;
+    uint32_t n_taken; /* lanes from here on are free, and so are those in `holes` */
+    TlHeap holes;
+} TlLaneStack;
+
+void tl_lane_stack_grow(TlLaneStack *stack);
+
+/* The first free lane. */
+static inline uint32_t tl_lane_stack_take(TlLaneStack *stack)
+{
+    if (G_UNLIKELY(stack->holes.count > 0)) {
+        uint32_t depth = (uint32_t)stack->holes.items[0].time;
+        tl_heap_pop(&stack->holes);
+        return depth;
+    }
+    if (G_UNLIKELY(stack->n_taken == stack->room))
+        tl_lane_stack_grow(stack);
+    return stack->n_taken++;
+}
+
+static inline void tl_lane_stack_release(TlLaneStack *stack, uint32_t depth)
+{
+    if (G_LIKELY(depth + 1 == stack->n_taken))
+        stack->n_taken--;
+    else
+        tl_heap_push(&stack->holes, (TlHeapItem){.time = depth});
+}
+
+/* Both leave the stack as new. */
+void tl_lane_stack_finish(TlLaneStack *stack, TlLanePool *pool, TlSpans *spans, size_t track,
+                          const TlOwnSpans *own);
+void tl_lane_stack_clear(TlLaneStack *stack);
+
+/* Finds the self times of one lane's spans, which come in time order. */
+typedef struct {
+    const TlLane *below;
+    TlInterval child;
+    bool has_child;
+} TlSelfTimer;
+
+TlSelfTimer tl_self_timer(const TlSpans *spans, size_t track, size_t depth, int64_t from);
+int64_t tl_self_timer_next(TlSelfTimer *timer, const TlInterval *span);
+
+static inline const TlSpanLane *tl_spans_lane_at(const TlSpans *spans, size_t track, size_t depth)
+{
+    return &g_array_index(spans->lanes[track], TlSpanLane, depth);
+}
+
+static inline int64_t tl_track_last_time(const TlIndex *index, size_t track)
+{
+    return tl_index_get(index, track, tl_index_count(index, track) - 1).time;
+}

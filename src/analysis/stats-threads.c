@@ -1,0 +1,216 @@
+/* The table by thread. */
+#include "analysis/id-map.h"
+#include "analysis/lane-builder.h"
+#include "analysis/stats-private.h"
+#include "base/units.h"
+
+#include <math.h>
+
+enum {
+    COLUMN_NAME,
+    COLUMN_TID,
+    COLUMN_COUNT,
+    COLUMN_STATES,
+    COLUMN_SLICES = COLUMN_STATES + TL_N_STATES,
+    COLUMN_WAKEUPS = COLUMN_SLICES + 4,
+    COLUMN_LATENCY_TOTAL = COLUMN_WAKEUPS + 4,
+};
+
+static const TlTableColumn columns[] = {
+    {"name", "Thread", TL_CELL_TEXT, false},
+    {"tid", "Id", TL_CELL_ID, true},
+    {"count", "Events", TL_CELL_COUNT, false},
+    {"running_ns", "Running", TL_CELL_DURATION, false},
+    {"runnable_ns", "Runnable", TL_CELL_DURATION, false},
+    {"sleeping_ns", "Sleeping", TL_CELL_DURATION, false},
+    {"blocked_ns", "Blocked", TL_CELL_DURATION, false},
+    {"slices", "Slices", TL_CELL_COUNT, false},
+    {"slice_mean_ns", "Mean slice", TL_CELL_DURATION, true},
+    {"slice_stddev_ns", "Slice deviation", TL_CELL_DURATION, true},
+    {"slice_max_ns", "Longest slice", TL_CELL_DURATION, true},
+    {"wakeups", "Wake-ups", TL_CELL_COUNT, false},
+    {"latency_mean_ns", "Mean latency", TL_CELL_DURATION, false},
+    {"latency_stddev_ns", "Latency deviation", TL_CELL_DURATION, true},
+    {"latency_max_ns", "Worst latency", TL_CELL_DURATION, false},
+    {"latency_total_ns", "Total latency", TL_CELL_DURATION, true},
+    {"trace", "Trace", TL_CELL_ID, false},
+};
+
+typedef struct {
+    TlTrack track; /* its label may be NULL */
+    uint64_t n_events;
+} Row;
+
+typedef struct {
+    GArray *rows;
+    TlIdMap places; /* plus 1 */
+} LayerRows;
+
+typedef struct {
+    const TlScope *scope;
+    GMutex lock;
+    LayerRows *layers;
+} Census;
+
+static void add_events(Census *census, size_t layer, const TlTrack *track, uint64_t count)
+{
+    LayerRows *own = &census->layers[layer];
+    g_mutex_lock(&census->lock);
+    uint32_t *place = tl_id_map_at(&own->places, tl_track_identity(track));
+    if (*place == 0) {
+        Row row = {*track, 0};
+        *place = g_array_append_val(own->rows, row)->len;
+    }
+    g_array_index(own->rows, Row, *place - 1).n_events += count;
+    g_mutex_unlock(&census->lock);
+}
+
+/* In a trace that tells no threads, its named tracks stand for them. */
+static bool tracks_are_threads(const TlLayer *layer)
+{
+    return layer->grouping == layer->trace->grouping || !layer->trace->has_threads;
+}
+
+static bool is_thread(const TlLayer *layer, const TlTrack *track)
+{
+    return tl_track_key_kind(track->key) == (layer->trace->has_threads ? TL_TRACK_THREAD : TL_TRACK_NAMED);
+}
+
+static void count_by_decoding(Census *census, TlScopePart part)
+{
+    TlTrace *trace = census->scope->timeline->layers[part.layer].trace;
+    g_autoptr(TlDecoder) decoder = tl_decoder_new(trace);
+    for (TlEntry entry; part.count-- > 0 && tl_cursor_next(&part.cursor, &entry);) {
+        const TlEvent *event = tl_decoder_decode(decoder, entry, 0);
+        if (event->type->kind != TL_KIND_EVENT || event->tid == TL_UNKNOWN)
+            continue;
+        TlThreadId id = tl_thread_id(event->thread_scope, event->tid);
+        const TlThread *thread =
+            tl_threads_find(trace->threads, id, trace->timed ? entry.time : (int64_t)entry.locator);
+        add_events(census, part.layer, &(TlTrack){.key = tl_track_key(TL_TRACK_THREAD, id), .thread = thread},
+                   1);
+    }
+}
+
+static void count_part(TlScopePart part, unsigned worker G_GNUC_UNUSED, void *data)
+{
+    Census *census = data;
+    const TlLayer *layer = &census->scope->timeline->layers[part.layer];
+    const TlTrack *track = &layer->grouping->tracks[part.track];
+    if (!tracks_are_threads(layer))
+        count_by_decoding(census, part);
+    else if (is_thread(layer, track))
+        add_events(census, part.layer, track, tl_stats_count_events(census->scope, part));
+}
+
+/* A thread can run all through the range without an event in it. The filter drops a thread only if it
+ * keeps none of its events. */
+static void add_silent_threads(Census *census, size_t number, const TlSched *sched)
+{
+    const TlScope *scope = census->scope;
+    const TlLayer *layer = &scope->timeline->layers[number];
+    bool takes_all = true;
+    for (size_t track = 0; track < layer->grouping->n_tracks; track++) {
+        uint64_t kept = tl_index_event_count(layer->index, track);
+        bool chosen = tl_scope_has_track(scope, number, track);
+        takes_all &= chosen && kept == tl_index_event_count(layer->grouping->index, track);
+        if (chosen && kept > 0 && tl_sched_find_thread(sched, &layer->grouping->tracks[track]))
+            add_events(census, number, &layer->grouping->tracks[track], 0);
+    }
+    for (size_t i = 0; takes_all && i < sched->n_threads; i++)
+        add_events(census, number, &sched->threads[i].track, 0);
+}
+
+typedef struct {
+    int64_t count, total, max;
+    double mean, squares; /* by Welford's method */
+} Moments;
+
+static void add_duration(Moments *moments, int64_t duration)
+{
+    double distance = (double)duration - moments->mean;
+    moments->count++;
+    moments->total = tl_time_add(moments->total, duration);
+    moments->max = MAX(moments->max, duration);
+    moments->mean += distance / (double)moments->count;
+    moments->squares += distance * ((double)duration - moments->mean);
+}
+
+/* Count, mean, deviation and maximum. */
+static void write_moments(TlCell *cells, const Moments *moments)
+{
+    cells[0] = tl_cell_integer(moments->count);
+    if (moments->count == 0)
+        return;
+    cells[1] = tl_cell_integer(moments->total / moments->count);
+    cells[2] = tl_cell_integer(llround(sqrt(moments->squares / (double)moments->count)));
+    cells[3] = tl_cell_integer(moments->max);
+}
+
+/* Returns whether the thread is known to have been in any state in the range. */
+static bool write_times(TlCell *row, const TlSchedThread *thread, int64_t from, int64_t to)
+{
+    Moments states[TL_N_STATES] = {0};
+    Moments latencies = {0};
+    TlInterval state;
+    bool any = false;
+    for (bool more = thread && from <= to && tl_lane_seek(thread->states, from, &state);
+         more && state.begin <= to; more = tl_lane_step(thread->states, &state)) {
+        int64_t length = tl_interval_length(MAX(state.begin, from), MIN(state.end, to));
+        if (length > 0 || (!state.open && state.begin == state.end))
+            add_duration(&states[state.label], length);
+        any = true;
+    }
+    for (size_t i = thread ? tl_sched_wakeups_before(thread, from) : 0;
+         thread && i < thread->n_wakeups && thread->wakeups[i].running <= to; i++) {
+        if (thread->wakeups[i].time >= from)
+            add_duration(&latencies, tl_interval_length(thread->wakeups[i].time, thread->wakeups[i].running));
+    }
+    for (size_t i = 0; i < TL_N_STATES; i++)
+        row[COLUMN_STATES + i] = tl_cell_integer(states[i].total);
+    write_moments(row + COLUMN_SLICES, &states[TL_STATE_RUNNING]);
+    write_moments(row + COLUMN_WAKEUPS, &latencies);
+    row[COLUMN_LATENCY_TOTAL] = tl_cell_integer(latencies.total);
+    return any;
+}
+
+static void write_row(TlTable *table, const TlScope *scope, size_t layer, const TlSched *sched,
+                      const Row *row)
+{
+    const TlTrack *track = &row->track;
+    uint64_t id = tl_track_key_id(track->key);
+    g_autofree char *label = track->label ? g_strdup(track->label) : tl_thread_label(track->thread, id);
+    TlCell *cells = tl_stats_add_track_row(table, scope, layer, label);
+    cells[COLUMN_COUNT] = tl_cell_integer((int64_t)row->n_events);
+    if (tl_track_key_kind(track->key) == TL_TRACK_THREAD)
+        cells[COLUMN_TID] = tl_cell_integer(track->thread ? track->thread->tid : (int32_t)id);
+    int64_t from = 0;
+    int64_t to = 0;
+    tl_scope_times(scope, layer, &from, &to);
+    bool has_states =
+        sched->n_threads > 0 && write_times(cells, tl_sched_find_thread(sched, track), from, to);
+    if (!has_states && row->n_events == 0)
+        g_ptr_array_remove_index(table->rows, table->rows->len - 1);
+}
+
+TlTable *tl_stats_by_thread(const TlScope *scope, TlSched *const *sched, TlProgress *progress, GError **error)
+{
+    size_t n_layers = scope->timeline->n_layers;
+    g_autofree LayerRows *layers = g_new0(LayerRows, n_layers);
+    Census census = {.scope = scope, .layers = layers};
+    g_mutex_init(&census.lock);
+    for (size_t layer = 0; layer < n_layers; layer++) {
+        layers[layer].rows = g_array_new(FALSE, FALSE, sizeof(Row));
+        add_silent_threads(&census, layer, sched[layer]);
+    }
+    tl_scope_walk(scope, count_part, &census, "Counting events", progress, NULL);
+    g_autoptr(TlTable) table = tl_stats_new_track_table(scope, columns, G_N_ELEMENTS(columns));
+    for (size_t layer = 0; layer < n_layers; layer++) {
+        for (guint i = 0; i < layers[layer].rows->len && !tl_progress_is_cancelled(progress); i++)
+            write_row(table, scope, layer, sched[layer], &g_array_index(layers[layer].rows, Row, i));
+        g_array_unref(layers[layer].rows);
+        tl_id_map_clear(&layers[layer].places);
+    }
+    g_mutex_clear(&census.lock);
+    return tl_progress_check(progress, error) ? g_steal_pointer(&table) : NULL;
+}

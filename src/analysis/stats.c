@@ -1,0 +1,230 @@
+/* The tables by type, track and symbol. */
+#include "analysis/call-tree.h"
+#include "analysis/stats-private.h"
+#include "base/parallel.h"
+
+#include <math.h>
+
+enum {
+    COLUMN_NAME,
+    COLUMN_COUNT,
+    COLUMN_PERCENT,
+    COLUMN_INCLUSIVE,
+    COLUMN_INCLUSIVE_PERCENT,
+    COLUMN_MODULE,
+};
+
+static const TlTableColumn type_columns[] = {
+    {"name", "Type", TL_CELL_TEXT, false},
+    {"count", "Events", TL_CELL_COUNT, false},
+    {"percent", "Share", TL_CELL_PERCENT, false},
+};
+
+static const TlTableColumn track_columns[] = {
+    {"name", "Track", TL_CELL_TEXT, false},
+    {"count", "Events", TL_CELL_COUNT, false},
+    {"percent", "Share", TL_CELL_PERCENT, false},
+    {"trace", "Trace", TL_CELL_ID, false},
+};
+
+static const TlTableColumn symbol_columns[] = {
+    {"name", "Symbol", TL_CELL_TEXT, false},
+    {"count", "Self", TL_CELL_COUNT, false},
+    {"percent", "Share", TL_CELL_PERCENT, false},
+    {"inclusive", "With callees", TL_CELL_COUNT, false},
+    {"inclusive_percent", "Share", TL_CELL_PERCENT, false},
+    {"module", "Module", TL_CELL_TEXT, false},
+};
+
+/* Writes the column after `column` as its share of all that is counted. */
+static void add_shares(TlTable *table, size_t column)
+{
+    double total = 0;
+    for (size_t row = 0; row < table->rows->len; row++)
+        total += (double)tl_table_row(table, row)[COLUMN_COUNT].integer;
+    for (size_t row = 0; row < table->rows->len; row++) {
+        TlCell *cells = table->rows->pdata[row];
+        cells[column + 1] = tl_cell_real(round(1e6 * (double)cells[column].integer / total) / 1e4);
+    }
+}
+
+static void add_to_cell(TlCell *cell, uint64_t amount)
+{
+    *cell = tl_cell_integer(cell->integer + (int64_t)amount);
+}
+
+/* Each worker counts in a row of its own, in which each layer has a stretch. */
+typedef struct {
+    const TlScope *scope;
+    size_t *starts;
+    uint64_t *rows[TL_MAX_WORKERS];
+} Tally;
+
+static void clear_tally(Tally *tally)
+{
+    g_free(tally->starts);
+    for (size_t worker = 0; worker < TL_MAX_WORKERS; worker++)
+        g_free(tally->rows[worker]);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Tally, clear_tally)
+
+static Tally make_tally(const TlScope *scope, bool by_type)
+{
+    Tally tally = {.scope = scope, .starts = g_new0(size_t, scope->timeline->n_layers + 1)};
+    for (size_t i = 0; i < scope->timeline->n_layers; i++) {
+        const TlLayer *layer = &scope->timeline->layers[i];
+        tally.starts[i + 1] = tally.starts[i] + (by_type ? layer->trace->n_types : layer->grouping->n_tracks);
+    }
+    return tally;
+}
+
+static uint64_t *tally_counts(Tally *tally, unsigned worker, size_t layer)
+{
+    if (!tally->rows[worker])
+        tally->rows[worker] = g_new0(uint64_t, tally->starts[tally->scope->timeline->n_layers]);
+    return tally->rows[worker] + tally->starts[layer];
+}
+
+static uint64_t tally_sum(const Tally *tally, size_t layer, size_t item)
+{
+    uint64_t sum = 0;
+    for (size_t worker = 0; worker < TL_MAX_WORKERS; worker++)
+        sum += tally->rows[worker] ? tally->rows[worker][tally->starts[layer] + item] : 0;
+    return sum;
+}
+
+static void count_types(TlScopePart part, unsigned worker, void *data)
+{
+    uint64_t *counts = tally_counts(data, worker, part.layer);
+    for (TlEntry entry; part.count-- > 0 && tl_cursor_next(&part.cursor, &entry);)
+        counts[entry.type]++;
+}
+
+static TlTable *by_type(const TlScope *scope, TlProgress *progress, GError **error)
+{
+    g_auto(Tally) tally = make_tally(scope, true);
+    if (!tl_scope_walk(scope, count_types, &tally, "Counting events", progress, error))
+        return NULL;
+    TlTable *table = tl_table_new(type_columns, G_N_ELEMENTS(type_columns));
+    g_autoptr(GHashTable) rows = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t layer = 0; layer < scope->timeline->n_layers; layer++) {
+        const TlTrace *trace = scope->timeline->layers[layer].trace;
+        for (size_t type = 0; type < trace->n_types; type++) {
+            const char *name = trace->types[type].name;
+            uint64_t count = tally_sum(&tally, layer, type);
+            if (count == 0 || trace->types[type].kind != TL_KIND_EVENT)
+                continue;
+            if (!g_hash_table_contains(rows, name))
+                g_hash_table_insert(rows, (char *)name, tl_table_add_row(table, name));
+            add_to_cell((TlCell *)g_hash_table_lookup(rows, name) + COLUMN_COUNT, count);
+        }
+    }
+    add_shares(table, COLUMN_COUNT);
+    return table;
+}
+
+uint32_t tl_stats_count_events(const TlScope *scope, TlScopePart part)
+{
+    const TlLayer *layer = &scope->timeline->layers[part.layer];
+    if (tl_index_event_count(layer->index, part.track) == tl_index_count(layer->index, part.track))
+        return part.count;
+    uint32_t count = 0;
+    for (TlEntry entry; part.count-- > 0 && tl_cursor_next(&part.cursor, &entry);)
+        count += layer->trace->types[entry.type].kind == TL_KIND_EVENT;
+    return count;
+}
+
+TlTable *tl_stats_new_track_table(const TlScope *scope, const TlTableColumn *columns, size_t n_columns)
+{
+    return tl_table_new(columns, scope->timeline->n_layers > 1 ? n_columns : n_columns - 1);
+}
+
+TlCell *tl_stats_add_track_row(TlTable *table, const TlScope *scope, size_t layer, const char *label)
+{
+    TlCell *row = tl_table_add_row(table, label);
+    if (scope->timeline->n_layers > 1)
+        row[table->n_columns - 1] = tl_cell_integer((int64_t)layer + 1);
+    return row;
+}
+
+static void count_track(TlScopePart part, unsigned worker, void *data)
+{
+    Tally *tally = data;
+    tally_counts(tally, worker, part.layer)[part.track] += tl_stats_count_events(tally->scope, part);
+}
+
+static TlTable *by_track(const TlScope *scope, TlProgress *progress, GError **error)
+{
+    g_auto(Tally) tally = make_tally(scope, false);
+    if (!tl_scope_walk(scope, count_track, &tally, "Counting events", progress, error))
+        return NULL;
+    TlTable *table = tl_stats_new_track_table(scope, track_columns, G_N_ELEMENTS(track_columns));
+    for (size_t layer = 0; layer < scope->timeline->n_layers; layer++) {
+        const TlGrouping *grouping = scope->timeline->layers[layer].grouping;
+        for (size_t track = 0; track < grouping->n_tracks; track++) {
+            uint64_t count = tally_sum(&tally, layer, track);
+            if (count > 0)
+                add_to_cell(tl_stats_add_track_row(table, scope, layer, grouping->tracks[track].label) +
+                                COLUMN_COUNT,
+                            count);
+        }
+    }
+    add_shares(table, COLUMN_COUNT);
+    return table;
+}
+
+/* A stack that passes through a function several times counts once for it. */
+static TlTable *by_symbol(const TlScope *scope, TlProgress *progress, GError **error)
+{
+    g_autoptr(TlCallTree) tree = tl_call_tree_new(scope, false, progress, error);
+    if (!tree)
+        return NULL;
+    TlTable *table = tl_table_new(symbol_columns, G_N_ELEMENTS(symbol_columns));
+    g_autofree TlCell **rows = g_new0(TlCell *, tree->n_functions);
+    g_autofree uint64_t *counted_up_to = g_new0(uint64_t, tree->n_functions);
+    for (const TlCallNode *node = tree->nodes + 1; node < tree->nodes + tree->n_nodes; node++) {
+        TlCell *row = rows[node->function];
+        if (!row) {
+            row = rows[node->function] = tl_table_add_row(table, node->name);
+            row[COLUMN_MODULE] = tl_table_text(table, node->module);
+        }
+        add_to_cell(&row[COLUMN_COUNT], node->self);
+        if (node->offset >= counted_up_to[node->function]) {
+            add_to_cell(&row[COLUMN_INCLUSIVE], node->total);
+            counted_up_to[node->function] = node->offset + node->total;
+        }
+    }
+    add_shares(table, COLUMN_COUNT);
+    add_shares(table, COLUMN_INCLUSIVE);
+    return table;
+}
+
+static TlTable *make_table(const TlScope *scope, TlStatsBy by, TlSpans *const *spans, TlSched *const *sched,
+                           TlProgress *progress, GError **error)
+{
+    switch (by) {
+    case TL_STATS_TYPE:
+        return by_type(scope, progress, error);
+    case TL_STATS_TRACK:
+        return by_track(scope, progress, error);
+    case TL_STATS_SPAN:
+        return tl_stats_by_span(scope, spans, progress, error);
+    case TL_STATS_THREAD:
+        return tl_stats_by_thread(scope, sched, progress, error);
+    default:
+        return by_symbol(scope, progress, error);
+    }
+}
+
+TlTable *tl_stats_table(const TlScope *scope, TlStatsBy by, TlSpans *const *spans, TlSched *const *sched,
+                        TlProgress *progress, GError **error)
+{
+    TlTable *table = make_table(scope, by, spans, sched, progress, error);
+    if (!table)
+        return NULL;
+    int time = tl_table_find_column(table, by == TL_STATS_SPAN ? "total_ns" : "running_ns");
+    tl_table_sort(
+        table, time >= 0 && tl_table_column_is_used(table, (size_t)time) ? (size_t)time : COLUMN_COUNT, true);
+    return table;
+}

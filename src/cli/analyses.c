@@ -1,0 +1,80 @@
+#include "cli/analyses.h"
+
+#include "cli/usage.h"
+
+#define EVENTS_TRIED 64
+
+static bool type_has_field(const TlLayer *layer, uint16_t type, const char *field)
+{
+    g_autoptr(TlDecoder) decoder = tl_decoder_new(layer->trace);
+    unsigned tried = 0;
+    for (size_t track = 0; track < layer->grouping->n_tracks && tried < EVENTS_TRIED; track++) {
+        TlCursor cursor = tl_index_cursor(layer->grouping->index, track, 0);
+        for (TlEntry entry; tried < EVENTS_TRIED && tl_cursor_next(&cursor, &entry);) {
+            if (entry.type != type)
+                continue;
+            TlValue value;
+            if (tl_event_get(tl_decoder_decode(decoder, entry, TL_DECODE_FIELDS), field, &value))
+                return true;
+            tried++;
+        }
+    }
+    return false;
+}
+
+static bool check_type(const TlTimeline *timeline, const char *option, const char *name, const char *field,
+                       GError **error)
+{
+    bool found = false;
+    for (const TlLayer *layer = timeline->layers; name && layer < timeline->layers + timeline->n_layers;
+         layer++) {
+        uint16_t type = 0;
+        if (!tl_trace_find_type(layer->trace, name, &type))
+            continue;
+        if (!field || g_str_equal(field, "label") || type_has_field(layer, type, field))
+            return true;
+        found = true;
+    }
+    if (found)
+        return tl_usage_error(error, "%s: events of the type \"%s\" have no field \"%s\".", option, name,
+                              field);
+    return !name || tl_usage_error(error, "%s: there are no events of the type \"%s\".", option, name);
+}
+
+bool tl_check_analysis_options(const TlOptions *options, const TlTimeline *timeline, GError **error)
+{
+    for (guint i = 0; i < options->span_rules->len; i++) {
+        const TlSpanRule *rule = options->span_rules->pdata[i];
+        if (!check_type(timeline, "--span", rule->begin_type, rule->field, error) ||
+            !check_type(timeline, "--span", rule->end_type, rule->field, error))
+            return false;
+    }
+    return check_type(timeline, "--ready", options->sched_rule.ready, NULL, error) &&
+           check_type(timeline, "--running", options->sched_rule.running, NULL, error);
+}
+
+GPtrArray *tl_make_spans(const TlOptions *options, const TlTimeline *timeline, TlProgress *progress,
+                         GError **error)
+{
+    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)tl_spans_unref);
+    for (const TlLayer *layer = timeline->layers; layer < timeline->layers + timeline->n_layers; layer++) {
+        TlSpans *spans = tl_spans_new(layer->trace, layer->grouping, options->span_rules, progress, error);
+        if (!spans)
+            return NULL;
+        g_ptr_array_add(all, spans);
+    }
+    return g_steal_pointer(&all);
+}
+
+GPtrArray *tl_make_sched(const TlOptions *options, const TlTimeline *timeline, TlProgress *progress,
+                         GError **error)
+{
+    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)tl_sched_unref);
+    for (const TlLayer *layer = timeline->layers; layer < timeline->layers + timeline->n_layers; layer++) {
+        TlSched *sched = tl_sched_new(layer->trace, layer->grouping, &options->sched_rule, progress, error);
+        if (!sched)
+            return NULL;
+        g_ptr_array_add(all, sched);
+    }
+    return g_steal_pointer(&all);
+}

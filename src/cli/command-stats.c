@@ -1,0 +1,62 @@
+#include "cli/command.h"
+
+#include "analysis/stats.h"
+#include "cli/analyses.h"
+#include "cli/usage.h"
+#include "export/table-writer.h"
+
+/* In the order of TlStatsBy. */
+static const char *const tables[] = {"type", "track", "span", "thread", "symbol", NULL};
+static const char *const formats[] = {"text", "jsonl", "csv", NULL};
+
+static bool check(const TlOptions *options, GError **error)
+{
+    if (options->by && !g_strv_contains(tables, options->by))
+        return tl_usage_error(error, "--by needs type, track, span, thread or symbol, not \"%s\".",
+                              options->by);
+    if (options->format && !g_strv_contains(formats, options->format))
+        return tl_usage_error(error, "--format needs text, jsonl or csv, not \"%s\".", options->format);
+    return true;
+}
+
+static TlTable *make_table(const TlOptions *options, const TlOpened *opened, GError **error)
+{
+    TlStatsBy by = TL_STATS_TYPE;
+    while (options->by && !g_str_equal(options->by, tables[by]))
+        by++;
+    g_autoptr(GPtrArray) spans = NULL;
+    g_autoptr(GPtrArray) sched = NULL;
+    if (by == TL_STATS_SPAN)
+        spans = tl_make_spans(options, opened->timeline, NULL, error);
+    if (by == TL_STATS_THREAD)
+        sched = tl_make_sched(options, opened->timeline, NULL, error);
+    if ((by == TL_STATS_SPAN && !spans) || (by == TL_STATS_THREAD && !sched))
+        return NULL;
+    TlScope scope = {.timeline = opened->timeline, .from = opened->from, .to = opened->to};
+    return tl_stats_table(&scope, by, spans ? (TlSpans *const *)spans->pdata : NULL,
+                          sched ? (TlSched *const *)sched->pdata : NULL, NULL, error);
+}
+
+static bool run(const TlOptions *options, const TlOpened *opened, TlSink standard_output, GError **error)
+{
+    g_autoptr(TlTable) table = make_table(options, opened, error);
+    if (!table)
+        return false;
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (g_strcmp0(options->format, "jsonl") == 0)
+        tl_table_append_jsonl(text, table);
+    else if (g_strcmp0(options->format, "csv") == 0)
+        tl_table_append_csv(text, table);
+    else
+        tl_table_append_text(text, table, opened->timeline->begin);
+    return tl_sink_write(standard_output, text->str, text->len, error);
+}
+
+const TlCommand tl_command_stats = {
+    .name = "stats",
+    .synopsis = "[--by=type|track|span|thread|symbol] [--format=text|jsonl|csv]",
+    .purpose = "Count events, and sum up spans, run times or samples",
+    .takes = TL_TAKES_BY | TL_TAKES_FORMAT,
+    .check = check,
+    .run = run,
+};

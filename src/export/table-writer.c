@@ -1,0 +1,103 @@
+#include "export/table-writer.h"
+
+#include "export/csv.h"
+#include "export/json.h"
+
+/* A longer name only pushes its own line to the right. */
+#define MAX_ALIGNED_WIDTH 60
+
+static size_t width_of(const char *text)
+{
+    size_t width = 0;
+    for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        width += g_unichar_iszerowidth(character) ? 0 : 1 + (size_t)g_unichar_iswide(character);
+    }
+    return width;
+}
+
+/* Line 0 is the heading. */
+static char *text_at(const TlTable *table, size_t line, size_t column, int64_t origin)
+{
+    if (line == 0)
+        return g_strdup(table->columns[column].title);
+    return tl_cell_text(&tl_table_row(table, line - 1)[column], table->columns[column].kind, origin);
+}
+
+/* 0 for a column that is left out. */
+static size_t column_width(const TlTable *table, size_t column, int64_t origin)
+{
+    if (table->columns[column].minor || (table->rows->len > 0 && !tl_table_column_is_used(table, column)))
+        return 0;
+    size_t widest = 0;
+    for (size_t line = 0; line <= table->rows->len; line++) {
+        g_autofree char *text = text_at(table, line, column, origin);
+        size_t width = width_of(text);
+        widest = MAX(widest, width);
+    }
+    return MIN(widest, MAX_ALIGNED_WIDTH);
+}
+
+void tl_table_append_text(GString *out, const TlTable *table, int64_t origin)
+{
+    g_autofree size_t *widths = g_new0(size_t, table->n_columns);
+    for (size_t column = 0; column < table->n_columns; column++)
+        widths[column] = column_width(table, column, origin);
+    for (size_t line = 0; line <= table->rows->len; line++) {
+        size_t blanks = 0;
+        for (size_t column = 0; column < table->n_columns; column++) {
+            if (widths[column] == 0)
+                continue;
+            g_autofree char *text = text_at(table, line, column, origin);
+            size_t width = width_of(text);
+            size_t spare = widths[column] - MIN(width, widths[column]);
+            bool to_left = table->columns[column].kind == TL_CELL_TEXT;
+            blanks += to_left ? 0 : spare;
+            for (; *text && blanks > 0; blanks--)
+                g_string_append_c(out, ' ');
+            g_string_append(out, text);
+            blanks += 2 + (to_left ? spare : 0);
+        }
+        g_string_append_c(out, '\n');
+    }
+}
+
+static void append_number(GString *out, const TlCell *cell, TlCellKind kind)
+{
+    if (kind == TL_CELL_PERCENT || kind == TL_CELL_TREND)
+        tl_text_append_real(out, cell->real);
+    else
+        tl_text_append_int(out, cell->integer);
+}
+
+void tl_table_append_jsonl(GString *out, const TlTable *table)
+{
+    for (size_t row = 0; row < table->rows->len; row++) {
+        g_string_append_c(out, '{');
+        for (size_t column = 0; column < table->n_columns; column++) {
+            const TlCell *cell = &tl_table_row(table, row)[column];
+            tl_json_key(out, table->columns[column].key);
+            if (!cell->present || table->columns[column].kind == TL_CELL_TEXT)
+                tl_json_string(out, cell->present ? cell->text : NULL);
+            else
+                append_number(out, cell, table->columns[column].kind);
+        }
+        g_string_append(out, "}\n");
+    }
+}
+
+void tl_table_append_csv(GString *out, const TlTable *table)
+{
+    for (size_t line = 0; line <= table->rows->len; line++) {
+        for (size_t column = 0; column < table->n_columns; column++) {
+            const TlCell *cell = line > 0 ? &tl_table_row(table, line - 1)[column] : NULL;
+            if (!cell)
+                g_string_append(out, table->columns[column].key);
+            else if (cell->present && table->columns[column].kind == TL_CELL_TEXT)
+                tl_csv_string(out, cell->text);
+            else if (cell->present)
+                append_number(out, cell, table->columns[column].kind);
+            g_string_append_c(out, column + 1 < table->n_columns ? ',' : '\n');
+        }
+    }
+}

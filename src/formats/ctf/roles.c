@@ -1,0 +1,167 @@
+#include "formats/ctf/roles.h"
+
+#include "base/text.h"
+#include "formats/ctf/decode.h"
+#include "formats/ctf/source.h"
+#include "formats/linux-events.h"
+
+/* Like tl_linux_describe(), for all producers. */
+static const char *describe_name(const char *name, TlMeaning *meaning)
+{
+    static const struct {
+        const char *name;
+        TlRole role;
+        const char *field;
+    } others[] = {
+        {"lttng_ust_cyg_profile:func_entry", TL_ROLE_BEGIN, "addr"},
+        {"lttng_ust_cyg_profile:func_exit", TL_ROLE_END, "addr"},
+        {"lttng_ust_cyg_profile_fast:func_entry", TL_ROLE_BEGIN, "addr"},
+        {"lttng_ust_cyg_profile_fast:func_exit", TL_ROLE_END, NULL},
+        /* Zephyr */
+        {"func_entry_with_context", TL_ROLE_BEGIN, "callee"},
+        {"func_exit_with_context", TL_ROLE_END, "callee"},
+        {"thread_switched_in", TL_ROLE_SWITCH, "thread_id"},
+        {"thread_switched_out", TL_ROLE_SWITCH, "thread_id"},
+        {"thread_ready", TL_ROLE_WAKE, "thread_id"},
+        {"thread_sched_ready", TL_ROLE_WAKE, "thread_id"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
+        if (g_str_equal(name, others[i].name)) {
+            bool bounds_span = others[i].role == TL_ROLE_BEGIN || others[i].role == TL_ROLE_END;
+            *meaning = (TlMeaning){
+                .role = others[i].role, .kind = TL_SPAN_FUNCTION, .numbered = bounds_span && others[i].field};
+            return others[i].field;
+        }
+    }
+    return tl_linux_describe(name, meaning);
+}
+
+void tl_ctf_watch_role(TlCtfSchema *schema, TlCtfEventClass *event_class)
+{
+    const char *field = describe_name(event_class->name, &(TlMeaning){0});
+    if (field)
+        event_class->meaning.role_value =
+            tl_ctf_schema_watch_integer(schema, tl_ctf_field_member(event_class->payload, field));
+}
+
+static bool has_role_value(const TlCtfSource *source, const char *name)
+{
+    for (guint i = 0; i < source->schemas->len; i++) {
+        const GPtrArray *classes = ((const TlCtfSchema *)source->schemas->pdata[i])->event_classes;
+        for (guint j = 0; j < classes->len; j++) {
+            const TlCtfEventClass *event_class = classes->pdata[j];
+            if (event_class->meaning.role_value && g_str_equal(event_class->name, name))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool has_type(const TlTrace *trace, const char *name)
+{
+    for (size_t type = 0; type < trace->n_types; type++) {
+        if (g_str_equal(trace->types[type].name, name))
+            return true;
+    }
+    return false;
+}
+
+/* Up to 2.5, LTTng begins a call with sys_NAME and ends it with exit_syscall. */
+static void describe(void *source, const TlTrace *trace, uint16_t type, TlMeaning *meaning)
+{
+    const char *name = trace->types[type].name;
+    if (describe_name(name, meaning) && !has_role_value(source, name))
+        *meaning = (TlMeaning){0};
+    const char *call = g_str_has_prefix(name, "compat_") ? name + strlen("compat_") : name;
+    if (meaning->role == TL_ROLE_NONE && g_str_has_prefix(call, "sys_") && has_type(trace, "exit_syscall"))
+        *meaning = (TlMeaning){.role = TL_ROLE_BEGIN, .kind = TL_SPAN_SYSCALL, .name = call + strlen("sys_")};
+}
+
+/* A call that changes the registers, like rt_sigreturn, ends with the number -1. */
+static bool read_number(void *source, void *scratch, TlEntry entry, const TlMeaning *meaning,
+                        uint64_t *number)
+{
+    TlCtfSkimmed event;
+    if (!tl_ctf_skim(source, scratch, entry.locator, &event) || !event.meaning->role_value)
+        return false;
+    *number = event.walker->registers[event.meaning->role_value];
+    return meaning->role == TL_ROLE_BEGIN || *number != UINT64_MAX;
+}
+
+static void name_function(TlDecoder *decoder, TlEntry entry, uint64_t address, GString *name)
+{
+    const TlEvent *event = tl_decoder_decode(decoder, entry, TL_DECODE_FIELDS | TL_DECODE_DETAILS);
+    const TlValue *value = tl_value_find(&event->fields, "addr");
+    if (!value || !value->symbol) {
+        tl_text_append_hex(name, address);
+        return;
+    }
+    const char *offset = g_strrstr(value->symbol, "+0x");
+    tl_text_append(name, value->symbol, offset ? (size_t)(offset - value->symbol) : strlen(value->symbol));
+}
+
+/* The first LTTng, which numbers its calls, does not name its machine. Of those that it ran on, only
+ * x86-64 has little-endian longs of 64 bits. */
+static const char *machine_of(const TlCtfSchema *schema)
+{
+    const char *machine = tl_ctf_schema_setting(schema, "machine");
+    for (guint i = 0; !machine && !schema->big_endian && i < schema->event_classes->len; i++) {
+        const TlCtfEventClass *event_class = schema->event_classes->pdata[i];
+        if (g_str_equal(event_class->name, "sys_enter") && event_class->meaning.role_value)
+            return tl_ctf_field_member(event_class->payload, "id")->size == 64 ? "x86_64" : NULL;
+    }
+    return machine;
+}
+
+static void name_number(void *source, TlDecoder *decoder, TlEntry entry, const TlMeaning *meaning,
+                        uint64_t number, GString *name)
+{
+    const TlCtfSchema *schema = tl_ctf_source_packet(source, entry.locator)->stream_class->schema;
+    if (meaning->kind == TL_SPAN_FUNCTION)
+        name_function(decoder, entry, number, name);
+    else
+        tl_linux_name_number(decoder, entry, meaning->kind, number, machine_of(schema), name);
+}
+
+static TlThreadId thread_in(const TlCtfSkimmed *event, TlCtfRegister tid_register, int64_t cpu)
+{
+    if (!tid_register)
+        return TL_NO_THREAD;
+    int64_t tid = (int64_t)event->walker->registers[tid_register];
+    return tl_thread_id(tl_ctf_thread_scope(event->packet->stream_class->schema, tid, cpu), tid);
+}
+
+/* Zephyr calls its idle threads "idle" or "idle 01". */
+static bool is_zephyr_idle(const TlCtfSkimmed *event)
+{
+    if (!event->meaning->next.name)
+        return false;
+    TlBytes name = tl_ctf_watched_text(event->walker, event->meaning->next.name);
+    return name.size >= 4 && memcmp(name.data, "idle", 4) == 0 &&
+           (name.size == 4 || name.data[4] == '\0' || name.data[4] == ' ');
+}
+
+static void read_sched(void *source, void *scratch, TlEntry entry, const TlMeaning *meaning,
+                       TlSchedFact *fact)
+{
+    TlCtfSkimmed event;
+    if (!tl_ctf_skim(source, scratch, entry.locator, &event) || !event.meaning->role_value)
+        return;
+    const TlCtfMeaning *fields = event.meaning;
+    const uint64_t *registers = event.walker->registers;
+    int64_t cpu = tl_ctf_event_cpu(event.walker, fields, event.packet);
+    /* A tracer that tells no CPU has one for each stream. */
+    fact->cpu = cpu == TL_UNKNOWN ? event.packet->stream->number : cpu;
+    if (meaning->role == TL_ROLE_WAKE) {
+        fact->next =
+            registers[fields->role_value] ? thread_in(&event, fields->role_value, cpu) : TL_NO_THREAD;
+        return;
+    }
+    bool is_linux = fields->previous.tid && fields->next.tid;
+    fact->previous = thread_in(&event, fields->previous.tid, cpu);
+    fact->next = thread_in(&event, fields->next.tid, cpu);
+    fact->previous_state = is_linux ? tl_linux_thread_state(registers[fields->role_value]) : TL_STATE_UNTOLD;
+    fact->next_is_idle = is_linux ? registers[fields->next.tid] == 0 : is_zephyr_idle(&event);
+}
+
+const TlMeaningClass tl_ctf_meaning_class = {describe, read_number, name_number, read_sched};

@@ -1,0 +1,113 @@
+#include "formats/linux-events.h"
+
+#include "base/text.h"
+
+#include <libaudit.h>
+
+#define STATE_UNINTERRUPTIBLE 0x2
+#define STATE_DEAD 0x70 /* exited, a zombie, or what kernels before 4.14 call dead */
+#define STATE_BITS 0xff /* a lone bit above these says that the thread was preempted */
+#define STATE_NO_LOAD 0x400
+
+typedef struct {
+    const char *name; /* a whole name, or a prefix of the call's where there is no field */
+    TlRole role;
+    TlSpanKind kind;
+    const char *field;
+} Known;
+
+static const Known whole_names[] = {
+    {"sched:sched_switch", TL_ROLE_SWITCH, .field = "prev_state"},
+    {"sched:sched_waking", TL_ROLE_WAKE, .field = "pid"},
+    {"sched:sched_wakeup", TL_ROLE_WAKE, .field = "pid"},
+    {"sched:sched_wakeup_new", TL_ROLE_WAKE, .field = "pid"},
+    {"raw_syscalls:sys_enter", TL_ROLE_BEGIN, TL_SPAN_SYSCALL, "id"},
+    {"raw_syscalls:sys_exit", TL_ROLE_END, TL_SPAN_SYSCALL, "id"},
+    {"irq:irq_handler_entry", TL_ROLE_BEGIN, TL_SPAN_IRQ, "irq"},
+    {"irq:irq_handler_exit", TL_ROLE_END, TL_SPAN_IRQ, "irq"},
+    {"irq:softirq_entry", TL_ROLE_BEGIN, TL_SPAN_SOFTIRQ, "vec"},
+    {"irq:softirq_exit", TL_ROLE_END, TL_SPAN_SOFTIRQ, "vec"},
+
+    {"sched_switch", TL_ROLE_SWITCH, .field = "prev_state"},
+    {"sched_waking", TL_ROLE_WAKE, .field = "tid"},
+    {"sched_wakeup", TL_ROLE_WAKE, .field = "tid"},
+    {"sched_wakeup_new", TL_ROLE_WAKE, .field = "tid"},
+    {"sys_enter", TL_ROLE_BEGIN, TL_SPAN_SYSCALL, "id"},
+    {"sys_exit", TL_ROLE_END, TL_SPAN_SYSCALL, "id"},
+    {"exit_syscall", TL_ROLE_END, TL_SPAN_SYSCALL, NULL},
+    {"irq_handler_entry", TL_ROLE_BEGIN, TL_SPAN_IRQ, "irq"},
+    {"irq_handler_exit", TL_ROLE_END, TL_SPAN_IRQ, "irq"},
+    {"softirq_entry", TL_ROLE_BEGIN, TL_SPAN_SOFTIRQ, "vec"},
+    {"softirq_exit", TL_ROLE_END, TL_SPAN_SOFTIRQ, "vec"},
+    {"irq_softirq_entry", TL_ROLE_BEGIN, TL_SPAN_SOFTIRQ, "vec"},
+    {"irq_softirq_exit", TL_ROLE_END, TL_SPAN_SOFTIRQ, "vec"},
+};
+
+static const Known call_prefixes[] = {
+    {"syscalls:sys_enter_", .role = TL_ROLE_BEGIN},   {"syscalls:sys_exit_", .role = TL_ROLE_END},
+    {"syscall_entry_", .role = TL_ROLE_BEGIN},        {"syscall_exit_", .role = TL_ROLE_END},
+    {"compat_syscall_entry_", .role = TL_ROLE_BEGIN}, {"compat_syscall_exit_", .role = TL_ROLE_END},
+};
+
+const char *tl_linux_describe(const char *name, TlMeaning *meaning)
+{
+    for (const Known *known = whole_names; known < whole_names + G_N_ELEMENTS(whole_names); known++) {
+        if (g_str_equal(name, known->name)) {
+            bool bounds_span = known->role == TL_ROLE_BEGIN || known->role == TL_ROLE_END;
+            *meaning = (TlMeaning){
+                .role = known->role, .kind = known->kind, .numbered = bounds_span && known->field};
+            return known->field;
+        }
+    }
+    for (const Known *known = call_prefixes; known < call_prefixes + G_N_ELEMENTS(call_prefixes); known++) {
+        if (g_str_has_prefix(name, known->name))
+            *meaning =
+                (TlMeaning){.role = known->role, .kind = TL_SPAN_SYSCALL, .name = name + strlen(known->name)};
+    }
+    return NULL;
+}
+
+TlThreadState tl_linux_thread_state(uint64_t state)
+{
+    if ((state & STATE_BITS) == 0)
+        return TL_STATE_RUNNABLE;
+    if (state & STATE_DEAD)
+        return TL_STATE_DEAD;
+    return state & STATE_UNINTERRUPTIBLE && !(state & STATE_NO_LOAD) ? TL_STATE_BLOCKED : TL_STATE_SLEEPING;
+}
+
+static const char *syscall_name(uint64_t number, const char *machine)
+{
+    if (!machine || number > INT_MAX)
+        return NULL;
+    int table = audit_name_to_machine(g_str_has_prefix(machine, "armv") ? "arm" : machine);
+    return table < 0 ? NULL : audit_syscall_to_name((int)number, table);
+}
+
+static void name_irq(TlDecoder *decoder, TlEntry entry, uint64_t number, GString *name)
+{
+    g_string_append_printf(name, "irq %" G_GINT64_FORMAT, (int64_t)number);
+    const TlValue *handler =
+        tl_value_find(&tl_decoder_decode(decoder, entry, TL_DECODE_FIELDS)->fields, "name");
+    if (handler && handler->kind == TL_VALUE_TEXT && handler->length > 0) {
+        g_string_append_c(name, ' ');
+        tl_text_append(name, handler->text, handler->length);
+    }
+}
+
+void tl_linux_name_number(TlDecoder *decoder, TlEntry entry, TlSpanKind kind, uint64_t number,
+                          const char *machine, GString *name)
+{
+    static const char *const softirqs[] = {"HI",       "TIMER",   "NET_TX", "NET_RX",  "BLOCK",
+                                           "IRQ_POLL", "TASKLET", "SCHED",  "HRTIMER", "RCU"};
+    const char *call = kind == TL_SPAN_SYSCALL ? syscall_name(number, machine) : NULL;
+    if (call)
+        g_string_append(name, call);
+    else if (kind == TL_SPAN_IRQ)
+        name_irq(decoder, entry, number, name);
+    else if (kind == TL_SPAN_SOFTIRQ && number < G_N_ELEMENTS(softirqs))
+        g_string_append_printf(name, "softirq %s", softirqs[number]);
+    else
+        g_string_append_printf(name, "%s %" G_GINT64_FORMAT, kind == TL_SPAN_SOFTIRQ ? "softirq" : "syscall",
+                               (int64_t)number);
+}

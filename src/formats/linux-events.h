@@ -1,0 +1,15 @@
+/* What Linux's tracepoints mean, under the names that perf and the generations of LTTng give them. */
+#pragma once
+
+#include "model/meaning.h"
+
+/* Sets the role of a type, if it has one. Returns the field that holds its number, the thread that it
+ * wakes, or the state that it leaves a thread in; NULL if it needs none. `name` has to last. */
+const char *tl_linux_describe(const char *name, TlMeaning *meaning);
+
+/* By the `prev_state` of a sched_switch. */
+TlThreadState tl_linux_thread_state(uint64_t state);
+
+/* For a system call, an irq or a softirq. `machine` is as `uname -m` says, or NULL. */
+void tl_linux_name_number(TlDecoder *decoder, TlEntry entry, TlSpanKind kind, uint64_t number,
+                          const char *machine, GString *name);

@@ -1,0 +1,142 @@
+#include "formats/perf/roles.h"
+
+#include "formats/linux-events.h"
+#include "formats/perf/side-band.h"
+
+/* A meaning's notes are TlPerfField. Those of a switch record are NULL. */
+enum {
+    NOTE_VALUE,
+    NOTE_PREVIOUS,
+    NOTE_NEXT,
+};
+
+static const TlPerfField *number_field(const TlPerfTracepoint *tracepoint, const char *name)
+{
+    const TlPerfField *field = tracepoint ? tl_perf_tracepoint_field(tracepoint, name) : NULL;
+    return field && field->shape == TL_PERF_SHAPE_NUMBER ? field : NULL;
+}
+
+static const TlPerfTracepoint *tracepoint_of_type(const TlPerfRecording *recording, uint16_t type)
+{
+    for (guint i = 0; i < recording->attrs.all->len; i++) {
+        const TlPerfAttr *attr = tl_perf_attrs_get(&recording->attrs, i);
+        if (attr->event_type == type && attr->tracepoint)
+            return attr->tracepoint;
+    }
+    return NULL;
+}
+
+static void describe(void *source, const TlTrace *trace, uint16_t type, TlMeaning *meaning)
+{
+    const TlEventType *event_type = &trace->types[type];
+    if (event_type->kind == TL_KIND_META) {
+        meaning->role = g_str_has_prefix(event_type->name, "perf:switch_") ? TL_ROLE_SWITCH : TL_ROLE_NONE;
+        return;
+    }
+    /* An event's name may have modifiers after it: "sched:sched_switch:k". */
+    const TlPerfTracepoint *tracepoint = tracepoint_of_type(source, type);
+    g_autofree char *plain = tracepoint ? g_strconcat(tracepoint->system, ":", tracepoint->name, NULL) : NULL;
+    const char *field = tl_linux_describe(plain ? plain : event_type->name, meaning);
+    if (plain && meaning->name)
+        meaning->name = tracepoint->name + strlen(tracepoint->name) -
+                        MIN(strlen(meaning->name), strlen(tracepoint->name));
+    if (!field)
+        return;
+    meaning->notes[NOTE_VALUE] = number_field(tracepoint, field);
+    meaning->notes[NOTE_PREVIOUS] = number_field(tracepoint, "prev_pid");
+    meaning->notes[NOTE_NEXT] = number_field(tracepoint, "next_pid");
+    bool has_threads = meaning->notes[NOTE_PREVIOUS] && meaning->notes[NOTE_NEXT];
+    if (!meaning->notes[NOTE_VALUE] || (meaning->role == TL_ROLE_SWITCH && !has_threads))
+        *meaning = (TlMeaning){0};
+}
+
+/* A member of a group has no record of its own, and no payload. */
+static bool read_sample(const TlPerfRecording *recording, TlEntry entry, TlPerfSample *sample,
+                        TlPerfOrigin *origin)
+{
+    TlPerfRecord record = tl_perf_recording_record(recording, entry.locator);
+    if (record.type != TL_PERF_RECORD_SAMPLE)
+        return false;
+    const TlPerfAttr *attr = tl_perf_attrs_of_sample(&recording->attrs, record.bytes, recording->big_endian);
+    if (!attr || attr->event_type != entry.type || record.bytes.size < attr->min_sample_size)
+        return false;
+    if (origin)
+        *origin = tl_perf_sample_origin(attr, record.bytes.data, recording->big_endian);
+    tl_perf_sample_read(sample, attr, record, recording->big_endian);
+    return sample->raw.size > 0;
+}
+
+static int64_t read_field(const TlPerfSample *sample, const TlPerfField *field)
+{
+    return tl_perf_sign_extend(tl_perf_field_number(field, sample->raw, sample->big_endian), field->size);
+}
+
+/* A call that changes the registers, like rt_sigreturn, ends with the number -1. */
+static bool read_number(void *source, void *scratch G_GNUC_UNUSED, TlEntry entry, const TlMeaning *meaning,
+                        uint64_t *number)
+{
+    TlPerfSample sample;
+    if (!read_sample(source, entry, &sample, NULL))
+        return false;
+    *number = (uint64_t)read_field(&sample, meaning->notes[NOTE_VALUE]);
+    return meaning->role == TL_ROLE_BEGIN || (int64_t)*number >= 0;
+}
+
+static void name_number(void *source, TlDecoder *decoder, TlEntry entry, const TlMeaning *meaning,
+                        uint64_t number, GString *name)
+{
+    tl_linux_name_number(decoder, entry, meaning->kind, number, ((TlPerfRecording *)source)->architecture,
+                         name);
+}
+
+static TlThreadId thread_on(int64_t cpu, int64_t tid)
+{
+    return tl_thread_id(tl_perf_thread_scope(&(TlPerfOrigin){.tid = tid, .cpu = cpu}), tid);
+}
+
+static void read_switch_record(const TlPerfRecording *recording, TlEntry entry, TlSchedFact *fact)
+{
+    TlPerfRecord record = tl_perf_recording_record(recording, entry.locator);
+    TlPerfSideBand side_band;
+    if ((record.type != TL_PERF_RECORD_SWITCH && record.type != TL_PERF_RECORD_SWITCH_CPU_WIDE) ||
+        !tl_perf_side_band_read(&side_band, recording, record) || side_band.origin.tid == TL_UNKNOWN)
+        return;
+    int64_t tid = side_band.origin.tid;
+    bool is_dying = tid == -1;
+    fact->cpu = side_band.origin.cpu;
+    if (side_band.misc & TL_PERF_MISC_SWITCH_OUT) {
+        fact->previous = is_dying ? TL_CURRENT_THREAD : thread_on(fact->cpu, tid);
+        fact->previous_state = side_band.misc & TL_PERF_MISC_SWITCH_PREEMPT ? TL_STATE_RUNNABLE
+                               : is_dying                                   ? TL_STATE_DEAD
+                                                                            : TL_STATE_SLEEPING;
+    } else if (!is_dying) {
+        fact->next = thread_on(fact->cpu, tid);
+        fact->next_is_idle = tid == 0;
+    }
+}
+
+static void read_sched(void *source, void *scratch G_GNUC_UNUSED, TlEntry entry, const TlMeaning *meaning,
+                       TlSchedFact *fact)
+{
+    if (!meaning->notes[NOTE_VALUE]) {
+        read_switch_record(source, entry, fact);
+        return;
+    }
+    TlPerfSample sample;
+    TlPerfOrigin origin;
+    if (!read_sample(source, entry, &sample, &origin))
+        return;
+    int64_t value = read_field(&sample, meaning->notes[NOTE_VALUE]);
+    fact->cpu = origin.cpu;
+    if (meaning->role == TL_ROLE_WAKE) {
+        fact->next = value == 0 ? TL_NO_THREAD : thread_on(origin.cpu, value);
+        return;
+    }
+    int64_t next = read_field(&sample, meaning->notes[NOTE_NEXT]);
+    fact->previous = thread_on(origin.cpu, read_field(&sample, meaning->notes[NOTE_PREVIOUS]));
+    fact->previous_state = tl_linux_thread_state((uint64_t)value);
+    fact->next = thread_on(origin.cpu, next);
+    fact->next_is_idle = next == 0;
+}
+
+const TlMeaningClass tl_perf_meaning_class = {describe, read_number, name_number, read_sched};
