@@ -56,7 +56,7 @@ static void read_numbers(Search *search, Worker *worker, const TlEntry *entries,
         tl_decoder_prefetch(worker->decoder, entries[i]);
     for (unsigned i = 0; i < count; i++) {
         const TlEvent *event = tl_decoder_decode(worker->decoder, entries[i], parts);
-        bool named = event->name == event->type->name || g_str_equal(event->name, search->name);
+        bool named = entries[i].type < TL_MAX_NAMED_TYPES || g_str_equal(event->name, search->name);
         const TlValue *value = named ? tl_event_find_field(event, search->field) : NULL;
         double number = value && tl_value_is_number(value) ? tl_number_to_real(value) : NAN;
         numbers[i] = isfinite(number) ? number : NAN;

@@ -44,6 +44,10 @@ static inline const TlValue *find_field(Worker *worker, const TlTerm *term, TlDe
 {
     if (term->root == TL_ROOT_DETAILS)
         return tl_value_find(&decode(worker, TL_DECODE_DETAILS)->details, term->path);
+    if (term->is_sole_field && !worker->event) {
+        worker->event = tl_decoder_decode_field(worker->decoder, worker->entry, term->path);
+        worker->parts = TL_DECODE_FIELDS;
+    }
     const TlEvent *event = decode(worker, parts);
     const TlValue *value = term->root == TL_ROOT_CONTEXT ? NULL : tl_value_find(&event->fields, term->path);
     return value || term->root == TL_ROOT_FIELDS ? value : tl_value_find(&event->context, term->path);
@@ -78,7 +82,7 @@ static inline bool test_field(Worker *worker, const TlTerm *term)
 static bool test_label(Worker *worker, const TlTerm *term)
 {
     const TlEvent *event = decode(worker, TL_DECODE_LABEL);
-    if (term->key == TL_KEY_NONE && event->name != event->type->name &&
+    if (term->key == TL_KEY_NONE && event->entry.type >= TL_MAX_NAMED_TYPES &&
         test_string(worker, term, event->name))
         return true;
     return tl_matcher_test_text(worker->matcher, term, event->label->str, event->label->len);

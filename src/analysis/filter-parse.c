@@ -283,12 +283,29 @@ static TlClause *parse_whole(Parser *parser)
     return root;
 }
 
+static void mark_sole_field(const GPtrArray *terms)
+{
+    const char *path = NULL;
+    for (guint i = 0; i < terms->len; i++) {
+        const TlTerm *term = terms->pdata[i];
+        if (term->key == TL_KEY_NAME || term->key == TL_KEY_TRACK)
+            continue;
+        if ((term->key != TL_KEY_FIELD && term->key != TL_KEY_GAP) ||
+            (path && !g_str_equal(path, term->path)))
+            return;
+        path = term->path;
+    }
+    for (guint i = 0; i < terms->len; i++)
+        ((TlTerm *)terms->pdata[i])->is_sole_field = true;
+}
+
 TlFilter *tl_filter_parse(const char *text, TlTextRange *mistake, GError **error)
 {
     g_autoptr(TlFilter) filter = g_atomic_rc_box_new0(TlFilter);
     filter->terms = g_ptr_array_new_with_free_func(free_term);
     Parser parser = {text, filter, tl_token_read(text, 0), .error = error};
     filter->root = parse_whole(&parser);
+    mark_sole_field(filter->terms);
     if (mistake)
         *mistake = parser.mistake;
     return filter->root ? g_steal_pointer(&filter) : NULL;

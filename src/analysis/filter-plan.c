@@ -1,6 +1,7 @@
 #include "analysis/filter-plan.h"
 
 #include "analysis/filter-match.h"
+#include "model/decoder.h"
 
 #include <string.h>
 
@@ -24,6 +25,11 @@ static uint8_t *judge_term(TlMatcher *matcher, const TlTerm *term, const TlLayer
             verdicts[type] = type < TL_MAX_NAMED_TYPES
                                  ? judge_text(matcher, term, layer->trace->types[type].name)
                                  : TL_VERDICT_ASK;
+    } else if (term->key == TL_KEY_FIELD && term->root != TL_ROOT_DETAILS) {
+        g_autofree bool *may_have = tl_trace_types_with_field(layer->trace, term->path);
+        verdicts = g_malloc(layer->trace->n_types);
+        for (size_t type = 0; type < layer->trace->n_types; type++)
+            verdicts[type] = may_have[type] ? TL_VERDICT_ASK : TL_VERDICT_DROP;
     }
     return verdicts;
 }

@@ -6,7 +6,7 @@
 
 typedef struct {
     /* For each term a TlVerdict for each track if its key is the track, for each type if it looks at the
-     * name, or else NULL. */
+     * name or a field, or else NULL. */
     uint8_t **terms;
     size_t n_terms;
     const uint8_t **tracks; /* TlSelection's verdicts */

@@ -43,7 +43,8 @@ typedef struct {
     bool quoted;
     TlValue number; /* what `text` reads as, or TL_VALUE_NULL */
     char *pattern;  /* for a search, unless it is for a bare word in ASCII, which `text` has in lower case */
-    size_t place;   /* among the filter's terms */
+    bool is_sole_field; /* the filter needs nothing else decoded */
+    size_t place;       /* among the filter's terms */
 } TlTerm;
 
 typedef enum {

@@ -73,15 +73,19 @@ static void name_thread(TlDecoder *decoder, TlEvent *event)
         event->pid = thread->process->pid;
 }
 
-const TlEvent *tl_decoder_decode(TlDecoder *decoder, TlEntry entry, TlDecodeParts parts)
+static inline TlEvent *decode(TlDecoder *decoder, const TlEntry *entry, TlDecodeParts parts,
+                              const char *sole_path)
 {
     tl_arena_reset(&decoder->arena);
-    decoder->label->len = 0;
-    decoder->label->str[0] = '\0';
+    if (decoder->label->len > 0) {
+        decoder->label->len = 0;
+        decoder->label->str[0] = '\0';
+    }
 
     TlEvent *event = &decoder->event;
-    event->entry = entry;
-    event->type = &decoder->trace->types[entry.type];
+    event->entry = *entry;
+    event->sole_path = sole_path;
+    event->type = &decoder->trace->types[entry->type];
     event->name = event->type->name;
     event->cpu = event->pid = event->tid = TL_UNKNOWN;
     event->thread_scope = 0;
@@ -94,12 +98,35 @@ const TlEvent *tl_decoder_decode(TlDecoder *decoder, TlEntry entry, TlDecodePart
     event->arena = &decoder->arena;
 
     if (event->type->kind == TL_KIND_LOSS)
-        decode_loss(&decoder->trace->losses[entry.locator - TL_FIRST_LOSS_LOCATOR], event);
+        decode_loss(&decoder->trace->losses[entry->locator - TL_FIRST_LOSS_LOCATOR], event);
     else
         decoder->source_class->decode(decoder->source, decoder->scratch, event, parts);
+    return event;
+}
+
+const TlEvent *tl_decoder_decode(TlDecoder *decoder, TlEntry entry, TlDecodeParts parts)
+{
+    TlEvent *event = decode(decoder, &entry, parts, NULL);
     if (event->tid != TL_UNKNOWN)
         name_thread(decoder, event);
     return event;
+}
+
+const TlEvent *tl_decoder_decode_field(TlDecoder *decoder, const TlEntry *entry, const char *path)
+{
+    return decode(decoder, entry, TL_DECODE_FIELDS, path);
+}
+
+bool *tl_trace_types_with_field(const TlTrace *trace, const char *path)
+{
+    const TlTracePrivate *inside = tl_trace_private(trace);
+    bool can_tell = inside->source_class->mark_types_with_field != NULL;
+    bool *marks = g_new(bool, trace->n_types);
+    for (size_t type = 0; type < trace->n_types; type++)
+        marks[type] = !can_tell || trace->types[type].kind != TL_KIND_EVENT;
+    if (can_tell)
+        inside->source_class->mark_types_with_field(inside->source, path, marks);
+    return marks;
 }
 
 void tl_decoder_prefetch(TlDecoder *decoder, TlEntry entry)

@@ -11,6 +11,13 @@ void tl_decoder_free(TlDecoder *decoder);
 /* The result lasts until the next call. */
 const TlEvent *tl_decoder_decode(TlDecoder *decoder, TlEntry entry, TlDecodeParts parts);
 
+/* Quicker where one path into the fields or the context is all that matters. The event may lack other
+ * fields, its CPU, its process and its thread. */
+const TlEvent *tl_decoder_decode_field(TlDecoder *decoder, const TlEntry *entry, const char *path);
+
+/* A new array that says for each type whether its fields or context may hold this path. */
+bool *tl_trace_types_with_field(const TlTrace *trace, const char *path);
+
 /* Starts to fetch the bytes of an event that is decoded a few events from now. */
 void tl_decoder_prefetch(TlDecoder *decoder, TlEntry entry);
 

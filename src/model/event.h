@@ -75,8 +75,9 @@ typedef struct {
     TlValue details;      /* all else worth showing: log level, registers, branch stack */
     const TlFrame *stack; /* innermost first */
     size_t stack_depth;
-    bool provisional; /* decoding without TL_DECODE_NO_WAIT would say more */
-    TlArena *arena;   /* for the loader's allocations */
+    bool provisional;      /* decoding without TL_DECODE_NO_WAIT would say more */
+    const char *sole_path; /* see tl_decoder_decode_field(); NULL otherwise */
+    TlArena *arena;        /* for the loader's allocations */
 } TlEvent;
 
 /* A field by its path: "fields.a.b", "context.vtid", "details.weight", or without that first word. */

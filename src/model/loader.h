@@ -44,6 +44,8 @@ typedef struct {
     void (*prefetch)(void *source, uint64_t locator);               /* this event is decoded soon */
     void (*report_late)(void *source, TlReport *report); /* what decoding found out: missing symbols */
     const struct TlMeaningClass *meaning;                /* see meaning.h */
+    /* Sets the item of each type of kind TL_KIND_EVENT whose fields or context may hold this path. */
+    void (*mark_types_with_field)(void *source, const char *path, bool *marks);
 } TlSourceClass;
 
 /* The trace owns `source` from here on, even if loading fails. `format_name` is a literal: "CPEL". */

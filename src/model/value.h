@@ -95,6 +95,14 @@ static inline bool tl_value_is_container(const TlValue *value)
     return value->kind == TL_VALUE_LIST || value->kind == TL_VALUE_STRUCT;
 }
 
+/* Whether a path leads to or through the member of this name. */
+static inline bool tl_path_starts_at(const char *path, const char *name)
+{
+    for (; *name && *name == *path; name++)
+        path++;
+    return !*name && (!*path || *path == '.');
+}
+
 /* Follows a path such as "a.b" or "a.2.b" down from a struct. NULL if there is no such member. */
 const TlValue *tl_value_find(const TlValue *root, const char *path);
 

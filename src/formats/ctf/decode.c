@@ -196,7 +196,7 @@ void tl_ctf_decode(void *source, void *scratch, TlEvent *event, TlDecodeParts pa
     if (!decoding.event_class)
         return;
     event->name = decoding.event_class->name;
-    if (read_scopes(&decoding, parts))
+    if (read_scopes(&decoding, parts) && !event->sole_path)
         identify(&decoding);
 
     if (decoding.scratch->resolver && parts & (TL_DECODE_LABEL | TL_DECODE_DETAILS))
@@ -224,4 +224,30 @@ bool tl_ctf_skim(void *source, void *scratch, uint64_t locator, TlCtfSkimmed *ev
         return false;
     *event = (TlCtfSkimmed){packet, &event_class->meaning, walker};
     return tl_ctf_run_plan(walker, event_class->plan);
+}
+
+static bool may_hold(const TlCtfField *scope, const char *path)
+{
+    for (uint32_t i = 0; scope && i < scope->n_children; i++) {
+        if (scope->kind != TL_CTF_STRUCT || tl_path_starts_at(path, scope->children[i].name))
+            return true;
+    }
+    return false;
+}
+
+void tl_ctf_mark_types_with_field(void *source, const char *path, bool *marks)
+{
+    const GPtrArray *schemas = ((const TlCtfSource *)source)->schemas;
+    for (guint number = 0; number < schemas->len; number++) {
+        const TlCtfSchema *schema = schemas->pdata[number];
+        bool is_common = false;
+        for (guint i = 0; i < schema->stream_classes->len; i++)
+            is_common |=
+                may_hold(((const TlCtfStreamClass *)schema->stream_classes->pdata[i])->common_context, path);
+        for (guint i = 0; i < schema->event_classes->len; i++) {
+            const TlCtfEventClass *event_class = schema->event_classes->pdata[i];
+            marks[event_class->type] |=
+                is_common || may_hold(event_class->context, path) || may_hold(event_class->payload, path);
+        }
+    }
 }

@@ -8,6 +8,7 @@ void *tl_ctf_scratch_new(void *source);
 void tl_ctf_scratch_free(void *scratch);
 void tl_ctf_decode(void *source, void *scratch, TlEvent *event, TlDecodeParts parts);
 void tl_ctf_prefetch(void *source, uint64_t locator);
+void tl_ctf_mark_types_with_field(void *source, const char *path, bool *marks);
 
 /* An event of which only the watched fields were read. */
 typedef struct {

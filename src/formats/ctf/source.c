@@ -105,6 +105,7 @@ const TlSourceClass tl_ctf_source_class = {
     .scratch_free = tl_ctf_scratch_free,
     .label_track = label_track,
     .prefetch = tl_ctf_prefetch,
+    .mark_types_with_field = tl_ctf_mark_types_with_field,
     .report_late = report_late,
     .meaning = &tl_ctf_meaning_class,
 };

@@ -135,3 +135,15 @@ void tl_perf_decode(void *source, void *scratch, TlEvent *event, TlDecodeParts p
         tl_perf_side_band_decode(&side_band, event, parts);
     }
 }
+
+void tl_perf_mark_types_with_field(void *source, const char *path, bool *marks)
+{
+    TlPerfAttrs *attrs = &((TlPerfRecording *)source)->attrs;
+    bool is_common = g_str_equal(path, "ip") || g_str_equal(path, "period") || g_str_equal(path, "addr");
+    for (size_t number = 0; number < attrs->all->len; number++) {
+        const TlPerfAttr *attr = tl_perf_attrs_get(attrs, number);
+        marks[attr->event_type] |= is_common;
+        for (size_t i = 0; attr->tracepoint && i < attr->tracepoint->n_fields; i++)
+            marks[attr->event_type] |= tl_path_starts_at(path, attr->tracepoint->fields[i].name);
+    }
+}

@@ -7,3 +7,4 @@ void *tl_perf_scratch_new(void *source);
 void tl_perf_scratch_free(void *scratch);
 void tl_perf_decode(void *source, void *scratch, TlEvent *event, TlDecodeParts parts);
 void tl_perf_prefetch(void *source, uint64_t locator);
+void tl_perf_mark_types_with_field(void *source, const char *path, bool *marks);

@@ -68,6 +68,7 @@ void tl_perf_add_fields(TlPerfDecoding *decoding, TlValue *fields, const TlPerfT
                         TlBytes payload, bool common)
 {
     size_t room = 2 * payload.size; /* fields that overlap must not multiply the payload */
+    const char *sole_path = decoding->event->sole_path;
     size_t end = common ? tracepoint->n_common_fields : tracepoint->n_fields;
     for (size_t i = common ? 0 : tracepoint->n_common_fields; i < end; i++) {
         const TlPerfField *field = &tracepoint->fields[i];
@@ -80,6 +81,8 @@ void tl_perf_add_fields(TlPerfDecoding *decoding, TlValue *fields, const TlPerfT
         TlBytes bytes =
             tl_bytes_clip(tl_perf_field_bytes(field, payload, decoding->recording->big_endian), 0, room);
         room -= bytes.size;
+        if (sole_path && !tl_path_starts_at(sole_path, field->name))
+            continue;
         if (field->shape == TL_PERF_SHAPE_TEXT)
             tl_value_add(fields, tl_value_text(field->name, (const char *)bytes.data, bytes.size));
         else

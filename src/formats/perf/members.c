@@ -85,8 +85,8 @@ void tl_perf_index_members(TlPerfRecording *recording, GArray *readings, TlIndex
 const TlPerfMember *tl_perf_find_member(const TlPerfRecording *recording, uint64_t locator)
 {
     const GArray *members = recording->members;
+    if (members->len == 0)
+        return NULL;
     const TlPerfMember wanted = {.locator = locator};
-    return members->len == 0
-               ? NULL
-               : bsearch(&wanted, members->data, members->len, sizeof wanted, tl_perf_member_compare);
+    return bsearch(&wanted, members->data, members->len, sizeof wanted, tl_perf_member_compare);
 }

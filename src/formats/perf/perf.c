@@ -123,6 +123,7 @@ static const TlSourceClass source_class = {
     .scratch_free = tl_perf_scratch_free,
     .label_track = tl_perf_label_track,
     .prefetch = tl_perf_prefetch,
+    .mark_types_with_field = tl_perf_mark_types_with_field,
     .report_late = report_late,
     .meaning = &tl_perf_meaning_class,
 };
