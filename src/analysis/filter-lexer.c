@@ -57,6 +57,18 @@ TlToken tl_token_read(const char *text, size_t at)
     return read_word(text, at);
 }
 
+/* 0 if there are too few digits. */
+static unsigned read_hex(const char *digits, unsigned count)
+{
+    unsigned number = 0;
+    for (unsigned i = 0; i < count; i++) {
+        if (!g_ascii_isxdigit(digits[i]))
+            return 0;
+        number = number * 16 + (unsigned)g_ascii_xdigit_value(digits[i]);
+    }
+    return number;
+}
+
 /* Returns the bytes that it used. A backslash that starts no escape stays, so "\d" is what it seems. */
 static size_t append_escape(GString *out, const char *at, bool is_pattern)
 {
@@ -68,8 +80,12 @@ static size_t append_escape(GString *out, const char *at, bool is_pattern)
         g_string_append_c(out, at[1] == 'n' ? '\n' : '\t');
         return 2;
     }
-    bool is_byte = !is_pattern && at[1] == 'x' && g_ascii_isxdigit(at[2]) && g_ascii_isxdigit(at[3]);
-    int byte = is_byte ? g_ascii_xdigit_value(at[2]) * 16 + g_ascii_xdigit_value(at[3]) : 0;
+    gunichar character = at[1] == 'u' ? read_hex(at + 2, 4) : 0;
+    if (character && g_unichar_validate(character)) {
+        g_string_append_unichar(out, character);
+        return 6;
+    }
+    unsigned byte = !is_pattern && at[1] == 'x' ? read_hex(at + 2, 2) : 0;
     g_string_append_c(out, byte ? (char)byte : '\\');
     return byte ? 4 : 1;
 }

@@ -1,3 +1,5 @@
+from collections import Counter
+
 from harness import SAMPLE, CliTest
 
 
@@ -25,6 +27,14 @@ class Filter(CliTest):
         expected = [record for record in self.records(SAMPLE) if is_large(record["fields"].get("arg1"))]
         self.assertTrue(expected)
         self.assertEqual(self.records("--filter=arg1 > 3", SAMPLE), expected)
+
+    def test_no_type_that_has_a_field_is_ruled_out(self):
+        trace = SAMPLE.with_name("web-server.ctf")
+        counts = Counter(f"{scope}.{name}" for record in self.records(trace) for scope in ("fields", "context")
+                         for name in record.get(scope, {}))
+        self.assertGreater(len(counts), 5)
+        for key, count in counts.items():
+            self.assertEqual(self.info(f"--filter={key} != none-such", trace)["records"], count, key)
 
     def test_several_traces(self):
         records = self.records("--filter=second", self.small_trace("a"), self.small_trace("b"))

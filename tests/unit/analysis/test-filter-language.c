@@ -83,7 +83,7 @@ static void check_all(const char *const *expressions, bool expected)
 
 START_TEST(test_words)
 {
-    MATCH("", "sched:sched_switch", "SWITCH", "IP4-lookup", "\"e=12\"", "GRÖßE", "'lookup: '",
+    MATCH("", "sched:sched_switch", "SWITCH", "IP4-lookup", "\"e=12\"", "GRÖßE", "'gr\\u00f6'", "'lookup: '",
           "\\xfe or \"\\xfe\"");
     MISS("wakeup", "bgpd", "\"track 2\"", "grüße", "ip.-lookup", "\"switch ip4\"");
 }
