@@ -11,6 +11,8 @@
 
 #define ROWS_KEPT_AROUND 512
 #define LANES_PER_JOB 1024
+/* A round costs as much on each lane as merging this many rows. */
+#define ROWS_PER_RANK 6
 #define MIN_SAMPLES 32
 #define MAX_SAMPLES 1024
 /* Only times that a shift has pushed to the end of the range keep the search from closing in. */
@@ -207,13 +209,13 @@ static Cut copy_cut(const TlSequence *sequence, const Cut *cut)
 /* A cut so little before `target` that merging the rest costs no more than another round. */
 static Cut cut_near(const TlSequence *sequence, uint64_t target)
 {
-    uint64_t near = sequence->n_lanes + 8 * MIN_SAMPLES;
+    uint64_t near = (sequence->n_lanes + MIN_SAMPLES) * ROWS_PER_RANK;
     Cut low = copy_cut(sequence, &sequence->begin);
     g_auto(Cut) high = copy_cut(sequence, &sequence->end);
     uint64_t random = target;
     for (unsigned round = 0; round < MAX_ROUNDS && target - low.total > near; round++) {
         Cut cut =
-            cut_between(sequence, pick_place(sequence, &low, &high, target - near / 2, &random), &low, &high);
+            cut_between(sequence, pick_place(sequence, &low, &high, target - near / 4, &random), &low, &high);
         replace_cut(cut.total <= target ? &low : &high, cut);
     }
     return low;

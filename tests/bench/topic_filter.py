@@ -33,5 +33,5 @@ def measure(bench: Bench) -> Iterator[Row]:
     yield from rows(bench, f"CPEL, {size} events, 10,000 tracks", bench.trace("cpel", count, tracks=10_000),
                     {**undecoded, "datum > 100": 3})
     yield from rows(bench, f"elog, {size} events", bench.trace("elog", count), {**undecoded, "arg0 > 100": 3})
-    yield from rows(bench, f"CTF, {size} events", bench.trace("ctf-kernel", count),
+    yield from rows(bench, f"CTF, {size} events", bench.trace("ctf-kernel", count, tracks=200),
                     {"name ~ ^syscall": 0.5, "ret > 100": 3})

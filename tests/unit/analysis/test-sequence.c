@@ -97,7 +97,8 @@ static void check_timeline(TlTimeline *whole, uint32_t seed)
 START_TEST(test_agrees_with_the_merge)
 {
     for (uint32_t seed = 0; seed < N_SEEDS; seed++) {
-        g_autoptr(TlTimeline) timeline = tl_synthetic_random_timeline(seed, 12000, seed % 7 ? 6 : 1500);
+        g_autoptr(TlTimeline) timeline =
+            tl_synthetic_random_timeline(seed, seed % 7 ? 12000 : 30000, seed % 7 ? 6 : 1500);
         check_timeline(timeline, seed);
     }
 }
