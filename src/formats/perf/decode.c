@@ -120,7 +120,8 @@ static void decode_sample(TlPerfDecoding *decoding, TlPerfRecord record, const T
 void tl_perf_decode(void *source, void *scratch, TlEvent *event, TlDecodeParts parts)
 {
     const TlPerfRecording *recording = source;
-    const TlPerfMember *member = tl_perf_find_member(recording, event->entry.locator);
+    const TlPerfMember *member =
+        recording->members->len > 0 ? tl_perf_find_member(recording, event->entry.locator) : NULL;
     TlPerfRecord record =
         tl_perf_recording_record(recording, event->entry.locator - (member ? member->place : 0));
     TlPerfSideBand side_band;

@@ -1,34 +1,65 @@
-/* The arguments of a print format. libtraceevent parses them, but its own evaluation trusts the payload, is
- * slow, and is not for several threads, so its tree is compiled to this one. */
+/* An argument of a print format, to be worked out on any payload and from any thread. */
 #pragma once
 
 #include "formats/perf/tracepoint.h"
 
 #define TL_PERF_MAX_LABEL 16384
 
-struct tep_print_arg;
+/* An operator of C as a number: TL_PERF_OPERATOR('<', '=') */
+#define TL_PERF_OPERATOR(first, second) ((first) | (second) << 8)
+
+typedef enum {
+    TL_PERF_EXPRESSION_CONSTANT, /* `number` and `text` */
+    TL_PERF_EXPRESSION_FIELD,
+    TL_PERF_EXPRESSION_LENGTH,   /* of the field, in bytes */
+    TL_PERF_EXPRESSION_BITMASK,  /* the field as %p shows it with the letters in `text` */
+    TL_PERF_EXPRESSION_ITEM,     /* operands[0][operands[1]] */
+    TL_PERF_EXPRESSION_BINARY,   /* `number` is the operator; a unary one has a left side of 0 */
+    TL_PERF_EXPRESSION_CHOICE,   /* operands[0] ? operands[1] : operands[2] */
+    TL_PERF_EXPRESSION_FLAGS,    /* __print_flags(operands[0], text, names) */
+    TL_PERF_EXPRESSION_SYMBOLIC, /* __print_symbolic(operands[0], names) */
+    TL_PERF_EXPRESSION_HEX,      /* __print_hex(operands[0], operands[1]), with `text` between the bytes */
+    TL_PERF_EXPRESSION_ARRAY,    /* __print_array(operands[0], operands[1], operands[2]) */
+} TlPerfExpressionKind;
+
+typedef struct {
+    uint64_t value;
+    const char *text;
+} TlPerfName;
 
 typedef struct TlPerfExpression TlPerfExpression;
+struct TlPerfExpression {
+    TlPerfExpressionKind kind;
+    uint16_t height; /* of the tree, which bounds the recursion */
+    bool is_unknown; /* a constant of which the kernel left only the name; it counts as 0 */
+    uint64_t number;
+    const char *text;
+    TlPerfField *field;
+    const TlPerfExpression *operands[3];
+    const TlPerfName *names;
+    size_t n_names;
+};
 
 typedef struct {
     const TlPerfKernel *kernel;
     TlBytes payload;
 } TlPerfScope;
 
-/* NULL if it needs a function or a field that there is not. */
-const TlPerfExpression *tl_perf_expression_compile(const struct tep_print_arg *argument,
-                                                   const TlPerfTracepoint *tracepoint, TlArena *arena);
+/* As in perf, all is done in 64 bits without a sign. Dividing by 0 gives 0. */
+uint64_t tl_perf_operate(uint64_t operation, uint64_t left, uint64_t right);
 
-uint64_t tl_perf_expression_number(const TlPerfExpression *expression, const TlPerfScope *scope);
+/* For all but a field. */
+uint64_t tl_perf_expression_compute(const TlPerfExpression *expression, const TlPerfScope *scope);
+
+static inline uint64_t tl_perf_expression_number(const TlPerfExpression *expression, const TlPerfScope *scope)
+{
+    return expression->kind == TL_PERF_EXPRESSION_FIELD
+               ? tl_perf_field_number(expression->field, scope->payload, scope->kernel->big_endian)
+               : tl_perf_expression_compute(expression, scope);
+}
 
 /* What %s shows. */
 void tl_perf_expression_append(const TlPerfExpression *expression, const TlPerfScope *scope, GString *out);
 
-/* The field that it is, apart from casts, or NULL. */
-TlPerfField *tl_perf_expression_field(const TlPerfExpression *expression);
-
 /* The array that it points to, which may be nothing. */
 TlBytes tl_perf_expression_bytes(const TlPerfExpression *expression, const TlPerfScope *scope);
-
-/* A C string literal without its quotes. */
-const char *tl_perf_unescape(const char *literal, TlArena *arena);

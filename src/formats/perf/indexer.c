@@ -5,7 +5,6 @@
 #include "formats/perf/members.h"
 
 #define RECENT_THREADS 256
-#define PREFETCH_DISTANCE 1024
 
 /* For the state before the recording, and for records that tell neither thread nor CPU. */
 #define RECORDING_TRACK tl_track_key(TL_TRACK_NAMED, 0)
@@ -294,10 +293,7 @@ G_ALWAYS_INLINE static inline void index_records(Worker *worker, bool big_endian
     TlBytes rest = worker->chunk.bytes;
     uint64_t locator = worker->chunk.locator;
     for (TlPerfRecord record; (record = tl_perf_record(rest, big_endian)).bytes.size > 0;) {
-        if (G_LIKELY(rest.size > PREFETCH_DISTANCE + 64)) {
-            __builtin_prefetch(rest.data + PREFETCH_DISTANCE);
-            __builtin_prefetch(rest.data + PREFETCH_DISTANCE + 64);
-        }
+        tl_perf_prefetch_records(rest);
         if (G_LIKELY(record.type == TL_PERF_RECORD_SAMPLE))
             index_sample(worker, record, locator, big_endian);
         else if (record.type > 0 && record.type < TL_PERF_KERNEL_RECORDS_END)

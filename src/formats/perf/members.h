@@ -13,7 +13,7 @@ typedef struct {
 /* `readings` has all such samples, in any order. Fills in `recording->members`. */
 void tl_perf_index_members(TlPerfRecording *recording, GArray *readings, TlIndexWriter *writer);
 
-/* NULL if the event at this locator is a record of its own. */
+/* For a recording that has members. NULL if the event at this locator is a record of its own. */
 const TlPerfMember *tl_perf_find_member(const TlPerfRecording *recording, uint64_t locator);
 
 const TlPerfAttr *tl_perf_member_attr(const TlPerfRecording *recording, const TlPerfSample *sample,

@@ -4,7 +4,7 @@ core_sources += files(
   'decoding.c',
   'details.c',
   'expression.c',
-  'format-check.c',
+  'expression-parser.c',
   'header-features.c',
   'header.c',
   'indexer.c',

@@ -2,9 +2,8 @@
 
 #include "base/text.h"
 #include "formats/directive.h"
+#include "formats/perf/expression-parser.h"
 #include "formats/perf/print-pointer.h"
-
-#include <event-parse.h>
 
 #define NO_PRECISION (-1)
 
@@ -27,19 +26,13 @@ struct TlPerfPrintFormat {
 
 typedef struct {
     const char *at;
-    const struct tep_print_arg *next_argument;
-    const TlPerfTracepoint *tracepoint;
-    const TlPerfKernel *kernel;
-    TlArena *arena;
+    TlPerfExpressionParser arguments;
     bool failed;
 } Parser;
 
 static const TlPerfExpression *take_argument(Parser *parser)
 {
-    const struct tep_print_arg *argument = parser->next_argument;
-    const TlPerfExpression *expression =
-        argument ? tl_perf_expression_compile(argument, parser->tracepoint, parser->arena) : NULL;
-    parser->next_argument = argument ? argument->next : NULL;
+    const TlPerfExpression *expression = tl_perf_parse_argument(&parser->arguments);
     parser->failed |= !expression;
     return expression;
 }
@@ -86,9 +79,9 @@ static uint8_t parse_size(Parser *parser)
     if (take_character(parser, 'L'))
         return 8;
     if (take_character(parser, 'l'))
-        return take_character(parser, 'l') ? 8 : (uint8_t)parser->kernel->long_size;
+        return take_character(parser, 'l') ? 8 : (uint8_t)parser->arguments.kernel->long_size;
     if (take_character(parser, 'z') || take_character(parser, 'Z') || take_character(parser, 't'))
-        return (uint8_t)parser->kernel->long_size;
+        return (uint8_t)parser->arguments.kernel->long_size;
     return 4;
 }
 
@@ -111,16 +104,18 @@ static void parse_conversion(Parser *parser, Step *step)
             step->suffix[length++] = *parser->at;
     }
     step->argument = take_argument(parser);
-    TlPerfField *field = step->argument ? tl_perf_expression_field(step->argument) : NULL;
-    if (field && shows_symbol(step))
-        field->is_code = true;
+    if (step->argument && step->argument->kind == TL_PERF_EXPRESSION_FIELD && shows_symbol(step))
+        step->argument->field->is_code = true;
 }
 
-const TlPerfPrintFormat *tl_perf_print_format_compile(const struct tep_print_fmt *parsed,
-                                                      const TlPerfTracepoint *tracepoint,
+const TlPerfPrintFormat *tl_perf_print_format_compile(const char *text, const TlPerfTracepoint *tracepoint,
                                                       const TlPerfKernel *kernel, TlArena *arena)
 {
-    Parser parser = {tl_perf_unescape(parsed->format, arena), parsed->args, tracepoint, kernel, arena, false};
+    Parser parser = {.arguments = {.at = text, .tracepoint = tracepoint, .kernel = kernel, .arena = arena}};
+    const TlPerfExpression *literal = take_argument(&parser);
+    if (!literal || literal->kind != TL_PERF_EXPRESSION_CONSTANT)
+        return NULL;
+    parser.at = literal->text;
     size_t room = 1;
     for (const char *at = parser.at; *at; at++)
         room += *at == '%';
@@ -187,7 +182,7 @@ static void append_pointer(GString *out, const Step *step, const TlDirective *di
     uint64_t address = tl_perf_expression_number(step->argument, scope);
     if (shows_symbol(step))
         append_symbol(out, step, decoding, address);
-    else if (!tl_perf_append_pointee(out, step->suffix, pointee, scope->kernel->big_endian))
+    else if (!tl_perf_append_pointee(out, step->suffix, pointee, scope->kernel))
         tl_text_append_hex(out, address);
 }
 
@@ -203,7 +198,8 @@ static void append_conversion(GString *out, const Step *step, const TlPerfScope 
         tl_directive_pad(out, start, &directive);
     } else if (directive.letter == 'p') {
         append_pointer(out, step, &directive, scope, decoding);
-        tl_directive_pad(out, start, &directive);
+        if (step->suffix[0] != 'b') /* a mask's width is its number of bits */
+            tl_directive_pad(out, start, &directive);
     } else if (directive.letter == 'c') {
         tl_directive_append_byte(out, &directive, (uint8_t)integer_of(step, scope));
     } else {

@@ -4,11 +4,8 @@
 #include "formats/perf/decoding.h"
 #include "formats/perf/expression.h"
 
-struct tep_print_fmt;
-
 /* NULL if it cannot be followed. Marks the fields that it shows as symbols. */
-const TlPerfPrintFormat *tl_perf_print_format_compile(const struct tep_print_fmt *parsed,
-                                                      const TlPerfTracepoint *tracepoint,
+const TlPerfPrintFormat *tl_perf_print_format_compile(const char *text, const TlPerfTracepoint *tracepoint,
                                                       const TlPerfKernel *kernel, TlArena *arena);
 
 /* Any payload is safe: what lies outside it reads as zero or as nothing. */

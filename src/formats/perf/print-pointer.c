@@ -93,15 +93,53 @@ static const char *separator_of(const char *suffix)
     return suffix[0] == 'M' || suffix[1] == 'C' ? ":" : " ";
 }
 
-bool tl_perf_append_pointee(GString *out, const char *suffix, TlBytes bytes, bool big_endian)
+/* As the kernel shows a mask of CPUs: groups of 32 bits, the highest first. */
+static void append_bitmask(TlBytes mask, const TlPerfKernel *kernel, GString *out)
+{
+    size_t n_groups = mask.size / kernel->long_size * (kernel->long_size / 4);
+    for (size_t left = n_groups; left > 0; left--) {
+        size_t group = kernel->big_endian && kernel->long_size == 8 ? (left - 1) ^ 1 : left - 1;
+        tl_text_append_digits(out, tl_peek_u32(mask.data + group * 4, kernel->big_endian), 16, 8);
+        if (left > 1)
+            g_string_append_c(out, ',');
+    }
+}
+
+static bool has_bit(TlBytes mask, size_t bit, const TlPerfKernel *kernel)
+{
+    size_t byte = kernel->big_endian ? bit / 8 ^ (kernel->long_size - 1) : bit / 8;
+    return byte < mask.size && mask.data[byte] >> bit % 8 & 1;
+}
+
+/* "0-3,8" */
+static void append_bit_list(TlBytes mask, const TlPerfKernel *kernel, GString *out)
+{
+    const char *separator = "";
+    for (size_t bit = 0; bit < mask.size * 8; bit++) {
+        if (!has_bit(mask, bit, kernel))
+            continue;
+        size_t first = bit;
+        while (has_bit(mask, bit + 1, kernel))
+            bit++;
+        g_string_append_printf(out, "%s%zu", separator, first);
+        if (bit > first)
+            g_string_append_printf(out, "-%zu", bit);
+        separator = ",";
+    }
+}
+
+bool tl_perf_append_pointee(GString *out, const char *suffix, TlBytes bytes, const TlPerfKernel *kernel)
 {
     if (suffix[0] == 'h')
         append_bytes(out, bytes.data, bytes.size, separator_of(suffix), false);
+    else if (suffix[0] == 'b')
+        (suffix[1] == 'l' ? append_bit_list : append_bitmask)(bytes, kernel, out);
     else if (g_ascii_tolower(suffix[0]) == 'm' && bytes.size >= 6)
         append_bytes(out, bytes.data, 6, separator_of(suffix), suffix[1] == 'R');
     else if (suffix[0] == 'U' && bytes.size >= 16)
         append_uuid(out, suffix, bytes.data);
     else
-        return g_ascii_tolower(suffix[0]) == 'i' && append_internet_address(out, suffix, bytes, big_endian);
+        return g_ascii_tolower(suffix[0]) == 'i' &&
+               append_internet_address(out, suffix, bytes, kernel->big_endian);
     return true;
 }

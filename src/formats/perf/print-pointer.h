@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/reader.h"
+#include "formats/perf/tracepoint.h"
 
-/* The kernel's extensions of %p that show what is pointed to: network addresses, UUIDs and bytes in hex.
+/* The kernel's extensions of %p that show what is pointed to: network addresses, UUIDs, masks and bytes.
  * `suffix` is the letters behind the p. False for any other, and if `bytes` are too few. */
-bool tl_perf_append_pointee(GString *out, const char *suffix, TlBytes bytes, bool big_endian);
+bool tl_perf_append_pointee(GString *out, const char *suffix, TlBytes bytes, const TlPerfKernel *kernel);

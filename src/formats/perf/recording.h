@@ -82,6 +82,23 @@ static inline TlPerfRecord tl_perf_record(TlBytes bytes, bool big_endian)
         tl_peek_u32(bytes.data, big_endian), tl_peek_u16(bytes.data + 4, big_endian), {bytes.data, size}};
 }
 
+/* For a walk over records, where each step waits for the one before. Fetching from memory into the second
+ * cache, and from there into the first, is twice as fast as one step. */
+static inline void tl_perf_prefetch_records(TlBytes rest)
+{
+    enum {
+        NEAR = 768,
+        FAR = 8192,
+        LINE = 64
+    };
+    if (G_UNLIKELY(rest.size <= FAR + LINE))
+        return;
+    __builtin_prefetch(rest.data + FAR, 0, 2);
+    __builtin_prefetch(rest.data + FAR + LINE, 0, 2);
+    __builtin_prefetch(rest.data + NEAR);
+    __builtin_prefetch(rest.data + NEAR + LINE);
+}
+
 static inline TlBytes tl_perf_record_body(TlPerfRecord record)
 {
     return tl_bytes_clip(record.bytes, TL_PERF_RECORD_HEADER_SIZE, UINT64_MAX);

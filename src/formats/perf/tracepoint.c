@@ -1,10 +1,13 @@
 #include "formats/perf/tracepoint.h"
 
 #include "formats/perf/abi.h"
-#include "formats/perf/format-check.h"
+
 #include "formats/perf/print-format.h"
 
 #include <event-parse.h>
+
+#define PRINT_FORMAT "\nprint fmt: "
+#define MAX_LAYOUT 32768
 
 /* libtraceevent's parser keeps its place in global variables. */
 static GMutex parser_lock;
@@ -79,8 +82,7 @@ static const TlPerfField *find_own_name(const TlPerfTracepoint *tracepoint)
                                                                : NULL;
 }
 
-static TlPerfTracepoint *convert(const struct tep_event *event, const char *system,
-                                 const TlPerfKernel *kernel, TlArena *arena)
+static TlPerfTracepoint *convert(const struct tep_event *event, const char *system, TlArena *arena)
 {
     size_t room = (size_t)event->format.nr_common + (size_t)event->format.nr_fields;
     TlPerfTracepoint *tracepoint = tl_arena_new0(arena, TlPerfTracepoint, 1);
@@ -95,27 +97,50 @@ static TlPerfTracepoint *convert(const struct tep_event *event, const char *syst
     tracepoint->taken_names = (tl_perf_tracepoint_field(tracepoint, "ip") ? TL_PERF_SAMPLE_IP : 0) |
                               (tl_perf_tracepoint_field(tracepoint, "addr") ? TL_PERF_SAMPLE_ADDR : 0) |
                               (tl_perf_tracepoint_field(tracepoint, "period") ? TL_PERF_SAMPLE_PERIOD : 0);
-    if (!(event->flags & TEP_EVENT_FL_FAILED) && event->print_fmt.format)
-        tracepoint->print_format = tl_perf_print_format_compile(&event->print_fmt, tracepoint, kernel, arena);
+    return tracepoint;
+}
+
+/* The library trusts its text to come from the kernel, so it gets only lines of the kernel's shape. */
+static bool is_well_formed(const char *layout)
+{
+    static const char pattern[] =
+        "^name: \\w+\\nID: \\d{1,9}\\nformat:\\n"
+        "(?:\\n|\\tfield:\\w[\\w *]*+(?:\\(\\(\\w+\\)\\)[\\w *]*+)?(?:\\[[\\w ()*+/<-]*+\\] ?\\w*+)*+;"
+        "\\toffset:\\d{1,5};\\tsize:\\d{1,5};(?:\\tsigned:[01];)?\\n)*+$";
+    return strlen(layout) <= MAX_LAYOUT && g_regex_match_simple(pattern, layout, G_REGEX_RAW, 0);
+}
+
+static TlPerfTracepoint *parse_layout(const char *system, const char *layout, const TlPerfKernel *kernel,
+                                      TlArena *arena)
+{
+    struct tep_handle *handle = is_well_formed(layout) ? tep_alloc() : NULL;
+    if (!handle)
+        return NULL;
+    tep_set_long_size(handle, (int)kernel->long_size);
+    g_autofree char *text = g_strconcat(layout, PRINT_FORMAT "\"\"\n", NULL);
+
+    g_mutex_lock(&parser_lock);
+    tep_set_loglevel(TEP_LOG_NONE);
+    tep_parse_event(handle, text, strlen(text), "");
+    g_mutex_unlock(&parser_lock);
+
+    const struct tep_event *event = tep_get_first_event(handle);
+    TlPerfTracepoint *tracepoint = event ? convert(event, system, arena) : NULL;
+    tep_free(handle);
     return tracepoint;
 }
 
 const TlPerfTracepoint *tl_perf_tracepoint_parse(const char *system, TlBytes text, const TlPerfKernel *kernel,
                                                  TlArena *arena)
 {
-    g_autofree char *checked = tl_perf_check_format(text);
-    struct tep_handle *handle = checked ? tep_alloc() : NULL;
-    if (!handle)
+    g_autofree char *layout = g_strndup((const char *)text.data, text.size);
+    char *print_format = strstr(layout, PRINT_FORMAT);
+    if (!print_format)
         return NULL;
-    tep_set_long_size(handle, (int)kernel->long_size);
-
-    g_mutex_lock(&parser_lock);
-    tep_set_loglevel(TEP_LOG_NONE);
-    tep_parse_event(handle, checked, strlen(checked), system);
-    g_mutex_unlock(&parser_lock);
-
-    const struct tep_event *event = tep_get_first_event(handle);
-    const TlPerfTracepoint *tracepoint = event ? convert(event, system, kernel, arena) : NULL;
-    tep_free(handle);
+    *print_format = '\0';
+    TlPerfTracepoint *tracepoint = parse_layout(system, layout, kernel, arena);
+    if (tracepoint)
+        tracepoint->print_format =
+            tl_perf_print_format_compile(print_format + strlen(PRINT_FORMAT), tracepoint, kernel, arena);
     return tracepoint;
 }

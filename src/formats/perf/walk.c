@@ -6,7 +6,6 @@
 #include "formats/perf/inflater.h"
 
 #define CHUNK_SIZE (8 << 20)
-#define PREFETCH_DISTANCE 2048
 #define RECORDS_TO_TRUST 4 /* so many known records in a row are no accident */
 #define UPDATE_NAME 2
 
@@ -224,17 +223,13 @@ static bool is_sound(const TlPerfWalk *walk, TlPerfRecord record)
                                      records_begin_at(walk, walk->at + record.bytes.size));
 }
 
-/* The hot loop. Each step waits for the one before, so the bytes must be in the cache by then. */
 static uint64_t pass_kernel_records(const TlPerfWalk *walk, uint64_t stop)
 {
     const bool big_endian = walk->recording->big_endian;
     uint64_t at = walk->at;
     while (at < stop) {
         TlBytes rest = rest_from(walk, at);
-        if (G_LIKELY(rest.size > PREFETCH_DISTANCE + 64)) {
-            __builtin_prefetch(rest.data + PREFETCH_DISTANCE);
-            __builtin_prefetch(rest.data + PREFETCH_DISTANCE + 64);
-        }
+        tl_perf_prefetch_records(rest);
         TlPerfRecord record = tl_perf_record(rest, big_endian);
         if (G_UNLIKELY(!is_kernel_type(record.type)))
             break;
