@@ -1,5 +1,6 @@
 /* make-trace KIND OUTPUT [--events=N] [--tracks=N] [--types=N] [--seed=N] */
 #include "writers/ctf-traces.h"
+#include "writers/perf-traces.h"
 #include "writers/router-sample.h"
 #include "writers/vpp-traces.h"
 
@@ -12,6 +13,7 @@ static const struct {
     {"ctf-sample", tl_generate_ctf_sample},
     {"ctf-session", tl_generate_ctf_session},
     {"elog", tl_generate_elog},
+    {"perf", tl_generate_perf},
     {"sample", tl_generate_router_sample},
 };
 

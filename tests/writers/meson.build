@@ -5,6 +5,8 @@ writer_sources = files(
   'ctf-writer.c',
   'elog-writer.c',
   'output.c',
+  'perf-traces.c',
+  'perf-writer.c',
   'router-sample.c',
   'vpp-traces.c',
   'workload.c',

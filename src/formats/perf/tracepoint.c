@@ -105,7 +105,8 @@ static bool is_well_formed(const char *layout)
 {
     static const char pattern[] =
         "^name: \\w+\\nID: \\d{1,9}\\nformat:\\n"
-        "(?:\\n|\\tfield:\\w[\\w *]*+(?:\\(\\(\\w+\\)\\)[\\w *]*+)?(?:\\[[\\w ()*+/<-]*+\\] ?\\w*+)*+;"
+        "(?:\\n|\\tfield:\\w++(?:[ *]++\\w++(?:\\(\\(\\w+\\)\\))?)++" /* type and name */
+        "(?:[ *]*+\\[[\\w ()*+/<-]*+\\](?: \\w++)?)*+;"
         "\\toffset:\\d{1,5};\\tsize:\\d{1,5};(?:\\tsigned:[01];)?\\n)*+$";
     return strlen(layout) <= MAX_LAYOUT && g_regex_match_simple(pattern, layout, G_REGEX_RAW, 0);
 }

@@ -1,0 +1,53 @@
+"""Loading and printing perf.data, beside perf itself. Only the workload that is started here is recorded."""
+import subprocess
+import sys
+from pathlib import Path
+from typing import Iterator
+
+from bench.harness import Bench, remove, run_seconds
+from bench.table import Row, events, faster
+
+SAMPLES_PER_SECOND = 25_000
+TRACEPOINTS = "raw_syscalls:sys_enter,raw_syscalls:sys_exit"
+
+
+def record(bench: Bench, path: Path, options: list[str], work: str, amount: int) -> None:
+    """The workload yields to perf, which would lose events if it had to wait for a processor."""
+    workload = bench.build / "tests/bench/perf-workload"
+    run_seconds(["perf", "record", "--no-buildid-cache", "--mmap-pages=32M", "-o", path, *options,
+                 "--", "nice", "-n", "19", workload, work, str(amount)])
+
+
+def tracepoint_trace(bench: Bench, count: int) -> tuple[Path, str]:
+    try:
+        return bench.cached(f"{count}-syscalls.perf",
+                            lambda path: record(bench, path, ["-e", TRACEPOINTS], "syscalls", count // 2)), ""
+    except subprocess.CalledProcessError:
+        print("bench: perf cannot record tracepoints here, so a generated file stands in", file=sys.stderr)
+        remove(bench.cache / f"{count}-syscalls.perf.unfinished")
+        return bench.trace("perf", count, tracks=8), " (generated)"
+
+
+def call_chain_trace(bench: Bench, count: int) -> Path:
+    options = ["-g", "-e", "cpu-clock:u", "-c", str(10**9 // SAMPLES_PER_SECOND)]
+    seconds = max(round(count / SAMPLES_PER_SECOND), 1)
+    return bench.cached(f"{count}-call-chains.perf",
+                        lambda path: record(bench, path, options, "compute", seconds))
+
+
+def info_row(bench: Bench, name: str, trace: Path) -> Row:
+    report, info = bench.medians(["perf", "report", "--stdio", "--sort", "comm", "-i", trace],
+                                 bench.command("info", trace))
+    return faster(f"{name}: info", info, "perf report", report, at_least=10)
+
+
+def measure(bench: Bench) -> Iterator[Row]:
+    trace, remark = tracepoint_trace(bench, bench.scaled(10_000_000))
+    name = f"perf, {events(bench.info(trace)['events'])} tracepoints{remark}"
+    yield info_row(bench, name, trace)
+    yield from bench.memory_rows(name, trace)
+    script, dump = bench.medians(["perf", "script", "-i", trace], bench.command("dump", trace))
+    yield faster(f"{name}: dump as text", dump, "perf script", script, at_least=4)
+
+    trace = call_chain_trace(bench, bench.scaled(1_000_000))
+    yield info_row(bench, f"perf, {events(bench.info(trace)['events'])} samples with call chains", trace)
