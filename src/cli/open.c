@@ -7,10 +7,9 @@
 
 #include <sys/stat.h>
 
-bool tl_open_traces(const TlViewFile *file, guint first, GPtrArray *traces, TlProgress *progress,
-                    GError **error)
+static bool open_traces(const TlViewFile *file, GPtrArray *traces, TlProgress *progress, GError **error)
 {
-    for (guint i = first; i < file->paths->len; i++) {
+    for (guint i = traces->len; i < file->paths->len; i++) {
         TlTrace *trace = tl_trace_open(file->paths->pdata[i], &file->load, progress, error);
         if (!trace)
             return false;
@@ -101,6 +100,18 @@ static bool build_content(TlOpened *opened, TlOpenPurpose purpose, TlProgress *p
     return true;
 }
 
+/* A saved view replaces where the user was, but not what the user wrote down. */
+static void recall(TlOpened *opened, bool only_notes)
+{
+    g_autoptr(TlViewFile) remembered = tl_view_memory_recall(opened->traces, &opened->memory_error);
+    if (remembered && only_notes) {
+        tl_view_merge_notes(opened->file->view, remembered->view);
+    } else if (remembered) {
+        tl_view_free(opened->file->view);
+        opened->file->view = g_steal_pointer(&remembered->view);
+    }
+}
+
 TlOpened *tl_open(const TlOptions *options, TlOpenPurpose purpose, TlProgress *progress, GError **error)
 {
     g_autoptr(TlOpened) opened = g_new0(TlOpened, 1);
@@ -115,21 +126,41 @@ TlOpened *tl_open(const TlOptions *options, TlOpenPurpose purpose, TlProgress *p
                     options->view);
         return NULL;
     }
-    if (!tl_open_traces(file, 0, opened->traces, progress, error) ||
-        !check_times(options, opened->traces, error))
+    if (!open_traces(file, opened->traces, progress, error) || !check_times(options, opened->traces, error))
         return NULL;
 
-    if (purpose == TL_OPEN_FOR_WINDOW && !options->view) {
-        g_autoptr(TlViewFile) remembered = tl_view_memory_recall(opened->traces, &opened->memory_error);
-        if (remembered) {
-            tl_view_free(file->view);
-            file->view = g_steal_pointer(&remembered->view);
-        }
-    }
+    if (purpose == TL_OPEN_FOR_WINDOW)
+        recall(opened, options->view != NULL);
     tl_view_move(file->view, ((const TlTrace *)opened->traces->pdata[0])->begin);
     apply_options(file->view, options, purpose);
     bool built = build_content(opened, purpose, progress, error) && choose_range(opened, options, error);
     return built ? g_steal_pointer(&opened) : NULL;
+}
+
+/* The same stretch of a new recording lies as far from its start, whatever its clock says. */
+static void follow_new_recording(TlView *view, const TlTrace *before, const TlTrace *now)
+{
+    if (now->begin > before->end || now->end < before->begin)
+        tl_view_move(view, tl_time_subtract(now->begin, before->begin));
+}
+
+TlOpened *tl_open_again(const TlViewFile *file, const GPtrArray *traces, bool reload, TlProgress *progress,
+                        GError **error)
+{
+    g_autoptr(TlOpened) opened = g_new0(TlOpened, 1);
+    opened->file = tl_view_file_copy(file);
+    opened->traces = g_ptr_array_new_with_free_func((GDestroyNotify)tl_trace_unref);
+    for (guint i = 0; i < traces->len && !reload; i++)
+        g_ptr_array_add(opened->traces, tl_trace_ref(traces->pdata[i]));
+    if (!open_traces(opened->file, opened->traces, progress, error))
+        return NULL;
+    follow_new_recording(opened->file->view, traces->pdata[0], opened->traces->pdata[0]);
+    g_autoptr(TlViewFile) remembered = tl_view_memory_recall(opened->traces, &opened->memory_error);
+    if (remembered) {
+        tl_view_move(remembered->view, ((const TlTrace *)opened->traces->pdata[0])->begin);
+        tl_view_merge_notes(opened->file->view, remembered->view);
+    }
+    return build_content(opened, TL_OPEN_FOR_WINDOW, progress, error) ? g_steal_pointer(&opened) : NULL;
 }
 
 void tl_opened_free(TlOpened *opened)

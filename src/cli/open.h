@@ -27,9 +27,10 @@ typedef struct {
 TlOpened *tl_open(const TlOptions *options, TlOpenPurpose purpose, TlProgress *progress, GError **error);
 void tl_opened_free(TlOpened *opened);
 
-/* Appends the trace at each of the paths, from number `first` on. */
-bool tl_open_traces(const TlViewFile *file, guint first, GPtrArray *traces, TlProgress *progress,
-                    GError **error);
+/* For the window: opens the paths of `file` beyond those that `traces` already holds, or all of them anew,
+ * under its view as it stands. */
+TlOpened *tl_open_again(const TlViewFile *file, const GPtrArray *traces, bool reload, TlProgress *progress,
+                        GError **error);
 
 /* Refuses an output path that is one of the traces, or lies inside one. */
 bool tl_open_check_output(const GPtrArray *traces, const char *path, GError **error);

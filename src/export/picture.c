@@ -29,11 +29,7 @@ bool tl_picture_check_path(const char *path, GError **error)
 
 static TlScene *make_scene(const TlPicture *picture)
 {
-    TlView *view = tl_view_snapshot(picture->view);
-    for (guint i = 0; i < picture->view->markers->len; i++) {
-        const TlMarker *marker = &g_array_index(picture->view->markers, TlMarker, i);
-        tl_view_add_marker(view, marker->begin, marker->end, marker->note);
-    }
+    TlView *view = tl_view_copy(picture->view);
     int height = picture->height > 0 ? picture->height : TL_TRACKS_TOP + FITTED_TRACKS_HEIGHT;
     TlScene *scene = tl_scene_new(view, picture->content, picture->width, height);
     if (picture->height == 0) {

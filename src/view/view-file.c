@@ -45,6 +45,19 @@ void tl_view_file_add_options(TlViewFile *file, const TlLoadOptions *options)
     file->load.no_cache |= options->no_cache;
 }
 
+TlViewFile *tl_view_file_copy(const TlViewFile *file)
+{
+    TlViewFile *copy = g_new(TlViewFile, 1);
+    *copy = *file;
+    copy->view = tl_view_copy(file->view);
+    copy->paths = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < file->paths->len; i++)
+        g_ptr_array_add(copy->paths, g_strdup(file->paths->pdata[i]));
+    copy->load = (TlLoadOptions){0};
+    tl_view_file_add_options(copy, &file->load);
+    return copy;
+}
+
 /* Links are resolved, since ".." leads out of where a link points and not out of where it lies. */
 static char *real_folder_of(const char *path)
 {

@@ -16,6 +16,8 @@ typedef struct {
 TlViewFile *tl_view_file_new(void);
 void tl_view_file_free(TlViewFile *file);
 
+TlViewFile *tl_view_file_copy(const TlViewFile *file);
+
 /* Takes copies of the options that are set. */
 void tl_view_file_add_options(TlViewFile *file, const TlLoadOptions *options);
 
