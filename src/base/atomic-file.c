@@ -11,8 +11,38 @@ struct TlAtomicFile {
     TlOutput output;
     char *path;
     char *target;    /* `path` with its links resolved */
-    char *temporary; /* NULL when writing directly, and once committed */
+    char *temporary; /* NULL while it has no name, when writing directly, and once committed */
+    char *nameless;  /* the way to a file without a name, or NULL */
 };
+
+/* Such a file leaves nothing behind even if the program is killed. Not every file system has them. */
+static bool open_nameless(TlAtomicFile *file, const char *folder)
+{
+    int descriptor = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    if (descriptor < 0)
+        return false;
+    g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", descriptor);
+    if (access(link, F_OK) != 0) {
+        close(descriptor);
+        return false;
+    }
+    file->output.descriptor = descriptor;
+    file->nameless = g_steal_pointer(&link);
+    return true;
+}
+
+/* A link cannot replace a file, so it takes a temporary name first. */
+static bool give_name(TlAtomicFile *file)
+{
+    g_autofree char *folder = g_path_get_dirname(file->target);
+    g_autofree char *unique = g_uuid_string_random();
+    g_autofree char *temporary = g_strconcat(folder, "/.tracelane-", unique, NULL);
+    if (linkat(AT_FDCWD, file->nameless, AT_FDCWD, temporary, AT_SYMLINK_FOLLOW) != 0)
+        return false;
+    g_clear_pointer(&file->nameless, g_free);
+    file->temporary = g_steal_pointer(&temporary);
+    return true;
+}
 
 static bool open_temporary(TlAtomicFile *file)
 {
@@ -21,6 +51,8 @@ static bool open_temporary(TlAtomicFile *file)
     free(resolved);
 
     g_autofree char *folder = g_path_get_dirname(file->target);
+    if (open_nameless(file, folder))
+        return true;
     g_autofree char *temporary = g_build_filename(folder, ".tracelane-XXXXXX", NULL);
     file->output.descriptor = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0666);
     if (file->output.descriptor < 0)
@@ -65,6 +97,7 @@ void tl_atomic_file_free(TlAtomicFile *file)
     if (file->temporary)
         unlink(file->temporary);
     g_free(file->temporary);
+    g_free(file->nameless);
     g_free(file->target);
     g_free(file->path);
     g_free(file);
@@ -77,9 +110,10 @@ TlSink tl_atomic_file_sink(TlAtomicFile *file)
 
 bool tl_atomic_file_commit(TlAtomicFile *file, GError **error)
 {
-    if (!file->temporary)
+    if (!file->temporary && !file->nameless)
         return true;
-    if (fsync(file->output.descriptor) != 0 || rename(file->temporary, file->target) != 0)
+    if (fsync(file->output.descriptor) != 0 || (file->nameless && !give_name(file)) ||
+        rename(file->temporary, file->target) != 0)
         return tl_output_fail(&file->output, error);
     g_clear_pointer(&file->temporary, g_free);
     return true;
