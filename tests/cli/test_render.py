@@ -35,6 +35,17 @@ class Render(CliTest):
         self.assertEqual(self.png_size("--from=9s", self.small_trace())[0], 1600)
         self.assertEqual(self.png_size("--width=16", "--height=16", self.small_trace()), (16, 16))
 
+    def test_text_from_the_trace_is_only_drawn(self):
+        def trace(text):
+            return self.write("odd", cpel_bytes([(0, text, text, text), (1000, b"main", b"rx", b"")]))
+
+        plain = self.picture("out.png", trace(b"plain"))
+        for text in (b"<script>&amp;</b>", b"%%n%%s \x1b[2J\xff\n", "\u202e\u65e5".encode() * 5000):
+            self.assertNotEqual(self.picture("out.png", trace(text)), plain)
+            self.assertEqual(self.picture("out.pdf", trace(text))[:5], b"%PDF-")
+            tags = {element.tag for element in ElementTree.fromstring(self.picture("out.svg", trace(text))).iter()}
+            self.assertFalse([tag for tag in tags if tag.endswith("script")])
+
     def test_damaged_trace_is_drawn(self):
         trace = self.write("cut", self.small_trace().read_bytes()[:-7])
         self.assertEqual(self.png_size(trace, status=3)[0], 1600)
