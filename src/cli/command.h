@@ -19,3 +19,4 @@ extern const TlCommand tl_command_info;
 extern const TlCommand tl_command_dump;
 extern const TlCommand tl_command_render;
 extern const TlCommand tl_command_stats;
+extern const TlCommand tl_command_export;

@@ -19,8 +19,8 @@ typedef enum {
     STATUS_DAMAGED = 3,
 } Status;
 
-static const TlCommand *const commands[] = {&tl_command_info, &tl_command_dump, &tl_command_stats,
-                                            &tl_command_render, NULL};
+static const TlCommand *const commands[] = {&tl_command_info,   &tl_command_dump,   &tl_command_stats,
+                                            &tl_command_render, &tl_command_export, NULL};
 
 static const TlCommand *find_command(const char *name)
 {

@@ -115,8 +115,8 @@ static bool set_side(Setting setting)
 static const Option table[] = {
     {"--by", "WHAT", "what a row stands for; the first above is the default", set_string, MEMBER(by),
      .only_for = TL_TAKES_BY},
-    {"--format", "FORMAT", "one of those above; the first is the default", set_string, MEMBER(format),
-     .only_for = TL_TAKES_FORMAT},
+    {"--format", "FORMAT", "one of those above; where optional, the first by default", set_string,
+     MEMBER(format), .only_for = TL_TAKES_FORMAT},
     {"--output", "FILE", "the file to write", set_string, MEMBER(output), .short_name = "-o",
      .only_for = TL_TAKES_OUTPUT},
     {"--width", "N", "width in pixels (default 1600)", set_side, MEMBER(width), A_SIDE,

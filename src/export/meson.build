@@ -1,5 +1,11 @@
 core_sources += files(
+  'chrome-analyses.c',
+  'chrome-rows.c',
+  'chrome.c',
+  'cpel.c',
   'csv.c',
+  'export.c',
+  'folded.c',
   'json.c',
   'picture.c',
   'record-csv.c',

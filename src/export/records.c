@@ -75,12 +75,14 @@ static void append_record(Worker *worker, const TlEventRef *ref)
     const Job *job = worker->job;
     const TlLayer *layer = &job->timeline->layers[ref->layer];
     const TlRecord record = {
+        .ref = ref,
         .event = tl_decoder_decode(worker->decoders[ref->layer], ref->entry, job->format->parts),
         .timed = layer->trace->timed,
         .time = tl_timeline_time_of(job->timeline, *ref),
         .trace = job->timeline->n_layers > 1 ? ref->layer + 1 : 0,
         .track = job->track_texts[ref->layer]->pdata[ref->track],
         .scratch = worker->scratch,
+        .context = job->format->context,
     };
     job->format->append_record(worker->text, &record);
 }
@@ -158,7 +160,8 @@ static GPtrArray *format_tracks(const TlGrouping *grouping, const TlRecordFormat
     GPtrArray *texts = g_ptr_array_new_with_free_func(free_string);
     for (size_t track = 0; track < grouping->n_tracks; track++) {
         GString *text = g_string_new(NULL);
-        format->append_track(text, grouping->tracks[track].label, widest);
+        if (format->append_track)
+            format->append_track(text, grouping->tracks[track].label, widest);
         g_ptr_array_add(texts, text);
     }
     return texts;
@@ -171,6 +174,17 @@ static bool write_header(const Job *job, GError **error)
     g_autoptr(GString) header = g_string_new(NULL);
     job->format->append_header(header, job->timeline);
     return tl_sink_write(job->sink, header->str, header->len, error);
+}
+
+uint64_t tl_records_count(const TlTimeline *timeline, int64_t from, int64_t to)
+{
+    uint64_t count = 0;
+    for (const TlLayer *layer = timeline->layers; layer < timeline->layers + timeline->n_layers; layer++) {
+        for (size_t track = 0; track < layer->grouping->n_tracks; track++)
+            count += tl_index_rank_after(layer->index, track, tl_layer_own_time(layer, track, to)) -
+                     tl_index_rank(layer->index, track, tl_layer_own_time(layer, track, from));
+    }
+    return count;
 }
 
 bool tl_records_write(TlTimeline *timeline, int64_t from, int64_t to, const TlRecordFormat *format,
@@ -189,7 +203,7 @@ bool tl_records_write(TlTimeline *timeline, int64_t from, int64_t to, const TlRe
     g_mutex_init(&job.turn_lock);
     g_cond_init(&job.turn_passed);
 
-    tl_progress_begin(progress, "Writing events", 0);
+    tl_progress_begin(progress, "Writing events", tl_records_count(timeline, from, to));
     tl_parallel_for(tl_parallel_workers(), run_worker, &job);
 
     g_cond_clear(&job.turn_passed);

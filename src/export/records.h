@@ -7,3 +7,6 @@
  * holds only a few batches at a time. `progress` may be NULL. */
 bool tl_records_write(TlTimeline *timeline, int64_t from, int64_t to, const TlRecordFormat *format,
                       TlSink sink, TlProgress *progress, GError **error);
+
+/* How many that would write. */
+uint64_t tl_records_count(const TlTimeline *timeline, int64_t from, int64_t to);

@@ -1,6 +1,6 @@
 python = find_program('python3')
 
-foreach name : ['dump', 'filter', 'info', 'render', 'usage']
+foreach name : ['dump', 'export', 'filter', 'info', 'render', 'usage']
   test(
     'cli-' + name,
     python,

@@ -1,1 +1,1 @@
-unit_tests += {'export': ['json', 'records']}
+unit_tests += {'export': ['export', 'json', 'records']}

@@ -1,0 +1,59 @@
+#include "cli/command.h"
+
+#include "cli/analyses.h"
+#include "cli/usage.h"
+#include "export/export.h"
+
+#include <stdio.h>
+
+static bool check(const TlOptions *options, GError **error)
+{
+    if (!options->output)
+        return tl_usage_error(error, "export needs a file to write: -o FILE, or -o - for standard output.");
+    if (tl_export_find_format(options->format, options->output))
+        return true;
+    if (options->format)
+        return tl_usage_error(error, "--format needs chrome, cpel, folded or csv, not \"%s\".",
+                              options->format);
+    return tl_usage_error(error, "export needs --format=chrome, cpel, folded or csv.");
+}
+
+static bool write_file(const TlExport *export, const TlExportFormat *format, const char *path, GError **error)
+{
+    uint64_t size = 0;
+    if (!tl_export_to_file(export, format, path, &size, NULL, error))
+        return false;
+    if (size == 0)
+        fputs("tracelane: note: The file is empty, because none of these events has a call stack.\n", stderr);
+    return true;
+}
+
+static bool run(const TlOptions *options, const TlOpened *opened, TlSink standard_output, GError **error)
+{
+    const TlExportFormat *format = tl_export_find_format(options->format, options->output);
+    bool to_file = !g_str_equal(options->output, "-");
+    if (to_file && !tl_open_check_output(opened->traces, options->output, error))
+        return false;
+    TlExport export = {.scope = {.timeline = opened->timeline, .from = opened->from, .to = opened->to}};
+    g_autoptr(GPtrArray) spans = NULL;
+    g_autoptr(GPtrArray) sched = NULL;
+    if (format->holds_analyses) {
+        spans = tl_make_spans(options, opened->timeline, NULL, error);
+        sched = spans ? tl_make_sched(options, opened->timeline, NULL, error) : NULL;
+        if (!sched)
+            return false;
+        export.spans = (TlSpans *const *)spans->pdata;
+        export.sched = (TlSched *const *)sched->pdata;
+    }
+    return to_file ? write_file(&export, format, options->output, error)
+                   : format->write(&export, standard_output, NULL, error);
+}
+
+const TlCommand tl_command_export = {
+    .name = "export",
+    .synopsis = "-o FILE --format=chrome|cpel|folded|csv",
+    .purpose = "Write a file for Perfetto, g2, a flame graph tool or a spreadsheet",
+    .takes = TL_TAKES_OUTPUT | TL_TAKES_FORMAT,
+    .check = check,
+    .run = run,
+};

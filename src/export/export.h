@@ -1,0 +1,43 @@
+/* A part of a timeline as a file for other tools. docs/export.md describes the formats. */
+#pragma once
+
+#include "analysis/counter.h"
+#include "analysis/scheduling.h"
+#include "analysis/scope.h"
+#include "analysis/spans.h"
+#include "base/sink.h"
+
+typedef struct {
+    const char *name;
+    uint32_t layer;
+    size_t track; /* or TL_ALL_TRACKS */
+    const TlCounter *counter;
+} TlExportCounter;
+
+/* It owns nothing. */
+typedef struct {
+    TlScope scope;
+    /* For a format that `holds_analyses`. The first two have an item for each layer. */
+    TlSpans *const *spans;
+    TlSched *const *sched;
+    const TlExportCounter *counters;
+    size_t n_counters;
+} TlExport;
+
+typedef struct {
+    const char *name;   /* for --format */
+    const char *ending; /* ".json" */
+    const char *title, *purpose;
+    bool holds_analyses;
+    bool (*write)(const TlExport *export, TlSink sink, TlProgress *progress, GError **error);
+} TlExportFormat;
+
+/* Ends with one that has no name. */
+const TlExportFormat *tl_export_formats(void);
+
+/* The format of that name or, without a name, of the path's ending. NULL if there is none. */
+const TlExportFormat *tl_export_find_format(const char *name, const char *path);
+
+/* The file appears whole or not at all. Sets `size` to its bytes. */
+bool tl_export_to_file(const TlExport *export, const TlExportFormat *format, const char *path, uint64_t *size,
+                       TlProgress *progress, GError **error);
