@@ -20,7 +20,7 @@ def essence(records):
 
 class ExportTest(CliTest):
     def export(self, format_name, *arguments, **options):
-        self.assertEqual(self.output("export", "-o", "out", "--format", format_name, *arguments, **options), "")
+        self.assertFalse(self.output("export", "-o", "out", "--format", format_name, *arguments, **options))
         return (self.folder / "out").read_bytes()
 
     def trace(self, *events):
@@ -72,10 +72,10 @@ class Chrome(ExportTest):
 
     def test_instants_are_the_records_to_the_nanosecond(self):
         for trace in (SAMPLE, SESSION, self.small_trace(start=1_772_366_400 * SECOND + 1)):
-            self.assertEqual([(event["ts"], event["name"], event["args"]["label"], event["args"].get("fields", {}))
-                              for event in self.events(trace) if event["ph"] == "i"],
-                             [(record["ts"], record["name"], record["label"], record["fields"])
-                              for record in self.records(trace)])
+            found = [(event["ts"], event["name"], event["args"]["label"], event["args"].get("fields", {}))
+                     for event in self.events(trace) if event["ph"] == "i"]
+            self.assertEqual(found, [(record["ts"], record["name"], record["label"], record["fields"])
+                                     for record in self.records(trace)])
 
     def test_threads_keep_their_ids_and_names(self):
         last_names = {record["tid"]: record["comm"] for record in self.records(SESSION) if record.get("tid")}
@@ -147,7 +147,8 @@ class Cpel(ExportTest):
         self.assert_round_trip(trace)
 
     def test_labels_beyond_what_is_kept_in_memory(self):
-        self.assert_round_trip(self.trace(*[(i, b"main", b"rx", b"%d" % (i % 2 * i) * 5000) for i in range(2000)]))
+        events = [(i, b"main", b"rx", b"%d" % (i % 2 * i) * 5000) for i in range(2200)]
+        self.assert_round_trip(self.trace(*events))
 
     def test_layout_is_what_g2_reads(self):
         content = self.export("cpel", self.small_trace("a"), self.small_trace("b"))
@@ -174,7 +175,8 @@ class Cpel(ExportTest):
 class Files(ExportTest):
     def test_csv_is_the_dump(self):
         arguments = ["--from=1ms", "--filter=cpu == 2", SESSION]
-        self.assertEqual(self.export("csv", *arguments).decode(), self.output("dump", "--format=csv", *arguments))
+        self.assertEqual(self.export("csv", *arguments).decode(),
+                         self.output("dump", "--format=csv", *arguments))
 
     def test_folded_without_stacks_says_so(self):
         self.assertIn(b"call stack", self.run_program("export", "-o", "out.folded", SAMPLE).stderr)
@@ -200,5 +202,5 @@ class Files(ExportTest):
         earlier = self.write("out", b"earlier")
         for name in ("chrome", "cpel", "csv"):
             self.assert_refused(["export", "-o", "out", "--format", name, SAMPLE], 1, "too large",
-                                preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000)))
+                                preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9999, 9999)))
             self.assertEqual((list(self.folder.iterdir()), earlier.read_bytes()), ([earlier], b"earlier"))

@@ -43,8 +43,8 @@ class Render(CliTest):
         for text in (b"<script>&amp;</b>", b"%%n%%s \x1b[2J\xff\n", "\u202e\u65e5".encode() * 5000):
             self.assertNotEqual(self.picture("out.png", trace(text)), plain)
             self.assertEqual(self.picture("out.pdf", trace(text))[:5], b"%PDF-")
-            tags = {element.tag for element in ElementTree.fromstring(self.picture("out.svg", trace(text))).iter()}
-            self.assertFalse([tag for tag in tags if tag.endswith("script")])
+            drawing = ElementTree.fromstring(self.picture("out.svg", trace(text)))
+            self.assertFalse([part for part in drawing.iter() if part.tag.endswith("script")])
 
     def test_damaged_trace_is_drawn(self):
         trace = self.write("cut", self.small_trace().read_bytes()[:-7])
