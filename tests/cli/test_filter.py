@@ -30,8 +30,8 @@ class Filter(CliTest):
 
     def test_no_type_that_has_a_field_is_ruled_out(self):
         trace = SAMPLE.with_name("web-server.ctf")
-        counts = Counter(f"{scope}.{name}" for record in self.records(trace) for scope in ("fields", "context")
-                         for name in record.get(scope, {}))
+        counts = Counter(f"{scope}.{name}" for record in self.records(trace)
+                         for scope in ("fields", "context") for name in record.get(scope, {}))
         self.assertGreater(len(counts), 5)
         for key, count in counts.items():
             self.assertEqual(self.info(f"--filter={key} != none-such", trace)["records"], count, key)
