@@ -56,6 +56,12 @@ static void apply_options(TlView *view, const TlOptions *options, TlOpenPurpose 
         tl_view_set_text(&view->filter, options->filter);
         tl_view_set_text(&view->anomalies.name, NULL);
     }
+    for (guint i = 0; i < options->span_rules->len; i++)
+        tl_rules_add_span(&view->rules, options->span_rules->pdata[i]);
+    if (options->sched_rule.running) {
+        tl_view_set_text(&view->rules.ready, options->sched_rule.ready);
+        tl_view_set_text(&view->rules.running, options->sched_rule.running);
+    }
     view->only_matches |= options->filter || purpose == TL_OPEN_FOR_RECORDS;
 }
 

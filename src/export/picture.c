@@ -32,6 +32,10 @@ static TlScene *make_scene(const TlPicture *picture)
     TlView *view = tl_view_copy(picture->view);
     int height = picture->height > 0 ? picture->height : TL_TRACKS_TOP + FITTED_TRACKS_HEIGHT;
     TlScene *scene = tl_scene_new(view, picture->content, picture->width, height);
+    if (picture->analyses) {
+        tl_scene_set_analyses(scene, picture->analyses);
+        tl_scene_scroll_to(scene, picture->view->scroll);
+    }
     if (picture->height == 0) {
         view->track_height = scene->rows->track_height;
         int needed = TL_TRACKS_TOP + scene->rows->pinned_height + scene->rows->scrolling_height;
@@ -104,10 +108,16 @@ bool tl_picture_write(const TlPicture *picture, const char *path, GError **error
 {
     if (!tl_picture_check_path(path, error))
         return false;
+    g_autoptr(TlAnalyses) analyses =
+        tl_analyses_build(picture->content, picture->view, picture->analyses, NULL, error);
+    if (!analyses)
+        return false;
+    TlPicture complete = *picture;
+    complete.analyses = analyses;
     g_autoptr(GString) bytes = g_string_new(NULL);
     cairo_status_t status = has_ending(path, ".png")
-                                ? encode_image(picture, bytes)
-                                : encode_vectors(picture, has_ending(path, ".pdf"), bytes);
+                                ? encode_image(&complete, bytes)
+                                : encode_vectors(&complete, has_ending(path, ".pdf"), bytes);
     if (status != CAIRO_STATUS_SUCCESS) {
         g_set_error(error, TL_ERROR, TL_ERROR_IO, "%s cannot be drawn: %s.", path,
                     cairo_status_to_string(status));

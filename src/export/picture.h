@@ -6,6 +6,7 @@
 typedef struct {
     const TlView *view;
     TlContent *content;
+    TlAnalyses *analyses; /* or NULL. Writing a file brings them up to date first */
     int width;
     int height; /* 0: to fit the tracks */
     int scale;  /* device pixels a pixel in an image; 0 is 1 */

@@ -19,7 +19,7 @@ GPtrArray *tl_arrange_selected_tracks(const TlScene *scene)
     bool group_is_selected = false;
     for (const TlRow *row = scene->rows->rows; row < scene->rows->rows + scene->rows->n_rows; row++) {
         bool selected = tl_view_track(scene->view, row->name)->selected;
-        if (selected && !(row->is_indented && group_is_selected))
+        if (selected && !row->is_attached && !(row->is_indented && group_is_selected))
             add_tracks(tracks, row);
         if (row->is_group)
             group_is_selected = selected;

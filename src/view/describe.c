@@ -1,6 +1,7 @@
 #include "view/describe.h"
 
 #include "base/text.h"
+#include "view/row-kind.h"
 
 #define MAX_LABEL_BYTES 400
 #define MAX_EARLIER_NAMES 8
@@ -52,10 +53,15 @@ static void add_earlier_names(GPtrArray *lines, const TlScene *scene, const TlTr
 
 GStrv tl_describe_row(const TlScene *scene, const TlRow *row)
 {
-    const TlTrackInfo *first = row->tracks[0];
     const TlTimeline *timeline = scene->content->whole;
     GPtrArray *lines = g_ptr_array_new();
-    g_ptr_array_add(lines, g_strdup(row->label));
+    g_ptr_array_add(lines, g_strdup(row->label ? row->label : row->tracks[0]->label));
+    const char *hint = tl_row_class(row->lane.kind)->hint;
+    if (hint) {
+        g_ptr_array_add(lines, g_strdup(hint));
+        return finish(lines);
+    }
+    const TlTrackInfo *first = row->tracks[0];
     if (tl_view_track(scene->view, row->name)->title)
         g_ptr_array_add(lines, g_strdup(row->is_group ? first->group->label : first->label));
 

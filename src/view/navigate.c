@@ -1,5 +1,7 @@
 #include "view/navigate.h"
 
+#include "view/item.h"
+
 #define MAX_HISTORY 200
 #define EDGE 0.02
 
@@ -188,8 +190,20 @@ static TlEntry entry_on_axis(const TlScene *scene, TlEventRef event)
     return (TlEntry){.time = tl_scene_time_of(scene, event), .locator = event.entry.locator};
 }
 
+static bool step_along_lane(TlScene *scene, TlDirection direction)
+{
+    TlItem item = scene->item;
+    if (!tl_item_step(scene, &item, direction == TL_FORWARDS))
+        return false;
+    tl_scene_select_item(scene, &item);
+    tl_item_reveal(scene, &item);
+    return true;
+}
+
 bool tl_navigate_step_along(TlScene *scene, TlDirection direction)
 {
+    if (scene->has_item)
+        return step_along_lane(scene, direction);
     const TlRow *row = selected_row(scene);
     if (!row)
         return start_in_view(scene);
@@ -212,11 +226,13 @@ bool tl_navigate_step_along(TlScene *scene, TlDirection direction)
 
 bool tl_navigate_step_across(TlScene *scene, TlDirection direction)
 {
-    const TlRow *row = selected_row(scene);
+    const TlRow *row = scene->has_item ? tl_lane_row(scene, scene->item.lane) : selected_row(scene);
     if (!row)
         return start_in_view(scene);
     size_t next = (size_t)(row - scene->rows->rows) + (direction == TL_FORWARDS ? 1 : SIZE_MAX);
-    return go_to_nearest_from_row(scene, next, direction, tl_scene_time_of(scene, scene->selection));
+    int64_t time =
+        scene->has_item ? tl_item_range(scene, &scene->item).from : tl_scene_time_of(scene, scene->selection);
+    return go_to_nearest_from_row(scene, next, direction, time);
 }
 
 bool tl_navigate_step_match(TlScene *scene, TlDirection direction)

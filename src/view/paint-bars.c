@@ -1,114 +1,17 @@
-/* The events as bars, a column each: the taller, the more events. A lone event is a tick. One cairo_fill()
- * a column would take 50 ms a frame, so on an image the pixels are written directly, on all cores. */
+/* Every kind of row is painted as bars, a column each. One cairo_fill() a column would take 50 ms a frame, so
+ * on an image the pixels are written directly, on all cores. */
 #include "base/parallel.h"
-#include "view/paint.h"
-
-#include <math.h>
-
-#define DIMMED 0.8
+#include "view/row-kind.h"
 
 typedef uint32_t Pixels __attribute__((vector_size(16), aligned(4), may_alias));
 typedef int32_t Heights __attribute__((vector_size(16), aligned(4), may_alias));
 #define LANES ((int)(sizeof(Pixels) / sizeof(uint32_t)))
 
-/* One strip's bars, in device pixels. */
 typedef struct {
-    int32_t *heights;
-    uint32_t *colors;
-    uint32_t *backdrop;
-} Bars;
-
-typedef struct {
-    TlPaint *paint;
+    const TlPaint *paint;
     uint8_t *pixels;
     int stride;
 } Image;
-
-static void count_row(const TlPaint *paint, const TlTimeline *timeline, const TlRow *row, TlColumn *columns)
-{
-    memset(columns, 0, (size_t)paint->n_columns * sizeof *columns);
-    for (uint32_t i = 0; row->has_events && i < row->n_tracks; i++) {
-        const TlLayer *layer = &timeline->layers[row->tracks[i]->layer];
-        uint32_t track = row->tracks[i]->track;
-        TlColumnScale scale = tl_viewport_columns(&paint->scene->view->viewport, tl_layer_shift(layer, track),
-                                                  paint->n_columns);
-        tl_density_add(layer->index, track, &scale, columns);
-    }
-}
-
-static void count_strip(size_t number, unsigned worker G_GNUC_UNUSED, void *data)
-{
-    const TlPaint *paint = data;
-    TlStrip *strip = &paint->strips[number];
-    count_row(paint, paint->scene->content->shown, strip->row, strip->columns);
-    if (strip->matches)
-        count_row(paint, paint->scene->content->matches, strip->row, strip->matches);
-    float busiest = 0;
-    for (int x = 0; x < paint->n_columns; x++)
-        busiest = MAX(busiest, strip->columns[x].count);
-    strip->busiest = busiest;
-}
-
-static void count_events(TlPaint *paint)
-{
-    const TlContent *content = paint->scene->content;
-    bool highlights = content->matches && content->matches != content->shown;
-    size_t per_strip = (size_t)paint->n_columns * (highlights ? 2 : 1);
-    GArray *columns = g_array_set_size(paint->painter->columns, (guint)(per_strip * paint->n_strips));
-    for (size_t i = 0; i < paint->n_strips; i++) {
-        paint->strips[i].columns = &g_array_index(columns, TlColumn, i * per_strip);
-        paint->strips[i].matches = highlights ? paint->strips[i].columns + paint->n_columns : NULL;
-    }
-    tl_parallel_for(paint->n_strips, count_strip, paint);
-    for (size_t i = 0; i < paint->n_strips; i++)
-        paint->busiest = MAX(paint->busiest, paint->strips[i].busiest);
-}
-
-static int full_height(const TlPaint *paint, const TlStrip *strip)
-{
-    return MAX((strip->row->height - 2 * tl_paint_row_padding(strip->row)) * paint->scale, 1);
-}
-
-/* A tick with nothing beside it is drawn wider, to be seen. */
-static void widen_ticks(const TlPaint *paint, const TlColumn *columns, const Bars *bars)
-{
-    int width = 2 * paint->scale;
-    for (int x = 0, free_until = 0; x + width < paint->n_columns; x++) {
-        if (columns[x].count == 0)
-            continue;
-        for (free_until = x + 1; free_until <= x + width && columns[free_until].count == 0;)
-            free_until++;
-        for (int to = x + 1; to < free_until - 1; to++) {
-            bars->heights[to] = bars->heights[x];
-            bars->colors[to] = bars->colors[x];
-        }
-    }
-}
-
-static void shape_bars(const TlPaint *paint, const TlStrip *strip, const Bars *bars)
-{
-    /* Heights go by the square root, so that one burst does not flatten all else. The fewer events the
-     * busiest column has, the taller a single event is. */
-    float full = (float)full_height(paint, strip);
-    float single = full < 5 ? full : full * (0.3F + 0.7F / sqrtf(paint->busiest));
-    float growth = paint->busiest > 1 ? (full - single) / (sqrtf(paint->busiest) - 1) : 0;
-    for (int x = 0; x < paint->n_columns; x++) {
-        const TlColumn *column = &strip->columns[x];
-        int32_t height = (int32_t)(single + growth * (sqrtf(column->count) - 1) + 0.5F);
-        bars->heights[x] = column->count > 0 ? height : 0;
-        bars->colors[x] = tl_paint_event_color(paint, strip, column->type);
-    }
-    widen_ticks(paint, strip->columns, bars);
-    if (!strip->matches)
-        return;
-    for (int x = 0; x < paint->n_columns; x++) {
-        bool matches = strip->matches[x].count > 0;
-        bars->heights[x] = matches ? (int32_t)full : bars->heights[x];
-        bars->colors[x] =
-            matches ? paint->theme->match : tl_color_mix(bars->colors[x], strip->background, DIMMED);
-    }
-    widen_ticks(paint, strip->matches, bars);
-}
 
 static void fill_backdrop(const TlPaint *paint, const TlStrip *strip, uint32_t *backdrop)
 {
@@ -122,53 +25,108 @@ static void fill_backdrop(const TlPaint *paint, const TlStrip *strip, uint32_t *
     }
 }
 
-static Bars make_bars(const TlPaint *paint, const TlStrip *strip)
+/* Lanes lie close together, with a pixel between them. */
+static int space_below(const TlRow *row)
 {
-    size_t count = (size_t)paint->n_columns;
-    uint32_t *memory = g_new(uint32_t, 3 * count);
-    Bars bars = {(int32_t *)memory, memory + count, memory + 2 * count};
-    shape_bars(paint, strip, &bars);
-    fill_backdrop(paint, strip, bars.backdrop);
-    return bars;
-}
-
-static void write_pixel_row(uint32_t *out, const Bars *bars, int count, int32_t level)
-{
-    const Bars own = *bars;
-    int x = 0;
-    for (; x + LANES <= count; x += LANES) {
-        Pixels covered = (Pixels)(*(const Heights *)(own.heights + x) > level);
-        *(Pixels *)(out + x) = (*(const Pixels *)(own.colors + x) & covered) |
-                               (*(const Pixels *)(own.backdrop + x) & ~covered) | 0xff000000;
-    }
-    for (; x < count; x++)
-        out[x] = (own.heights[x] > level ? own.colors[x] : own.backdrop[x]) | 0xff000000;
+    bool is_low_lane = row->lane.kind != TL_ROW_EVENTS && row->lane.kind != TL_ROW_COUNTER;
+    return is_low_lane ? MIN(tl_paint_row_padding(row), 1) : tl_paint_row_padding(row);
 }
 
 static int baseline(const TlPaint *paint, const TlStrip *strip)
 {
-    return (strip->top + tl_paint_row_padding(strip->row)) * paint->scale + full_height(paint, strip);
+    return (strip->top + strip->row->height - space_below(strip->row)) * paint->scale;
+}
+
+static TlBars make_bars(const TlPaint *paint, TlStrip *strip)
+{
+    const TlRow *row = strip->row;
+    size_t count = (size_t)paint->n_columns;
+    uint32_t *memory = g_new0(uint32_t, 5 * count);
+    int above = row->is_attached && row->lane.kind != TL_ROW_COUNTER ? 0 : space_below(row);
+    TlBars bars = {(row->height - above - space_below(row)) * paint->scale,
+                   (int32_t *)memory,
+                   (int32_t *)memory + count,
+                   memory + 2 * count,
+                   memory + 3 * count,
+                   memory + 4 * count};
+    const TlRowClass *class = tl_row_class(row->lane.kind);
+    if (class->shape)
+        class->shape(paint, strip, &bars);
+    fill_backdrop(paint, strip, bars.backdrop);
+    return bars;
+}
+
+static inline Pixels cover(Pixels under, const int32_t *heights, const uint32_t *colors, int32_t level)
+{
+    Pixels covered = (Pixels)(*(const Heights *)heights > level);
+    return (*(const Pixels *)colors & covered) | (under & ~covered);
+}
+
+static void write_pixel_row(uint32_t *out, const TlBars *bars, int count, int32_t level)
+{
+    const TlBars own = *bars;
+    int x = 0;
+    for (; x + LANES <= count; x += LANES) {
+        Pixels pixels = cover(*(const Pixels *)(own.backdrop + x), own.heights + x, own.colors + x, level);
+        *(Pixels *)(out + x) = cover(pixels, own.lows + x, own.low_colors + x, level) | 0xff000000;
+    }
+    for (; x < count; x++) {
+        TlColor color = own.heights[x] > level ? own.colors[x] : own.backdrop[x];
+        out[x] = (own.lows[x] > level ? own.low_colors[x] : color) | 0xff000000;
+    }
+}
+
+/* The levels at which a row of pixels differs from the one below. Most rows of a lane are copies. */
+static bool *find_changes(const TlBars *bars, int count)
+{
+    bool *changes = g_new0(bool, bars->full + 1);
+    for (int x = 0; x < count; x++) {
+        changes[MIN(bars->heights[x], bars->full)] = true;
+        changes[MIN(bars->lows[x], bars->full)] = true;
+    }
+    return changes;
 }
 
 static void write_strip(size_t number, unsigned worker G_GNUC_UNUSED, void *data)
 {
     const Image *image = data;
     const TlPaint *paint = image->paint;
-    const TlStrip *strip = &paint->strips[number];
-    Bars bars = make_bars(paint, strip);
+    TlStrip *strip = &paint->strips[number];
+    TlBars bars = make_bars(paint, strip);
+    g_autofree bool *changes = find_changes(&bars, paint->n_columns);
     int bottom = baseline(paint, strip);
+    const uint32_t *above = NULL;
     for (int y = strip->clip_top * paint->scale; y < strip->clip_bottom * paint->scale; y++) {
         uint32_t *out = (uint32_t *)(image->pixels + (size_t)y * (size_t)image->stride) +
                         (size_t)paint->left * paint->scale;
-        write_pixel_row(out, &bars, paint->n_columns, y < bottom ? bottom - 1 - y : INT32_MAX);
+        int level = bottom - 1 - y;
+        if (above && level >= 0 && level < bars.full && !changes[level + 1])
+            memcpy(out, above, (size_t)paint->n_columns * sizeof *out);
+        else
+            write_pixel_row(out, &bars, paint->n_columns, level >= 0 ? level : INT32_MAX);
+        above = out;
     }
     g_free(bars.heights);
 }
 
-/* For SVG and PDF. Like neighbours become one rectangle. */
-static void draw_strip(const TlPaint *paint, const TlStrip *strip)
+/* Like neighbours become one rectangle. */
+static void draw_bars(const TlPaint *paint, const int32_t *heights, const uint32_t *colors, double bottom)
 {
-    Bars bars = make_bars(paint, strip);
+    double unit = 1.0 / paint->scale;
+    for (int x = 0, end = 1; x < paint->n_columns; x = end++) {
+        while (end < paint->n_columns && heights[end] == heights[x] && colors[end] == colors[x])
+            end++;
+        if (heights[x] > 0) {
+            tl_paint_rectangle(paint->cr, colors[x], paint->left + x * unit, bottom - heights[x] * unit,
+                               (end - x) * unit, heights[x] * unit);
+        }
+    }
+}
+
+/* For SVG and PDF. */
+static void draw_strip(const TlPaint *paint, TlStrip *strip)
+{
+    TlBars bars = make_bars(paint, strip);
     double unit = 1.0 / paint->scale;
     double bottom = baseline(paint, strip) * unit;
     tl_paint_clip(paint->cr, paint->left, strip->clip_top, paint->scene->width, strip->clip_bottom);
@@ -179,15 +137,8 @@ static void draw_strip(const TlPaint *paint, const TlStrip *strip)
             tl_paint_rectangle(paint->cr, bars.backdrop[x], paint->left + x * unit, strip->top, unit,
                                strip->row->height);
     }
-    for (int x = 0, end = 1; x < paint->n_columns; x = end++) {
-        while (end < paint->n_columns && bars.heights[end] == bars.heights[x] &&
-               bars.colors[end] == bars.colors[x])
-            end++;
-        if (bars.heights[x] > 0) {
-            tl_paint_rectangle(paint->cr, bars.colors[x], paint->left + x * unit,
-                               bottom - bars.heights[x] * unit, (end - x) * unit, bars.heights[x] * unit);
-        }
-    }
+    draw_bars(paint, bars.heights, bars.colors, bottom);
+    draw_bars(paint, bars.lows, bars.low_colors, bottom);
     cairo_restore(paint->cr);
     g_free(bars.heights);
 }
@@ -199,9 +150,8 @@ static bool is_whole_image(const TlPaint *paint, cairo_surface_t *target)
            cairo_image_surface_get_height(target) >= paint->scene->height * paint->scale;
 }
 
-void tl_paint_bars(TlPaint *paint)
+void tl_paint_bars(const TlPaint *paint)
 {
-    count_events(paint);
     cairo_surface_t *target = cairo_get_target(paint->cr);
     if (!is_whole_image(paint, target)) {
         for (size_t i = 0; i < paint->n_strips; i++)

@@ -88,7 +88,10 @@ static void paint_box(const TlPaint *paint, const TlStrip *strip, int column, do
     bool dimmed = strip->matches && !matches;
     TlColor color = matches ? theme->match : tl_paint_event_color(paint, strip, event.entry.type);
     color = dimmed ? tl_color_mix(color, strip->background, 0.7) : color;
-    bool plain = paint->busiest > CROWDED;
+    /* Above lanes too, a filled box would pass for a duration. */
+    const TlRows *rows = paint->scene->rows;
+    bool plain =
+        paint->busiest > CROWDED || (strip->row + 1 < rows->rows + rows->n_rows && strip->row[1].is_attached);
     if (!plain) {
         tl_paint_rectangle(paint->cr, tl_color_mix(strip->background, color, theme->dark ? 0.32 : 0.22),
                            box.x + 2, box.y, box.width - 2, box.height);

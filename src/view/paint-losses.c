@@ -59,8 +59,12 @@ static void add_stretches(const TlPaint *paint, const TlStrip *strip, const int 
 }
 
 /* A CPU's track shows that CPU's losses. Any other track may have lost events on any CPU. */
-static int64_t cpu_of(const TlLayer *layer, const TlRow *row)
+static int64_t cpu_of(const TlScene *scene, const TlLayer *layer, const TlRow *row)
 {
+    if (row->lane.kind == TL_ROW_CPU)
+        return scene->analyses->layers[row->lane.layer].sched->cpus[row->lane.owner].cpu;
+    if (row->n_tracks == 0)
+        return TL_UNKNOWN;
     TlTrackKey key = layer->grouping->tracks[row->tracks[0]->track].key;
     return tl_track_key_kind(key) == TL_TRACK_CPU ? (int64_t)tl_track_key_id(key) : TL_UNKNOWN;
 }
@@ -73,8 +77,8 @@ void tl_paint_losses(const TlPaint *paint)
     cairo_pattern_t *hatch = NULL;
     for (size_t i = 0; i < paint->n_strips; i++) {
         const TlStrip *strip = &paint->strips[i];
-        const TlLayer *layer = &paint->scene->content->whole->layers[strip->row->tracks[0]->layer];
-        int64_t cpu = cpu_of(layer, strip->row);
+        const TlLayer *layer = &paint->scene->content->whole->layers[strip->row->lane.layer];
+        int64_t cpu = cpu_of(paint->scene, layer, strip->row);
         if (layer != marked_layer || cpu != marked_cpu) {
             g_free(changes);
             changes = mark_losses(paint, layer, cpu);

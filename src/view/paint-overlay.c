@@ -4,7 +4,6 @@
 
 #include <math.h>
 
-#define CHIP_HEIGHT 18
 #define CHIP_INSET 6
 #define MOST_NOTE_WIDTH 240
 
@@ -18,14 +17,14 @@ static void paint_chip(const TlPaint *paint, const char *text, TlColor color, do
                        double width)
 {
     tl_color_use(paint->cr, color);
-    tl_paint_rounded_path(paint->cr, round(x), y, width, CHIP_HEIGHT, 4);
+    tl_paint_rounded_path(paint->cr, round(x), y, width, TL_CHIP_HEIGHT, 4);
     cairo_fill(paint->cr);
     tl_color_use(paint->cr, paint->theme->background);
-    tl_font_draw(paint->painter->small_font, paint->cr, text, round(x) + CHIP_INSET, y + CHIP_HEIGHT / 2.0,
+    tl_font_draw(paint->painter->small_font, paint->cr, text, round(x) + CHIP_INSET, y + TL_CHIP_HEIGHT / 2.0,
                  width - CHIP_INSET - 2);
 }
 
-static void paint_centred_chip(const TlPaint *paint, const char *text, TlColor color, double middle, double y)
+void tl_paint_centred_chip(const TlPaint *paint, const char *text, TlColor color, double middle, double y)
 {
     double width = chip_width(paint, text, paint->scene->width - paint->left);
     paint_chip(paint, text, color, MAX(MIN(middle - width / 2, paint->scene->width - width), paint->left), y,
@@ -50,7 +49,7 @@ static void paint_range(const TlPaint *paint, TlRange range, TlColor color)
         return;
     paint_band(paint, begin, end, color, 0.12);
     double y = TL_TRACKS_TOP + 4;
-    double line = y + CHIP_HEIGHT / 2.0;
+    double line = y + TL_CHIP_HEIGHT / 2.0;
     tl_paint_rectangle(paint->cr, color, begin, line, end - begin, 1);
     for (int side = 0; side < 2 && end - begin > 16; side++) {
         cairo_move_to(paint->cr, side ? end : begin + 1, line + 0.5);
@@ -60,7 +59,8 @@ static void paint_range(const TlPaint *paint, TlRange range, TlColor color)
     }
     int64_t length = tl_time_subtract(MAX(range.from, range.to), MIN(range.from, range.to));
     g_autofree char *text = tl_clock_format_length(&paint->ruler.clock, length, true);
-    paint_centred_chip(paint, text, color, (MAX(begin, paint->left) + MIN(end, paint->scene->width)) / 2, y);
+    tl_paint_centred_chip(paint, text, color, (MAX(begin, paint->left) + MIN(end, paint->scene->width)) / 2,
+                          y);
 }
 
 static void paint_marker_in_overview(const TlPaint *paint, const TlMarker *marker)
@@ -89,11 +89,27 @@ static void paint_markers(const TlPaint *paint)
         double next = i + 1 < markers->len ? tl_paint_x_of(paint, marker[1].begin) : INFINITY;
         double width = chip_width(paint, note, CLAMP(next - x - 1, 8, MOST_NOTE_WIDTH));
         paint_chip(paint, note, paint->theme->marker, MIN(x, paint->scene->width - width),
-                   TL_TRACKS_TOP - CHIP_HEIGHT - 3, width);
+                   TL_TRACKS_TOP - TL_CHIP_HEIGHT - 3, width);
     }
 }
 
-static void outline_event(const TlPaint *paint, TlEventRef event, TlColor color, double line_width)
+void tl_paint_outline(const TlPaint *paint, const TlRow *row, TlBox shape, double line_width)
+{
+    const TlScene *scene = paint->scene;
+    int scroll_top = tl_scene_scroll_top(scene);
+    tl_paint_clip(paint->cr, paint->left, row->is_pinned ? TL_TRACKS_TOP : scroll_top, scene->width,
+                  row->is_pinned ? scroll_top : scene->height);
+    if (shape.y > -TL_MAX_TRACK_HEIGHT && shape.y < scene->height) {
+        tl_color_use(paint->cr, paint->theme->foreground);
+        cairo_set_line_width(paint->cr, line_width);
+        tl_paint_rounded_path(paint->cr, shape.x - line_width / 2, shape.y - line_width / 2,
+                              shape.width + line_width, shape.height + line_width, 2);
+        cairo_stroke(paint->cr);
+    }
+    cairo_restore(paint->cr);
+}
+
+static void outline_event(const TlPaint *paint, TlEventRef event, double line_width)
 {
     const TlScene *scene = paint->scene;
     const TlRow *row = tl_scene_row_of(scene, event);
@@ -106,17 +122,7 @@ static void outline_event(const TlPaint *paint, TlEventRef event, TlColor color,
         if (box->event.layer == event.layer && box->event.entry.locator == event.entry.locator)
             shape = *box;
     }
-    int scroll_top = tl_scene_scroll_top(scene);
-    tl_paint_clip(paint->cr, paint->left, row->is_pinned ? TL_TRACKS_TOP : scroll_top, scene->width,
-                  row->is_pinned ? scroll_top : scene->height);
-    if (shape.y > -TL_MAX_TRACK_HEIGHT && shape.y < scene->height) {
-        tl_color_use(paint->cr, color);
-        cairo_set_line_width(paint->cr, line_width);
-        tl_paint_rounded_path(paint->cr, shape.x - line_width / 2, shape.y - line_width / 2,
-                              shape.width + line_width, shape.height + line_width, 2);
-        cairo_stroke(paint->cr);
-    }
-    cairo_restore(paint->cr);
+    tl_paint_outline(paint, row, shape, line_width);
 }
 
 static void paint_selection(const TlPaint *paint)
@@ -131,7 +137,7 @@ static void paint_selection(const TlPaint *paint)
     cairo_rel_line_to(paint->cr, 9, 0);
     cairo_rel_line_to(paint->cr, -4.5, 6);
     cairo_fill(paint->cr);
-    outline_event(paint, scene->selection, paint->theme->foreground, 2);
+    outline_event(paint, scene->selection, 2);
 }
 
 /* The time under the pointer, to no more digits than a pixel can tell. */
@@ -144,7 +150,7 @@ static void paint_pointer_time(const TlPaint *paint, double x)
     int64_t value = tl_time_subtract(tl_scene_time_at(paint->scene, x), clock->zero);
     g_autofree char *text = tl_clock_format(clock, tl_time_add(clock->zero, value - value % precision));
     tl_paint_rectangle(paint->cr, paint->theme->muted, floor(x), TL_TRACKS_TOP - 8, 1, 8);
-    paint_centred_chip(paint, text, paint->theme->muted, x, TL_OVERVIEW_HEIGHT + 1);
+    tl_paint_centred_chip(paint, text, paint->theme->muted, x, TL_OVERVIEW_HEIGHT + 1);
 }
 
 void tl_paint_overlay(const TlPaint *paint, const TlPointer *pointer)
@@ -155,7 +161,13 @@ void tl_paint_overlay(const TlPaint *paint, const TlPointer *pointer)
     paint_range(paint, scene->view->range, paint->theme->accent);
     paint_range(paint, pointer->zoom, paint->theme->muted);
     if (pointer->has_event)
-        outline_event(paint, pointer->event, paint->theme->foreground, 1);
+        outline_event(paint, pointer->event, 1);
+    if (pointer->has_item && scene->analyses)
+        tl_paint_outline_item(paint, &pointer->item, 1);
+    if (scene->has_item) {
+        tl_paint_outline_item(paint, &scene->item, 2);
+        tl_paint_wakeup(paint, &scene->item);
+    }
     if (scene->has_selection)
         paint_selection(paint);
     tl_paint_pins(paint);

@@ -7,12 +7,33 @@
 /* Rows lower than this have no room for text. */
 #define TL_LEAST_TEXT_HEIGHT 12
 
+/* How far a search fades what does not match into the background. */
+#define TL_DIMMED 0.8
+
+#define TL_LABEL_INDENT 14
+#define TL_CHIP_HEIGHT 18
+
 typedef struct {
     double x, y, width, height;
     TlEventRef event;
 } TlBox;
 
-/* One row's events, in columns of device pixels. */
+/* A box of a lane that has room for text, and its columns. */
+typedef struct {
+    TlInterval interval;
+    int first, end;
+    bool dimmed;
+} TlCaptioned;
+
+/* A row's pixels, in device pixels up from its baseline: a column has one colour up to its low, another up
+ * to its height, and the backdrop above. */
+typedef struct {
+    int full;
+    int32_t *heights, *lows;
+    uint32_t *colors, *low_colors, *backdrop;
+} TlBars;
+
+/* One row on the screen, in columns of device pixels. */
 typedef struct {
     const TlRow *row;
     int top;
@@ -23,12 +44,14 @@ typedef struct {
     TlColumn *columns;
     TlColumn *matches; /* or NULL */
     float busiest;
+    GArray *captioned; /* TlCaptioned */
 } TlStrip;
 
 struct TlPainter {
     TlTheme theme;
     TlDecodeParts waiting;
     TlFont *font, *bold_font, *small_font;
+    TlColor palette[TL_N_SWATCHES];
     GPtrArray *colored_traces;
     GPtrArray *type_colors; /* for each of those traces, a TlColor for each type */
     GArray *columns;
@@ -49,6 +72,7 @@ typedef struct {
     TlStrip *strips;
     size_t n_strips;
     float busiest; /* the most events in any column */
+    bool dims;     /* a search is on, and what does not match is shown too */
 } TlPaint;
 
 static inline void tl_paint_rectangle(cairo_t *cr, TlColor color, double x, double y, double width,
@@ -80,12 +104,21 @@ double tl_paint_x_of(const TlPaint *paint, int64_t time);
 
 TlColor tl_paint_event_color(const TlPaint *paint, const TlStrip *strip, uint16_t type);
 
+/* Fills the cell of a row's label, and returns where its text begins. */
+double tl_paint_label_cell(const TlPaint *paint, const TlStrip *strip);
+
+void tl_paint_outline(const TlPaint *paint, const TlRow *row, TlBox shape, double line_width);
+void tl_paint_centred_chip(const TlPaint *paint, const char *text, TlColor color, double middle, double y);
+
 void tl_paint_overview(const TlPaint *paint);
 void tl_paint_ruler(const TlPaint *paint);
 void tl_paint_label(const TlPaint *paint, const TlStrip *strip);
 int tl_paint_measure_labels(TlPainter *painter, const TlScene *scene);
-void tl_paint_bars(TlPaint *paint);
+void tl_paint_count_events(TlPaint *paint);
+void tl_paint_bars(const TlPaint *paint);
 void tl_paint_boxes(const TlPaint *paint, const TlStrip *strip);
 void tl_paint_losses(const TlPaint *paint);
 void tl_paint_overlay(const TlPaint *paint, const TlPointer *pointer);
 void tl_paint_pins(const TlPaint *paint);
+void tl_paint_outline_item(const TlPaint *paint, const TlItem *item, double line_width);
+void tl_paint_wakeup(const TlPaint *paint, const TlItem *item);

@@ -1,5 +1,5 @@
 #include "view/navigate.h"
-#include "view/paint.h"
+#include "view/row-kind.h"
 
 #include <math.h>
 
@@ -24,6 +24,8 @@ TlPainter *tl_painter_new(PangoContext *context, const TlTheme *theme, TlPaintMo
         .pin_boxes = g_array_new(FALSE, FALSE, sizeof(TlBox)),
         .provisional = g_array_new(FALSE, FALSE, sizeof(TlEventRef)),
     };
+    for (TlSwatch swatch = 0; swatch < TL_N_SWATCHES; swatch++)
+        painter->palette[swatch] = tl_theme_color_of_swatch(theme, swatch);
     return painter;
 }
 
@@ -86,6 +88,7 @@ static TlPaint begin_paint(TlPainter *painter, cairo_t *cr, const TlScene *scene
     TlPaint paint = {painter,     &painter->theme, cr, scene, tl_scene_left(scene), MAX((int)scale, 1),
                      .busiest = 1};
     paint.n_columns = (scene->width - paint.left) * paint.scale;
+    paint.dims = scene->content->matches && scene->content->matches != scene->content->shown;
     TlClock clock = tl_scene_clock(scene);
     double step_width = PIXELS_PER_STEP * tl_font_height(painter->small_font) / 14;
     paint.ruler = tl_ruler_new(&scene->view->viewport, &clock, (scene->width - paint.left) / step_width);
@@ -95,8 +98,8 @@ static TlPaint begin_paint(TlPainter *painter, cairo_t *cr, const TlScene *scene
 static TlColor row_background(const TlPaint *paint, const TlRow *row)
 {
     const TlTheme *theme = paint->theme;
-    bool striped = (row - paint->scene->rows->rows) % 2 == 1;
-    TlColor color = row->is_group ? theme->band : striped ? theme->stripe : theme->background;
+
+    TlColor color = row->is_group ? theme->band : row->is_striped ? theme->stripe : theme->background;
     return tl_view_track(paint->scene->view, row->name)->selected ? tl_color_mix(color, theme->accent, 0.12)
                                                                   : color;
 }
@@ -115,8 +118,9 @@ static void add_strips(const TlPaint *paint, GArray *strips, size_t first, size_
             .clip_top = MAX(top, clip_top),
             .clip_bottom = MIN(top + row->height, clip_bottom),
             .background = row_background(paint, row),
-            .type_colors = paint->painter->type_colors->pdata[row->tracks[0]->layer],
-            .track_color = tl_theme_color_of_track(paint->theme, row->label),
+            .type_colors = paint->painter->type_colors->pdata[row->lane.layer],
+            .track_color = row->has_events ? paint->painter->palette[tl_swatch_of_track(row->label)] : 0,
+            .captioned = g_array_new(FALSE, FALSE, sizeof(TlCaptioned)),
         };
         g_array_append_val(strips, strip);
     }
@@ -180,14 +184,18 @@ void tl_painter_paint(TlPainter *painter, cairo_t *cr, TlScene *scene)
     tl_paint_overview(&paint);
     tl_paint_ruler(&paint);
     paint_empty_space(&paint);
+    tl_paint_count_events(&paint);
     tl_paint_bars(&paint);
     tl_paint_losses(&paint);
     for (size_t i = 0; i < paint.n_strips; i++) {
         const TlStrip *strip = &paint.strips[i];
         tl_paint_clip(cr, 0, strip->clip_top, scene->width, strip->clip_bottom);
-        tl_paint_label(&paint, strip);
-        tl_paint_boxes(&paint, strip);
+        tl_row_class(strip->row->lane.kind)->annotate(&paint, strip);
+        if (i > 0 && strip[-1].row->is_attached && !strip->row->is_attached &&
+            rows->track_height >= TL_LEAST_TEXT_HEIGHT)
+            tl_paint_rectangle(cr, painter->theme.grid, 0, strip->top, scene->width, 1);
         cairo_restore(cr);
+        g_array_unref(strip->captioned);
     }
     paint_borders(&paint);
 }

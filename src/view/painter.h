@@ -14,6 +14,8 @@ typedef struct {
     double x;
     bool has_event;
     TlEventRef event;
+    bool has_item;
+    TlItem item;
     TlRange zoom; /* being dragged */
     int drop_y;   /* where dragged tracks would land, or 0 */
 } TlPointer;

@@ -1,8 +1,11 @@
 #include "view/rows.h"
 
 #include "base/text.h"
+#include "view/lane-rows.h"
+#include "view/row-kind.h"
 
 #define LEAST_AUTOMATIC_HEIGHT 24
+#define LEAST_HEIGHT_AMONG_LANES 20
 #define MOST_AUTOMATIC_HEIGHT 44
 #define HEADING_HEIGHT 22
 
@@ -64,6 +67,7 @@ typedef struct {
     TlRows *rows;
     GArray *list;
     const TlTrackInfo **next_member;
+    TlLaneRows lanes;
 } Layout;
 
 static bool mentions(const char *text, const char *search)
@@ -88,6 +92,7 @@ static bool is_wanted(const Layout *layout, const TlTrackInfo *info, const TlTra
 
 static void add_row(Layout *layout, TlRow row)
 {
+    row.lane = (TlLaneId){TL_ROW_EVENTS, row.tracks[0]->layer, row.tracks[0]->track, 0};
     const char *title = tl_view_track(layout->view, row.name)->title;
     if (title) {
         g_autofree char *printable = tl_text_printable(title);
@@ -102,6 +107,7 @@ static void add_track(Layout *layout, const TlTrackInfo *const *track, bool pinn
 {
     add_row(layout, (TlRow){(*track)->name, (*track)->label, track, 1, .is_indented = indented,
                             .is_pinned = pinned, .has_events = true});
+    tl_lane_rows_add_under(&layout->lanes);
 }
 
 static void add_group(Layout *layout, const GPtrArray *members, bool pinned)
@@ -127,6 +133,7 @@ static const TlTrackGroup *group_of(const Layout *layout, const TlTrackInfo *inf
 /* A group stands where its first track would. */
 static void add_section(Layout *layout, const GPtrArray *tracks, bool pinned)
 {
+    tl_lane_rows_add_top(&layout->lanes, pinned);
     g_autofree GPtrArray **members = g_new0(GPtrArray *, layout->content->tracks->n_groups + 1);
     for (guint i = 0; i < tracks->len; i++) {
         const TlTrackGroup *group = group_of(layout, tracks->pdata[i], pinned);
@@ -147,32 +154,49 @@ static void add_section(Layout *layout, const GPtrArray *tracks, bool pinned)
     }
 }
 
-static void stack_rows(TlRows *rows, int track_height, int room)
+static int height_of(const TlRow *row, int track_height)
 {
-    if (track_height == 0) {
-        int n_tracks = 0;
-        for (size_t i = 0; i < rows->n_rows && room > 0; i++) {
-            n_tracks += rows->rows[i].has_events;
-            room -= rows->rows[i].has_events ? 0 : HEADING_HEIGHT;
-        }
-        track_height = CLAMP(room / MAX(n_tracks, 1), LEAST_AUTOMATIC_HEIGHT, MOST_AUTOMATIC_HEIGHT);
+    bool is_heading = row->is_group && !row->has_events;
+    return is_heading ? MIN(track_height, HEADING_HEIGHT)
+                      : tl_row_class(row->lane.kind)->height(track_height);
+}
+
+/* Only the rows of events stretch. */
+static int automatic_height(const TlRows *rows, int room)
+{
+    int n_tracks = 0;
+    int least = LEAST_AUTOMATIC_HEIGHT;
+    for (const TlRow *row = rows->rows; row < rows->rows + rows->n_rows && room > 0; row++) {
+        n_tracks += row->has_events;
+        room -= row->has_events ? 0 : height_of(row, MOST_AUTOMATIC_HEIGHT);
+        least = row->is_attached ? LEAST_HEIGHT_AMONG_LANES : least;
     }
+    return CLAMP(room / MAX(n_tracks, 1), least, MOST_AUTOMATIC_HEIGHT);
+}
+
+static void stack_rows(TlRows *rows, int track_height)
+{
     rows->track_height = track_height;
+    bool striped = true;
     for (TlRow *row = rows->rows; row < rows->rows + rows->n_rows; row++) {
         int *total = row->is_pinned ? &rows->pinned_height : &rows->scrolling_height;
+        striped ^= !row->is_attached;
+        row->is_striped = striped;
         row->y = *total;
-        row->height = row->has_events ? track_height : MIN(track_height, HEADING_HEIGHT);
+        row->height = height_of(row, track_height);
         *total = (int)MIN((int64_t)*total + row->height, INT32_MAX / 2);
     }
 }
 
-TlRows *tl_rows_new(const TlContent *content, const TlView *view, const GPtrArray *ordered, int room)
+TlRows *tl_rows_new(const TlContent *content, const TlAnalyses *analyses, const TlView *view,
+                    const GPtrArray *ordered, int room)
 {
     TlRows *rows = g_new0(TlRows, 1);
     rows->members = g_new(const TlTrackInfo *, ordered->len + 1);
     rows->row_of_track = memset(g_new(uint32_t, ordered->len + 1), 0xff, ordered->len * sizeof(uint32_t));
     rows->titles = g_string_chunk_new(256);
-    Layout layout = {content, view, rows, g_array_sized_new(FALSE, FALSE, sizeof(TlRow), 1), rows->members};
+    GArray *list = g_array_sized_new(FALSE, FALSE, sizeof(TlRow), 1);
+    Layout layout = {content, view, rows, list, rows->members, {view, analyses, list, rows->titles}};
 
     g_autoptr(GPtrArray) pinned = g_ptr_array_new();
     g_autoptr(GPtrArray) scrolling = g_ptr_array_new();
@@ -192,7 +216,7 @@ TlRows *tl_rows_new(const TlContent *content, const TlView *view, const GPtrArra
     add_section(&layout, scrolling, false);
     rows->n_rows = layout.list->len;
     rows->rows = (TlRow *)g_array_free(layout.list, FALSE);
-    stack_rows(rows, view->track_height, room);
+    stack_rows(rows, view->track_height ? view->track_height : automatic_height(rows, room));
     return rows;
 }
 

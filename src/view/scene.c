@@ -1,5 +1,7 @@
 #include "view/scene.h"
 
+#include "view/item.h"
+
 #define LEAST_LABEL_WIDTH 60
 #define USUAL_LABEL_WIDTH 130
 #define MOST_FITTING_LABEL_WIDTH 300
@@ -26,6 +28,7 @@ void tl_scene_free(TlScene *scene)
     g_array_unref(scene->pins);
     tl_rows_free(scene->rows);
     g_ptr_array_unref(scene->ordered);
+    g_clear_pointer(&scene->analyses, tl_analyses_unref);
     tl_content_unref(scene->content);
     tl_view_free(scene->view);
     g_free(scene);
@@ -45,6 +48,10 @@ void tl_scene_set_content(TlScene *scene, TlContent *content)
 {
     g_autoptr(TlContent) earlier = scene->content;
     scene->content = tl_content_ref(content);
+    if (scene->analyses && !tl_analyses_fit(scene->analyses, content)) {
+        g_clear_pointer(&scene->analyses, tl_analyses_unref);
+        scene->has_item = false;
+    }
     if (!earlier || earlier->tracks != content->tracks) {
         scene->fitting_label_width = 0;
         g_ptr_array_set_size(scene->decoders, 0);
@@ -54,6 +61,17 @@ void tl_scene_set_content(TlScene *scene, TlContent *content)
     }
     confine_viewport(scene);
     tl_scene_reorder(scene);
+}
+
+void tl_scene_set_analyses(TlScene *scene, TlAnalyses *analyses)
+{
+    if (!tl_analyses_fit(analyses, scene->content))
+        return;
+    g_autoptr(TlAnalyses) earlier = scene->analyses;
+    scene->analyses = tl_analyses_ref(analyses);
+
+    tl_scene_find_events(scene);
+    tl_scene_arrange(scene);
 }
 
 void tl_scene_resize(TlScene *scene, int width, int height)
@@ -75,7 +93,8 @@ void tl_scene_reorder(TlScene *scene)
 void tl_scene_arrange(TlScene *scene)
 {
     g_clear_pointer(&scene->rows, tl_rows_free);
-    scene->rows = tl_rows_new(scene->content, scene->view, scene->ordered, scene->height - TL_TRACKS_TOP);
+    scene->rows = tl_rows_new(scene->content, scene->analyses, scene->view, scene->ordered,
+                              scene->height - TL_TRACKS_TOP);
     tl_scene_scroll_to(scene, scene->view->scroll);
 }
 
@@ -84,6 +103,7 @@ void tl_scene_find_events(TlScene *scene)
     const TlView *view = scene->view;
     scene->has_selection =
         view->has_selection && tl_content_find(scene->content, view->selection, &scene->selection);
+    scene->has_item = view->has_item && tl_item_find(scene, view->item, &scene->item);
     g_array_set_size(scene->pins, 0);
     for (guint i = 0; i < view->pins->len; i++) {
         TlEventRef event;
@@ -109,11 +129,20 @@ void tl_scene_scroll_to(TlScene *scene, int scroll)
 
 void tl_scene_select(TlScene *scene, const TlEventRef *event)
 {
+    scene->has_item = scene->view->has_item = false;
     scene->has_selection = scene->view->has_selection = event != NULL;
     if (event) {
         scene->selection = *event;
         scene->view->selection = tl_content_id_of(scene->content, *event);
     }
+}
+
+void tl_scene_select_item(TlScene *scene, const TlItem *item)
+{
+    tl_scene_select(scene, NULL);
+    scene->has_item = scene->view->has_item = true;
+    scene->item = *item;
+    scene->view->item = tl_item_id_of(scene, item);
 }
 
 void tl_scene_toggle_pin(TlScene *scene, TlEventRef event)

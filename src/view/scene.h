@@ -10,10 +10,17 @@
 #define TL_RULER_HEIGHT 26
 #define TL_TRACKS_TOP (TL_OVERVIEW_HEIGHT + TL_RULER_HEIGHT)
 
+/* Something in a lane: see item.h. */
+typedef struct {
+    TlLaneId lane;
+    TlInterval interval; /* on its trace's own clock */
+} TlItem;
+
 typedef struct {
     TlView *view;
     TlContent *content;
-    GPtrArray *ordered; /* from tl_tracks_in_order() */
+    TlAnalyses *analyses; /* NULL until they are ready */
+    GPtrArray *ordered;   /* from tl_tracks_in_order() */
     TlRows *rows;
     int width, height;
     int fitting_label_width; /* as measured by the painter; 0 until then */
@@ -21,6 +28,8 @@ typedef struct {
     /* The view's selection and pins, as far as the traces have them. */
     bool has_selection;
     TlEventRef selection;
+    bool has_item;
+    TlItem item;
     GArray *pins; /* TlEventRef */
 
     GArray *past, *future; /* TlViewport, for going back and forward */
@@ -31,7 +40,11 @@ typedef struct {
 TlScene *tl_scene_new(TlView *view, TlContent *content, int width, int height);
 void tl_scene_free(TlScene *scene);
 
+/* Drops analyses that are not of the new content's tracks. */
 void tl_scene_set_content(TlScene *scene, TlContent *content);
+
+/* Takes a reference, unless they are not of the content's tracks. */
+void tl_scene_set_analyses(TlScene *scene, TlAnalyses *analyses);
 void tl_scene_resize(TlScene *scene, int width, int height);
 
 /* After changing the view: its order or sort; else what decides the rows; its selection or pins. */
@@ -42,8 +55,9 @@ void tl_scene_find_events(TlScene *scene);
 void tl_scene_set_viewport(TlScene *scene, TlViewport viewport);
 void tl_scene_scroll_to(TlScene *scene, int scroll);
 
-/* `event` may be NULL. */
+/* One event or one item is selected at a time. A NULL `event` selects nothing. */
 void tl_scene_select(TlScene *scene, const TlEventRef *event);
+void tl_scene_select_item(TlScene *scene, const TlItem *item);
 void tl_scene_toggle_pin(TlScene *scene, TlEventRef event);
 
 /* Where the labels end and the events begin. */

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#define N_HUES 18
+#define N_HUES (TL_N_SWATCHES / 2)
 
 static double channel(TlColor color, int shift)
 {
@@ -46,6 +46,10 @@ TlTheme tl_theme_new(TlColor background, TlColor foreground, TlColor accent)
         .match = dark ? 0xffb340 : 0xe66100,
         .marker = dark ? 0xc88be0 : 0x813d9c,
         .loss = dark ? 0xf66151 : 0xc01c28,
+        .states = {[TL_STATE_RUNNING] = dark ? 0x4fae7c : 0x3a9e6b,
+                   [TL_STATE_RUNNABLE] = dark ? 0xe0b040 : 0xe5a50a,
+                   [TL_STATE_SLEEPING] = tl_color_mix(background, foreground, 0.22),
+                   [TL_STATE_BLOCKED] = dark ? 0xe0705f : 0xd0503f},
     };
 }
 
@@ -79,17 +83,32 @@ static TlColor from_oklch(double lightness, double chroma, double hue)
            encode_srgb(-0.0041961 * l - 0.7034186 * m + 1.7076147 * s);
 }
 
-static TlColor color_of_stem(const TlTheme *theme, const char *stem, size_t length, double lighter)
+static TlSwatch swatch_of_stem(const char *stem, size_t length)
 {
     uint32_t hash = 2166136261U;
     for (size_t i = 0; i < length; i++)
         hash = (hash ^ (uint8_t)stem[i]) * 16777619U;
-    hash = (hash ^ hash >> 15) * 0x2c1b3c6dU >> 8;
-    double hue = 2 * G_PI * (hash % N_HUES + 0.5) / N_HUES;
+    return ((hash ^ hash >> 15) * 0x2c1b3c6dU >> 8) % TL_N_SWATCHES;
+}
+
+static TlColor shade(const TlTheme *theme, TlSwatch swatch, double lighter)
+{
+    double hue = 2 * G_PI * (swatch % N_HUES + 0.5) / N_HUES;
     /* Yellows turn muddy unless they are lighter than the other hues. */
     double yellowness = pow(MAX(cos(hue - 1.6), 0), 2);
-    double lightness = (theme->dark ? 0.63 : 0.57) + 0.09 * (hash / N_HUES % 2) + 0.07 * yellowness + lighter;
+    double lightness =
+        (theme->dark ? 0.63 : 0.57) + (swatch < N_HUES ? 0 : 0.09) + 0.07 * yellowness + lighter;
     return from_oklch(lightness, theme->dark ? 0.115 : 0.13, hue);
+}
+
+TlColor tl_theme_color_of_swatch(const TlTheme *theme, TlSwatch swatch)
+{
+    return shade(theme, swatch, 0);
+}
+
+TlSwatch tl_swatch_of_name(const char *name)
+{
+    return swatch_of_stem(name, strlen(name));
 }
 
 TlColor tl_theme_color_of_name(const TlTheme *theme, const char *name)
@@ -105,9 +124,9 @@ TlColor tl_theme_color_of_name(const TlTheme *theme, const char *name)
         size_t size = strlen(endings[i].word);
         if (length > size + 1 && strchr("-_/ ", name[length - size - 1]) &&
             g_ascii_strncasecmp(name + length - size, endings[i].word, size) == 0)
-            return color_of_stem(theme, name, length - size - 1, endings[i].is_end ? 0.05 : 0);
+            return shade(theme, swatch_of_stem(name, length - size - 1), endings[i].is_end ? 0.05 : 0);
     }
-    return color_of_stem(theme, name, length, 0);
+    return shade(theme, swatch_of_stem(name, length), 0);
 }
 
 TlColor tl_theme_color_of_type(const TlTheme *theme, const TlEventType *type)
@@ -118,10 +137,15 @@ TlColor tl_theme_color_of_type(const TlTheme *theme, const TlEventType *type)
     return type->kind == TL_KIND_META ? tl_color_mix(color, 0x909090, 0.55) : color;
 }
 
-TlColor tl_theme_color_of_track(const TlTheme *theme, const char *label)
+TlSwatch tl_swatch_of_track(const char *label)
 {
     size_t length = strcspn(label, "(");
     while (length > 0 && label[length - 1] == ' ')
         length--;
-    return color_of_stem(theme, label, length, 0);
+    return swatch_of_stem(label, length);
+}
+
+TlColor tl_theme_color_of_track(const TlTheme *theme, const char *label)
+{
+    return shade(theme, tl_swatch_of_track(label), 0);
 }

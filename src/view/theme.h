@@ -1,11 +1,15 @@
 #pragma once
 
-#include "model/event.h"
+#include "model/meaning.h"
 
 #include <cairo.h>
 
 /* 0xRRGGBB */
 typedef uint32_t TlColor;
+
+/* One of the colours that names have, whatever the theme. */
+typedef uint8_t TlSwatch;
+#define TL_N_SWATCHES 36
 
 typedef struct {
     bool dark;
@@ -23,6 +27,7 @@ typedef struct {
     TlColor match;
     TlColor marker;
     TlColor loss;
+    TlColor states[TL_N_STATES];
 } TlTheme;
 
 TlTheme tl_theme_new(TlColor background, TlColor foreground, TlColor accent);
@@ -37,6 +42,10 @@ TlColor tl_theme_color_of_type(const TlTheme *theme, const TlEventType *type);
 
 /* By the label up to its "(", so that a process keeps its colour whatever its id. */
 TlColor tl_theme_color_of_track(const TlTheme *theme, const char *label);
+
+TlSwatch tl_swatch_of_name(const char *name);
+TlSwatch tl_swatch_of_track(const char *label);
+TlColor tl_theme_color_of_swatch(const TlTheme *theme, TlSwatch swatch);
 
 /* `share` of the way from `from` to `to`. */
 TlColor tl_color_mix(TlColor from, TlColor to, double share);

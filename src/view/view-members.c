@@ -85,7 +85,8 @@ typedef struct {
 static bool has_settings(const void *value)
 {
     const TlTrackSettings *track = value;
-    return track->pinned || track->hidden || track->folded || track->selected || track->slew || track->title;
+    return track->pinned || track->hidden || track->folded || track->deep || track->selected || track->slew ||
+           track->title;
 }
 
 static void code_track(const TlCodec *codec, guint number, void *data)
@@ -102,6 +103,7 @@ static void code_track(const TlCodec *codec, guint number, void *data)
     tl_codec_bool(codec, "pinned", &track->pinned);
     tl_codec_bool(codec, "hidden", &track->hidden);
     tl_codec_bool(codec, "folded", &track->folded);
+    tl_codec_bool(codec, "all_span_lanes", &track->deep);
     tl_codec_bool(codec, "selected", &track->selected);
     tl_codec_int64(codec, "slew_ns", &track->slew);
 }
@@ -156,11 +158,78 @@ static void code_pin(const TlCodec *codec, guint number, void *pins)
     code_event(codec, &g_array_index((GArray *)pins, TlEventId, number));
 }
 
+static void code_span_rule(const TlCodec *codec, guint number, void *data)
+{
+    TlRules *rules = data;
+    g_autoptr(TlSpanRule) fresh = g_new0(TlSpanRule, 1);
+    TlSpanRule *rule = codec->writing ? rules->spans->pdata[number] : fresh;
+    tl_codec_text(codec, "begin", &rule->begin_type);
+    tl_codec_text(codec, "end", &rule->end_type);
+    tl_codec_text(codec, "field", &rule->field);
+    if (rule->begin_type && rule->end_type)
+        tl_rules_add_span(rules, rule);
+    else
+        tl_codec_fail(codec, "spans", "a list of objects with a begin and an end");
+}
+
+static void code_counter(const TlCodec *codec, guint number, void *data)
+{
+    TlRules *rules = data;
+    TlCounterRule fresh = {0};
+    TlCounterRule *rule = codec->writing ? rules->counters->pdata[number] : &fresh;
+    tl_codec_text(codec, "type", &rule->type);
+    tl_codec_text(codec, "field", &rule->field);
+    tl_codec_text(codec, "track", &rule->track);
+    if (rule->type && rule->field)
+        tl_rules_add_counter(rules, rule);
+    else
+        tl_codec_fail(codec, "counters", "a list of objects with a type and a field");
+    g_free(fresh.type);
+    g_free(fresh.field);
+    g_free(fresh.track);
+}
+
+static void code_number(const TlCodec *codec, const char *key, uint32_t *number)
+{
+    int value = (int)*number;
+    tl_codec_int(codec, key, &value, 0, INT32_MAX);
+    *number = (uint32_t)value;
+}
+
+static void code_item(const TlCodec *codec, TlItemId *item)
+{
+    static const char *const kinds[] = {"event", "span", "state", "slice", "value", NULL};
+    int trace = (int)item->lane.layer + 1;
+    item->lane.kind = tl_codec_choice(codec, "kind", item->lane.kind, kinds);
+    tl_codec_int(codec, "trace", &trace, 1, MOST_TRACES);
+    item->lane.layer = (uint32_t)MAX(trace, 1) - 1;
+    code_number(codec, "lane", &item->lane.owner);
+    code_number(codec, "depth", &item->lane.depth);
+    tl_codec_int64(codec, "time_ns", &item->since_begin);
+    tl_codec_int64(codec, "length_ns", &item->length);
+}
+
+static void code_lanes(const TlCodec *codec, TlView *view)
+{
+    TlRules *rules = &view->rules;
+    tl_codec_list(codec, "spans", rules->spans->len, code_span_rule, rules);
+    tl_codec_text(codec, "ready", &rules->ready);
+    tl_codec_text(codec, "running", &rules->running);
+    tl_codec_list(codec, "counters", rules->counters->len, code_counter, rules);
+    tl_codec_bool(codec, "hide_spans", &view->hide_spans);
+    tl_codec_bool(codec, "hide_cpus", &view->hide_cpus);
+    tl_codec_bool(codec, "hide_states", &view->hide_states);
+    TlCodec inner;
+    if (tl_codec_object(codec, "selected_interval", &view->has_item, &inner))
+        code_item(&inner, &view->item);
+}
+
 static void code_snapshot_members(const TlCodec *codec, TlView *view)
 {
     code_look(codec, view);
     code_events(codec, view);
     code_tracks(codec, view);
+    code_lanes(codec, view);
     TlCodec inner;
     if (tl_codec_object(codec, "selected_range", &view->range.active, &inner)) {
         tl_codec_time(&inner, "from_ns", &view->range.from);

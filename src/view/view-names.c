@@ -27,13 +27,19 @@ static const char *successor_of(const Names *names, const char *name)
     return stem ? g_hash_table_lookup(names->by_stem, stem) : NULL;
 }
 
+static void rename_track(const Names *names, char **name)
+{
+    const char *successor = *name ? successor_of(names, *name) : NULL;
+    if (successor)
+        tl_view_set_text(name, successor);
+}
+
 static void adopt(const Names *names, TlView *view)
 {
-    for (guint i = 0; i < view->order->len; i++) {
-        const char *successor = successor_of(names, view->order->pdata[i]);
-        if (successor)
-            tl_view_set_text((char **)&view->order->pdata[i], successor);
-    }
+    for (guint i = 0; i < view->order->len; i++)
+        rename_track(names, (char **)&view->order->pdata[i]);
+    for (guint i = 0; i < view->rules.counters->len; i++)
+        rename_track(names, &((TlCounterRule *)view->rules.counters->pdata[i])->track);
     g_autoptr(GList) known = g_hash_table_get_keys(view->tracks);
     for (GList *each = known; each; each = each->next) {
         const char *successor = successor_of(names, each->data);
@@ -50,7 +56,8 @@ static void adopt(const Names *names, TlView *view)
 
 void tl_view_adopt_names(TlView *view, const TlTrackList *list)
 {
-    if (view->order->len == 0 && g_hash_table_size(view->tracks) == 0 && view->snapshots->len == 0)
+    if (view->order->len == 0 && g_hash_table_size(view->tracks) == 0 && view->snapshots->len == 0 &&
+        view->rules.counters->len == 0)
         return;
     g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) by_stem = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

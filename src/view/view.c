@@ -30,6 +30,7 @@ TlView *tl_view_new(void)
 {
     TlView *view = g_new0(TlView, 1);
     make_containers(view);
+    view->rules = tl_rules_new();
     return view;
 }
 
@@ -41,6 +42,7 @@ void tl_view_free(TlView *view)
     g_free(view->anomalies.name);
     g_free(view->anomalies.field);
     g_free(view->track_search);
+    tl_rules_clear(&view->rules);
     g_array_unref(view->shifts);
     g_hash_table_unref(view->types);
     g_hash_table_unref(view->tracks);
@@ -67,6 +69,7 @@ TlView *tl_view_snapshot(const TlView *view)
     copy->anomalies.name = g_strdup(view->anomalies.name);
     copy->anomalies.field = g_strdup(view->anomalies.field);
     copy->track_search = g_strdup(view->track_search);
+    copy->rules = tl_rules_copy(&view->rules);
     make_containers(copy);
     g_array_append_vals(copy->shifts, view->shifts->data, view->shifts->len);
     g_array_append_vals(copy->pins, view->pins->data, view->pins->len);

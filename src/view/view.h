@@ -4,6 +4,7 @@
 
 #include "model/align.h"
 #include "model/regroup.h"
+#include "view/rules.h"
 #include "view/viewport.h"
 
 #define TL_MIN_TRACK_HEIGHT 2
@@ -25,7 +26,9 @@ typedef enum {
 
 /* Of a track or of a group of tracks. */
 typedef struct {
-    bool pinned, hidden, folded, selected;
+    bool pinned, hidden, selected;
+    bool folded; /* a group hides its tracks, and a track its spans */
+    bool deep;   /* shows more than the usual number of span lanes */
     int64_t slew;
     char *title; /* shown in place of the label, or NULL */
 } TlTrackSettings;
@@ -41,6 +44,31 @@ typedef struct {
     int64_t since_begin; /* of its own trace */
     uint64_t locator;
 } TlEventId;
+
+typedef enum {
+    TL_ROW_EVENTS,
+    TL_ROW_SPANS,
+    TL_ROW_STATES,
+    TL_ROW_CPU,
+    TL_ROW_COUNTER,
+    TL_ROW_CPU_HEADING,
+    TL_ROW_DEEPER, /* stands for the span lanes that are left out */
+} TlRowKind;
+
+/* What a row shows. */
+typedef struct {
+    TlRowKind kind;
+    uint32_t layer;
+    uint32_t owner; /* the number of a track, or the place of a CPU or a plot in the analyses */
+    uint32_t depth; /* of spans */
+} TlLaneId;
+
+/* A span, a slice, a state or a counter's value. */
+typedef struct {
+    TlLaneId lane;
+    int64_t since_begin; /* of its own trace */
+    int64_t length;
+} TlItemId;
 
 typedef struct {
     bool active;
@@ -65,6 +93,10 @@ typedef struct TlView {
     TlAnomalySearch anomalies; /* takes the filter's place */
     bool only_matches;
 
+    /* What the events mean, and which lanes show it. */
+    TlRules rules;
+    bool hide_spans, hide_cpus, hide_states;
+
     /* Which tracks are shown, and in which order. */
     GHashTable *tracks; /* TlTrackSettings by name */
     GPtrArray *order;   /* names; the tracks that it lacks follow, sorted */
@@ -85,6 +117,8 @@ typedef struct TlView {
     TlRange range;
     bool has_selection;
     TlEventId selection;
+    bool has_item; /* selected in place of an event */
+    TlItemId item;
     GArray *markers;      /* TlMarker, by time */
     GArray *pins;         /* TlEventId */
     GPtrArray *columns;   /* the fields that the event table shows */

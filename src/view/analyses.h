@@ -1,0 +1,45 @@
+/* The spans, scheduling and counters of a content. They are worked out off the main thread after the first
+ * picture, depend on neither filters nor shifts, and never change. */
+#pragma once
+
+#include "analysis/counter.h"
+#include "analysis/scheduling.h"
+#include "view/content.h"
+#include "view/theme.h"
+
+typedef struct {
+    TlGrouping *grouping;
+    TlSpans *spans;
+    TlSched *sched;
+    TlSwatch *span_swatches;   /* by label */
+    TlSwatch *thread_swatches; /* by place in sched->threads */
+} TlAnalysedLayer;
+
+/* One of the view's counters in one trace. */
+typedef struct {
+    TlCounterRule *rule;
+    uint32_t layer;
+    size_t track; /* or TL_ALL_TRACKS */
+    TlCounter *counter;
+} TlPlot;
+
+typedef struct {
+    const TlAnalysedLayer *layers;
+    size_t n_layers;
+    const TlPlot *plots; /* those that have points */
+    size_t n_plots;
+} TlAnalyses;
+
+/* What `earlier` (or NULL) has already worked out is taken from it. */
+TlAnalyses *tl_analyses_build(const TlContent *content, const TlView *view, const TlAnalyses *earlier,
+                              TlProgress *progress, GError **error);
+TlAnalyses *tl_analyses_ref(TlAnalyses *analyses);
+void tl_analyses_unref(TlAnalyses *analyses);
+
+/* Whether they are of the content's tracks, and so can be drawn with it. */
+bool tl_analyses_fit(const TlAnalyses *analyses, const TlContent *content);
+
+/* Whether building them again would give the same. */
+bool tl_analyses_are_current(const TlAnalyses *analyses, const TlContent *content, const TlView *view);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlAnalyses, tl_analyses_unref)

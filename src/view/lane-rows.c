@@ -1,0 +1,134 @@
+#include "view/lane-rows.h"
+
+#include "base/text.h"
+
+static const char *keep(const TlLaneRows *layout, char *raw)
+{
+    g_autofree char *printable = tl_text_printable(raw);
+    g_free(raw);
+    return g_string_chunk_insert(layout->titles, printable);
+}
+
+/* Names are as in the track list, with a word in front that no process has. */
+static const char *make_name(const TlLaneRows *layout, uint32_t layer, const char *kind, const char *label)
+{
+    return keep(layout, layer > 0 ? g_strdup_printf("%u: %s %s", layer + 1, kind, label)
+                                  : g_strjoin(" ", kind, label, NULL));
+}
+
+static bool is_wanted(const TlLaneRows *layout, const TlRow *row)
+{
+    const TlTrackSettings *settings = tl_view_track(layout->view, row->name);
+    const char *search = layout->view->track_search;
+    return !settings->hidden && settings->pinned == row->is_pinned &&
+           (row->is_pinned || !search || strcasestr(row->label, search));
+}
+
+static void add_cpus(const TlLaneRows *layout, uint32_t layer, bool pinned)
+{
+    const TlAnalysedLayer *analysed = &layout->analyses->layers[layer];
+    const TlSched *sched = analysed->sched;
+    const TlGrouping *grouping = analysed->grouping;
+    if (sched->n_cpus == 0 || layout->view->hide_cpus ||
+        (layout->view->group_by == TL_GROUP_CPU &&
+         tl_track_key_kind(grouping->tracks[grouping->n_tracks - 1].key) == TL_TRACK_CPU))
+        return;
+    TlRow row = {make_name(layout, layer, "lanes", "CPUs"), "CPUs", .is_group = true, .is_pinned = pinned,
+                 .lane = {TL_ROW_CPU_HEADING, layer, 0, 0}};
+    if (!is_wanted(layout, &row))
+        return;
+    g_array_append_val(layout->list, row);
+    for (uint32_t i = 0; i < sched->n_cpus && !tl_view_track(layout->view, row.name)->folded; i++) {
+        const char *label = keep(layout, g_strdup_printf("CPU %" G_GINT64_FORMAT, sched->cpus[i].cpu));
+        TlRow cpu = {row.name, label, .is_indented = true, .is_pinned = pinned,
+                     .lane = {TL_ROW_CPU, layer, i, 0}};
+        g_array_append_val(layout->list, cpu);
+    }
+}
+
+void tl_lane_rows_add_top(const TlLaneRows *layout, bool pinned)
+{
+    const TlAnalyses *analyses = layout->analyses;
+    for (uint32_t i = 0; analyses && i < analyses->n_plots; i++) {
+        const TlPlot *plot = &analyses->plots[i];
+        if (plot->track != TL_ALL_TRACKS)
+            continue;
+        g_autofree char *both = g_strjoin(" of ", plot->rule->field, plot->rule->type, NULL);
+        TlRow row = {make_name(layout, plot->layer, "counter", both),
+                     keep(layout, g_strdup(plot->rule->field)), .is_pinned = pinned,
+                     .lane = {TL_ROW_COUNTER, plot->layer, i, 0}};
+        if (is_wanted(layout, &row))
+            g_array_append_val(layout->list, row);
+    }
+    for (uint32_t layer = 0; analyses && layer < analyses->n_layers; layer++)
+        add_cpus(layout, layer, pinned);
+}
+
+static void attach(const TlLaneRows *layout, TlRow row, TlRowKind kind, size_t owner, size_t depth,
+                   const char *label)
+{
+    row.label = label;
+    row.has_events = row.has_spans = false;
+    row.is_attached = true;
+    row.lane = (TlLaneId){kind, row.lane.layer, (uint32_t)owner, (uint32_t)depth};
+    g_array_append_val(layout->list, row);
+}
+
+static void add_scheduling(const TlLaneRows *layout, const TlRow *row, const TlAnalysedLayer *layer)
+{
+    const TlTrack *track = &layer->grouping->tracks[row->lane.owner];
+    const TlSchedThread *thread = layer->sched->n_threads ? tl_sched_find_thread(layer->sched, track) : NULL;
+    if (thread && !thread->is_idle && !layout->view->hide_states && tl_lane_count(thread->states) > 0)
+        attach(layout, *row, TL_ROW_STATES, row->lane.owner, 0, NULL);
+    if (layout->view->group_by != TL_GROUP_CPU || layout->view->hide_cpus)
+        return;
+    for (size_t i = 0; i < layer->sched->n_cpus; i++) {
+        if (track->key == tl_track_key(TL_TRACK_CPU, (uint64_t)layer->sched->cpus[i].cpu))
+            attach(layout, *row, TL_ROW_CPU, i, 0, "threads");
+    }
+}
+
+/* Adds the lanes of one chart, from `first` on, and returns where the next chart begins. */
+static size_t add_chart(const TlLaneRows *layout, const TlRow *row, const TlSpans *spans, size_t first)
+{
+    uint32_t track = row->lane.owner;
+    const TlSpanRule *rule = tl_spans_lane_rule(spans, track, first);
+    size_t end = first + 1;
+    while (end < tl_spans_n_lanes(spans, track) && tl_spans_lane_rule(spans, track, end) == rule)
+        end++;
+    size_t most = tl_view_track(layout->view, row->name)->deep ? TL_MOST_SPAN_LANES : TL_USUAL_SPAN_LANES;
+    /* A note in place of one lane would save nothing. */
+    size_t shown = end - first <= most + 1 ? end : first + most;
+    for (size_t depth = first; depth < shown; depth++) {
+        const char *label = rule && depth == first
+                                ? keep(layout, g_strjoin(" → ", rule->begin_type, rule->end_type, NULL))
+                                : NULL;
+        attach(layout, *row, TL_ROW_SPANS, track, depth, label);
+    }
+    if (shown < end) {
+        g_autofree char *count = tl_units_count(end - shown);
+        attach(layout, *row, TL_ROW_DEEPER, track, shown,
+               keep(layout, g_strconcat(count, " more lanes…", NULL)));
+    }
+    return end;
+}
+
+void tl_lane_rows_add_under(const TlLaneRows *layout)
+{
+    const TlAnalyses *analyses = layout->analyses;
+    if (!analyses)
+        return;
+    TlRow *last = &g_array_index(layout->list, TlRow, layout->list->len - 1);
+    const TlAnalysedLayer *layer = &analyses->layers[last->lane.layer];
+    size_t n_lanes = layout->view->hide_spans ? 0 : tl_spans_n_lanes(layer->spans, last->lane.owner);
+    last->has_spans = n_lanes > 0;
+    const TlRow row = *last;
+    add_scheduling(layout, &row, layer);
+    for (size_t depth = 0; depth < n_lanes && !tl_view_track(layout->view, row.name)->folded;)
+        depth = add_chart(layout, &row, layer->spans, depth);
+    for (size_t i = 0; i < analyses->n_plots; i++) {
+        const TlPlot *plot = &analyses->plots[i];
+        if (plot->layer == row.lane.layer && plot->track == row.lane.owner)
+            attach(layout, row, TL_ROW_COUNTER, i, 0, keep(layout, g_strdup(plot->rule->field)));
+    }
+}

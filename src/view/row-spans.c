@@ -1,0 +1,79 @@
+/* One depth of a track's flame chart, and the note that stands for the depths that are left out. */
+#include "base/text.h"
+#include "view/paint-lane.h"
+
+static int height(int track_height)
+{
+    return MIN(track_height, TL_LANE_HEIGHT);
+}
+
+static const TlLane *lane(const TlAnalyses *analyses, TlLaneId id)
+{
+    const TlAnalysedLayer *layer = &analyses->layers[id.layer];
+    return id.owner < layer->grouping->n_tracks && id.depth < tl_spans_n_lanes(layer->spans, id.owner)
+               ? tl_spans_lane(layer->spans, id.owner, id.depth)
+               : NULL;
+}
+
+static bool begins_with_match(const TlPaint *paint, const TlStrip *strip, const TlInterval *box)
+{
+    TlLaneId id = strip->row->lane;
+    const TlIndex *matches = paint->scene->content->matches->layers[id.layer].index;
+    return tl_index_rank_after(matches, id.owner, box->begin) > tl_index_rank(matches, id.owner, box->begin);
+}
+
+static void shape(const TlPaint *paint, TlStrip *strip, const TlBars *bars)
+{
+    const TlAnalysedLayer *layer = &paint->scene->analyses->layers[strip->row->lane.layer];
+    tl_paint_shape_boxes(paint, strip, bars, layer->span_swatches, begins_with_match);
+}
+
+static void annotate(const TlPaint *paint, const TlStrip *strip)
+{
+    const TlSpans *spans = paint->scene->analyses->layers[strip->row->lane.layer].spans;
+    tl_paint_minor_label(paint, strip);
+    for (guint i = 0; i < strip->captioned->len; i++) {
+        const TlCaptioned *box = &g_array_index(strip->captioned, TlCaptioned, i);
+        tl_paint_caption(paint, strip, box, tl_spans_name(spans, box->interval.label));
+    }
+}
+
+static void add_event(TlFacts *facts, const TlScene *scene, const char *name, TlEventRef event)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    tl_event_append_line(line, tl_scene_decode(scene, event, TL_DECODE_LABEL | TL_DECODE_NO_WAIT));
+    tl_facts_add(facts, name, tl_text_printable(line->str));
+}
+
+static void describe(const TlScene *scene, const TlItem *item, TlFacts *facts)
+{
+    const TlAnalysedLayer *layer = &scene->analyses->layers[item->lane.layer];
+    const TlSpan span = {item->lane.owner, item->lane.depth, item->interval};
+    facts->title = tl_text_printable(tl_spans_name(layer->spans, span.interval.label));
+    tl_facts_add_extent(facts, scene, item);
+    if (!span.interval.open && !tl_spans_lane_rule(layer->spans, span.track, span.depth))
+        tl_facts_add_length(facts, scene, "Self time", 0, tl_spans_self_time(layer->spans, &span));
+    tl_facts_add(facts, "Track", tl_text_printable(layer->grouping->tracks[span.track].label));
+    TlSpanEvents events = tl_spans_events(layer->spans, &span);
+    if (events.has_end && events.end_track != span.track)
+        tl_facts_add(facts, "Ends on", tl_text_printable(layer->grouping->tracks[events.end_track].label));
+    add_event(facts, scene, "Begin event", (TlEventRef){events.begin, item->lane.layer, span.track});
+    if (events.has_end)
+        add_event(facts, scene, "End event", (TlEventRef){events.end, item->lane.layer, events.end_track});
+}
+
+const TlRowClass tl_span_rows = {
+    .height = height,
+    .shape = shape,
+    .annotate = annotate,
+    .lane = lane,
+    .describe = describe,
+    .hint = "Spans, with those inside them underneath",
+};
+
+const TlRowClass tl_deeper_rows = {
+    .height = height,
+    .annotate = tl_paint_minor_label,
+    .hint = "A chart shows " G_STRINGIFY(
+        TL_USUAL_SPAN_LANES) " lanes, and after a click here up to " G_STRINGIFY(TL_MOST_SPAN_LANES),
+};

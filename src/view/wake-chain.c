@@ -1,0 +1,132 @@
+#include "view/wake-chain.h"
+
+#include "base/text.h"
+#include "view/row-kind.h"
+
+static const TlSched *sched_of(const TlScene *scene, const TlItem *item)
+{
+    return scene->analyses->layers[item->lane.layer].sched;
+}
+
+static const TlSchedThread *thread_of(const TlScene *scene, const TlItem *item)
+{
+    const TlAnalysedLayer *layer = &scene->analyses->layers[item->lane.layer];
+    if (item->lane.kind == TL_ROW_CPU)
+        return &layer->sched->threads[item->interval.label];
+    return item->lane.kind == TL_ROW_STATES
+               ? tl_sched_find_thread(layer->sched, &layer->grouping->tracks[item->lane.owner])
+               : NULL;
+}
+
+static bool is_wait(const TlItem *item)
+{
+    return item->lane.kind == TL_ROW_STATES &&
+           (item->interval.label == TL_STATE_SLEEPING || item->interval.label == TL_STATE_BLOCKED);
+}
+
+const TlWakeup *tl_wake_chain_wakeup(const TlScene *scene, const TlItem *item)
+{
+    const TlSchedThread *thread = thread_of(scene, item);
+    if (!thread || (is_wait(item) && item->interval.open))
+        return NULL;
+    return tl_sched_wakeup_of(thread, is_wait(item) ? item->interval.end : item->interval.begin);
+}
+
+static bool find_in_cpu_lane(const TlScene *scene, const TlSchedThread *thread, TlItem *item)
+{
+    const TlSched *sched = sched_of(scene, item);
+    TlInterval wanted = item->interval;
+    const TlSchedCpu *cpu = tl_sched_cpu_of(sched, thread, wanted.begin);
+    if (!cpu)
+        return false;
+    item->lane = (TlLaneId){TL_ROW_CPU, item->lane.layer, (uint32_t)(cpu - sched->cpus), 0};
+    bool more = tl_lane_seek(cpu->slices, wanted.begin, &item->interval);
+    while (more && (item->interval.begin < wanted.begin || &sched->threads[item->interval.label] != thread))
+        more = tl_lane_next(cpu->slices, &item->interval);
+    return more;
+}
+
+static bool find_in_state_lane(const TlScene *scene, const TlSchedThread *thread, TlItem *item)
+{
+    const TlAnalysedLayer *layer = &scene->analyses->layers[item->lane.layer];
+    for (uint32_t track = 0; track < layer->grouping->n_tracks; track++) {
+        const TlTrack *candidate = &layer->grouping->tracks[track];
+        if (candidate->key == thread->track.key && tl_sched_find_thread(layer->sched, candidate) == thread) {
+            item->lane = (TlLaneId){TL_ROW_STATES, item->lane.layer, track, 0};
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A running slice is in its CPU's lane and in its thread's. The chain stays in the kind it is in. */
+static bool place_slice(const TlScene *scene, const TlItem *from, const TlSchedThread *thread,
+                        TlInterval slice, TlItem *found)
+{
+    TlItem on_cpu = {from->lane, slice};
+    TlItem on_thread = on_cpu;
+    bool has_cpu = find_in_cpu_lane(scene, thread, &on_cpu);
+    bool has_thread = find_in_state_lane(scene, thread, &on_thread);
+    bool shows_cpu = has_cpu && tl_lane_row(scene, on_cpu.lane);
+    bool shows_thread = has_thread && tl_lane_row(scene, on_thread.lane);
+    bool by_cpu = shows_cpu == shows_thread ? from->lane.kind == TL_ROW_CPU : shows_cpu;
+    *found = has_cpu && (by_cpu || !has_thread) ? on_cpu : on_thread;
+    return has_cpu || has_thread;
+}
+
+bool tl_wake_chain_waker(const TlScene *scene, const TlItem *item, TlItem *waker)
+{
+    const TlWakeup *wakeup = tl_wake_chain_wakeup(scene, item);
+    if (!wakeup || wakeup->waker == TL_NO_WAKER)
+        return false;
+    const TlSchedThread *thread = &sched_of(scene, item)->threads[wakeup->waker];
+    TlInterval slice;
+    return !thread->is_idle && tl_sched_slice_at(thread, wakeup->time, &slice) &&
+           place_slice(scene, item, thread, slice, waker);
+}
+
+/* The slice that ended with the thread still runnable. */
+static bool find_preempted(const TlSchedThread *thread, int64_t begin, TlInterval *slice)
+{
+    if (!tl_lane_seek(thread->states, begin, slice) || slice->begin >= begin || slice->open)
+        return false;
+    int64_t since = slice->begin;
+    if (slice->label == TL_STATE_RUNNABLE &&
+        (!tl_lane_previous(thread->states, slice) || slice->end != since))
+        return false;
+    return slice->label == TL_STATE_RUNNING;
+}
+
+static bool find_link(const TlScene *scene, const TlItem *item, TlItem *link)
+{
+    if (tl_wake_chain_wakeup(scene, item))
+        return tl_wake_chain_waker(scene, item, link);
+    const TlSchedThread *thread = thread_of(scene, item);
+    TlInterval slice;
+    return thread && find_preempted(thread, item->interval.begin, &slice) &&
+           place_slice(scene, item, thread, slice, link);
+}
+
+bool tl_wake_chain_follow(TlScene *scene)
+{
+    TlItem link;
+    if (!scene->has_item || !find_link(scene, &scene->item, &link))
+        return false;
+    tl_scene_select_item(scene, &link);
+    tl_item_reveal(scene, &link);
+    return true;
+}
+
+void tl_facts_add_wakeup(TlFacts *facts, const TlScene *scene, const TlItem *item)
+{
+    const TlWakeup *wakeup = tl_wake_chain_wakeup(scene, item);
+    if (!wakeup)
+        return;
+    if (wakeup->waker != TL_NO_WAKER) {
+        const TlSchedThread *waker = &sched_of(scene, item)->threads[wakeup->waker];
+        tl_facts_add(facts, "Woken by",
+                     tl_text_printable(waker->is_idle ? "An interrupt on an idle CPU" : waker->track.label));
+    }
+    tl_facts_add_time(facts, scene, item, "Woken at", wakeup->time);
+    tl_facts_add_length(facts, scene, "Latency", wakeup->time, wakeup->running);
+}
