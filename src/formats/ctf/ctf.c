@@ -67,12 +67,12 @@ static void adopt_schema(Loading *loading, TlCtfSchema *schema, const TlCtfFolde
     TlCtfSource *source = loading->source;
     g_ptr_array_add(source->schemas, schema);
     tl_ctf_interpret(schema, source, loading->load);
-    tl_ctf_schema_compile(schema);
     source->n_registers = MAX(source->n_registers, schema->n_registers);
     for (unsigned i = 0; i < schema->event_classes->len; i++) {
         TlCtfEventClass *event_class = schema->event_classes->pdata[i];
         event_class->type = tl_load_add_type(loading->load, &(TlEventType){.name = event_class->name});
     }
+    tl_ctf_schema_compile(schema);
     for (unsigned i = 0; i < folder->stream_paths->len; i++) {
         TlCtfFile file = {.schema = schema, .path = folder->stream_paths->pdata[i]};
         g_array_append_val(source->files, file);

@@ -67,8 +67,10 @@ static bool read_scopes(Decoding *decoding, TlDecodeParts parts)
         return tl_ctf_read(walker, common, &decoding->common) &&
                tl_ctf_read(walker, event_class->context, &decoding->specific) &&
                tl_ctf_read(walker, event_class->payload, &decoding->payload);
+    if (!tl_ctf_run_plan(walker, decoding->packet->stream_class->common_steps))
+        return false;
     if (parts & TL_DECODE_LABEL)
-        return tl_ctf_skip(walker, common) && tl_ctf_skip(walker, event_class->context) &&
+        return tl_ctf_skip(walker, event_class->context) &&
                tl_ctf_read(walker, event_class->payload, &decoding->payload);
     return tl_ctf_run_plan(walker, event_class->plan);
 }

@@ -1,6 +1,7 @@
 #include "formats/ctf/job.h"
 
 #include "formats/ctf/producers/producer.h"
+#include "formats/ctf/routine.h"
 #include "formats/ctf/sightings.h"
 
 /* Between two looks at progress and cancellation. A whole file may be one packet. */
@@ -17,8 +18,9 @@ typedef struct {
     const TlCtfSchema *schema;
     TlTrackKey running_track;
     int64_t running_tid;
-    int64_t runs_from, runs_until; /* the times for which `leader` need not be asked again */
-    TlMoment moment;               /* of the event at hand */
+    TlCtfRoutine routine; /* its times are those for which `leader` need not be asked again */
+    bool in_routine;
+    TlMoment moment; /* of the event at hand */
 } Indexer;
 
 TlTrackKey tl_ctf_packet_track(const TlCtfPacket *packet, int64_t cpu)
@@ -103,8 +105,8 @@ static void follow_leader(Indexer *indexer, int64_t cpu)
     const TlCtfSwitch *last = change + leader->len - 1;
     for (unsigned count = leader->len; count > 1; count -= count / 2)
         change += change[count / 2].time <= indexer->moment.time ? count / 2 : 0;
-    indexer->runs_from = change->time;
-    indexer->runs_until = change < last ? change[1].time : INT64_MAX;
+    indexer->routine.from = change->time;
+    indexer->routine.until = change < last ? change[1].time : INT64_MAX;
     if (change->tid != indexer->running_tid && change->tid != TL_UNKNOWN)
         start_running(indexer, change->tid, tl_ctf_thread_track(indexer->schema, change->tid, cpu));
 }
@@ -112,7 +114,7 @@ static void follow_leader(Indexer *indexer, int64_t cpu)
 static inline TlTrackKey running_track(Indexer *indexer, const TlCtfMeaning *meaning, int64_t cpu)
 {
     if (G_UNLIKELY(indexer->job->leader) &&
-        (indexer->moment.time >= indexer->runs_until || indexer->moment.time < indexer->runs_from))
+        (indexer->moment.time >= indexer->routine.until || indexer->moment.time < indexer->routine.from))
         follow_leader(indexer, cpu);
     if (G_UNLIKELY(meaning->pid) && indexer->running_tid != TL_UNKNOWN) {
         int64_t pid = (int64_t)indexer->walker.registers[meaning->pid];
@@ -155,6 +157,16 @@ static void report_record(Indexer *indexer, const TlCtfEventClass *event_class, 
         event_class->meaning.report(&record);
 }
 
+/* Works out the track of the routine events that follow this one. */
+static void expect_routine(Indexer *indexer, const TlCtfEventClass *event_class, TlTrackKey track,
+                           uint64_t body)
+{
+    bool follows_switches = indexer->job->running && indexer->packet->stream_class->context_plan.n_words == 0;
+    indexer->routine.track = follows_switches ? indexer->running_track : track;
+    indexer->in_routine = (event_class->is_routine || follows_switches) &&
+                          tl_ctf_routine_remember(&indexer->routine, indexer->packet, body);
+}
+
 static inline bool index_event(Indexer *indexer, const TlCtfPacket *packet)
 {
     TlCtfWalker *walker = &indexer->walker;
@@ -162,7 +174,8 @@ static inline bool index_event(Indexer *indexer, const TlCtfPacket *packet)
     uint64_t start = walker->position;
     const TlCtfEventClass *event_class = tl_ctf_enter_event(walker, stream_class);
     uint64_t body = walker->position;
-    if (!event_class || !tl_ctf_run_plan(walker, event_class->plan))
+    if (!event_class || !tl_ctf_run_plan(walker, stream_class->common_steps) ||
+        !tl_ctf_run_plan(walker, event_class->plan))
         return false;
     if (G_UNLIKELY(walker->position == start))
         return tl_ctf_fault(walker, TL_CTF_FAULT_EMPTY, 0);
@@ -177,12 +190,13 @@ static inline bool index_event(Indexer *indexer, const TlCtfPacket *packet)
 
     const TlCtfMeaning *meaning = &event_class->meaning;
     int64_t cpu = tl_ctf_event_cpu(walker, meaning, packet);
-    tl_index_writer_add(indexer->writer, choose_track(indexer, meaning, cpu), time, event_class->type,
-                        locator);
+    TlTrackKey track = choose_track(indexer, meaning, cpu);
+    tl_index_writer_add(indexer->writer, track, time, event_class->type, locator);
     if (meaning->previous.tid | meaning->next.tid)
         note_switch(indexer, meaning, cpu);
     if (G_UNLIKELY(meaning->report))
         report_record(indexer, event_class, body, cpu);
+    expect_routine(indexer, event_class, track, body);
     return true;
 }
 
@@ -212,6 +226,8 @@ static bool index_slice(Indexer *indexer, uint64_t limit)
             report_fault(indexer, start);
             return false;
         }
+        if (indexer->in_routine)
+            tl_ctf_routine_run(&indexer->routine, packet, &indexer->walker, limit, indexer->writer);
     }
     return true;
 }
@@ -267,8 +283,8 @@ void tl_ctf_job_run(TlCtfJob *job, const TlCtfIndexing *indexing, unsigned worke
                        .walker = {.registers = registers, .arena = &indexer.arena},
                        .running_track = job->pending,
                        .running_tid = TL_UNKNOWN,
-                       .runs_until = INT64_MIN};
-    tl_ctf_sightings_reset(&indexer.sightings);
+                       .routine = {.from = INT64_MIN, .until = job->leader ? INT64_MIN : INT64_MAX}};
+    tl_ctf_sightings_init(&indexer.sightings);
     for (size_t i = 0, prepared = 0; i < job->n_packets; i++) {
         if (i == prepared)
             prepared += prepare_packets(job->packets + i, job->n_packets - i);

@@ -252,22 +252,17 @@ static bool link_stream_class(Linker *linker, TlCtfStreamClass *stream_class)
 {
     linker->stream_class = stream_class;
     if (!link_scope(linker, TL_CTF_PACKET_CONTEXT, &stream_class->packet_context) ||
-        !link_scope(linker, TL_CTF_EVENT_HEADER, &stream_class->event_header))
+        !link_scope(linker, TL_CTF_EVENT_HEADER, &stream_class->event_header) ||
+        !link_scope(linker, TL_CTF_COMMON_CONTEXT, &stream_class->common_context))
         return false;
-    size_t before = linker->n_fields;
-    if (!link_scope(linker, TL_CTF_COMMON_CONTEXT, &stream_class->common_context))
-        return false;
-    size_t common_fields = linker->n_fields - before;
 
     TlCtfField *cpu = tl_ctf_field_member(stream_class->packet_context, "cpu_id");
     if (cpu && tl_ctf_field_is_integer(cpu))
         cpu->roles |= TL_CTF_ROLE(CPU);
 
     for (size_t i = 0; i < stream_class->n_events; i++) {
-        /* Each event's plan repeats the common context, in steps far smaller than fields. */
         TlCtfEventClass *event = stream_class->events[i];
-        if (!spend(linker, common_fields / 8, event->place) ||
-            !link_scope(linker, TL_CTF_SPECIFIC_CONTEXT, &event->context) ||
+        if (!link_scope(linker, TL_CTF_SPECIFIC_CONTEXT, &event->context) ||
             !link_scope(linker, TL_CTF_PAYLOAD, &event->payload))
             return false;
     }

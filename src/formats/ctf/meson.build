@@ -2,6 +2,7 @@ core_libraries += dependency('json-glib-1.0')
 
 core_sources += files(
   'clock.c',
+  'compile.c',
   'ctf.c',
   'decode.c',
   'discover.c',
@@ -19,6 +20,7 @@ core_sources += files(
   'plan.c',
   'properties.c',
   'roles.c',
+  'routine.c',
   'running.c',
   'schema.c',
   'sightings.c',

@@ -55,20 +55,23 @@ static void compile(Compiler *compiler, const TlCtfField *field)
     } else if (field->kind == TL_CTF_STRING && field->unit == 1 && !field->store) {
         emit(compiler, TL_CTF_STEP_STRING, field);
         set_anchor(compiler, 8);
+    } else if (field->kind == TL_CTF_TEXT && field->path && !field->store) {
+        emit(compiler, TL_CTF_STEP_COUNTED_TEXT, field);
+        set_anchor(compiler, 8);
     } else {
         emit(compiler, TL_CTF_STEP_WALK, field);
         set_anchor(compiler, 1);
     }
 }
 
-const TlCtfStep *tl_ctf_plan_new(TlArena *arena, const TlCtfField *const *scopes, size_t n_scopes)
+const TlCtfStep *tl_ctf_plan_new(TlArena *arena, const TlCtfField *first, const TlCtfField *second)
 {
     g_autoptr(GArray) steps = g_array_new(false, false, sizeof(TlCtfStep));
     Compiler compiler = {.steps = steps, .anchor_align = 1};
-    for (size_t i = 0; i < n_scopes; i++) {
-        if (scopes[i])
-            compile(&compiler, scopes[i]);
-    }
+    if (first)
+        compile(&compiler, first);
+    if (second)
+        compile(&compiler, second);
     emit(&compiler, TL_CTF_STEP_END, NULL);
     size_t size = steps->len * sizeof(TlCtfStep);
     return memcpy(tl_arena_alloc(arena, size), steps->data, size);
@@ -147,4 +150,42 @@ TlCtfHeaderPlan tl_ctf_plan_header(const TlCtfField *header)
         return none;
     layout.plan.bits = (uint32_t)layout.offset;
     return layout.plan;
+}
+
+static bool mask_member(TlCtfContextPlan *plan, uint64_t offset, uint64_t bits)
+{
+    if (plan->n_words == 0)
+        plan->first_byte = (uint32_t)(offset / 8);
+    for (uint64_t byte = offset / 8 - plan->first_byte; (plan->first_byte + byte) * 8 < offset + bits;
+         byte++) {
+        if (byte / 8 >= TL_CTF_CONTEXT_WORDS)
+            return false;
+        plan->masks[byte / 8] |= UINT64_C(0xff) << byte % 8 * 8;
+        plan->n_words = (uint32_t)(byte / 8 + 1);
+    }
+    return true;
+}
+
+TlCtfContextPlan tl_ctf_plan_context(const TlCtfField *context)
+{
+    const TlCtfContextPlan none = {.align = 1};
+    TlCtfContextPlan plan = {.is_fixed = true, .align = context ? context->align : 1};
+    uint64_t offset = 0;
+    for (uint32_t i = 0; context && i < context->n_children; i++) {
+        const TlCtfField *member = &context->children[i];
+        uint64_t bits = member->bits;
+        if (member->kind == TL_CTF_INTEGER)
+            bits = member->size;
+        else if (member->kind == TL_CTF_TEXT && !member->path && member->length <= MAX_KEPT_TEXT)
+            bits = member->length * 8;
+        else if (!member->plain)
+            return none;
+        offset = tl_ctf_align(offset, member->align);
+        if (offset + bits > MAX_HEADER_BITS ||
+            (member->store && (plan.align < 8 || !mask_member(&plan, offset, bits))))
+            return none;
+        offset += bits;
+    }
+    plan.bits = (uint32_t)offset;
+    return plan;
 }

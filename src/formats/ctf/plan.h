@@ -9,6 +9,7 @@ typedef enum {
     TL_CTF_STEP_KEEP_INTEGER, /* neither of these two moves past its field */
     TL_CTF_STEP_KEEP_TEXT,
     TL_CTF_STEP_STRING,
+    TL_CTF_STEP_COUNTED_TEXT,
     TL_CTF_STEP_WALK,
 } TlCtfAction;
 
@@ -37,9 +38,20 @@ typedef struct {
     TlCtfRegister id_register;
 } TlCtfHeaderPlan;
 
-/* Both take measured fields, which may be NULL. */
-const TlCtfStep *tl_ctf_plan_new(TlArena *arena, const TlCtfField *const *scopes, size_t n_scopes);
+#define TL_CTF_CONTEXT_WORDS 8
+
+/* A common context of fixed size, and the bytes in it that are kept. */
+typedef struct {
+    bool is_fixed;
+    uint32_t align, bits;
+    uint32_t first_byte, n_words;
+    uint64_t masks[TL_CTF_CONTEXT_WORDS]; /* for little-endian loads */
+} TlCtfContextPlan;
+
+/* All take measured fields, which may be NULL. */
+const TlCtfStep *tl_ctf_plan_new(TlArena *arena, const TlCtfField *first, const TlCtfField *second);
 TlCtfHeaderPlan tl_ctf_plan_header(const TlCtfField *header);
+TlCtfContextPlan tl_ctf_plan_context(const TlCtfField *context);
 
 static inline uint64_t tl_ctf_peek(const uint8_t *header, const TlCtfPeek *peek)
 {
@@ -89,6 +101,10 @@ static inline bool tl_ctf_run_plan(TlCtfWalker *walker, const TlCtfStep *step)
             if (G_UNLIKELY(!nul))
                 break;
             position = (uint64_t)(nul + 1 - bytes.data) * 8;
+        } else if (step->action == TL_CTF_STEP_COUNTED_TEXT) {
+            if (G_UNLIKELY(position > end || registers[field->source] > end / 8))
+                break;
+            position += registers[field->source] * 8;
         } else if (step->action == TL_CTF_STEP_WALK) {
             walker->position = position;
             if (!tl_ctf_skip(walker, field))

@@ -201,33 +201,3 @@ TlCtfRegister tl_ctf_schema_watch_text(TlCtfSchema *schema, TlCtfField *field)
     bool is_text = field && (field->kind == TL_CTF_STRING || field->kind == TL_CTF_TEXT) && field->unit == 1;
     return is_text ? watch(schema, field, 2) : 0;
 }
-
-static void compile_stream_class(TlCtfStreamClass *stream_class, TlArena *arena)
-{
-    tl_ctf_field_measure(stream_class->packet_context);
-    tl_ctf_field_measure(stream_class->event_header);
-    tl_ctf_field_measure(stream_class->common_context);
-    stream_class->header_plan = tl_ctf_plan_header(stream_class->event_header);
-    if (stream_class->n_events == 0)
-        return;
-
-    uint64_t last_id = stream_class->events[stream_class->n_events - 1]->id;
-    stream_class->n_direct = MIN(last_id, stream_class->n_events * 8 + 256) + 1;
-    stream_class->direct = tl_arena_new0(arena, TlCtfEventClass *, stream_class->n_direct);
-    for (size_t i = 0; i < stream_class->n_events; i++) {
-        TlCtfEventClass *event = stream_class->events[i];
-        tl_ctf_field_measure(event->context);
-        tl_ctf_field_measure(event->payload);
-        const TlCtfField *scopes[] = {stream_class->common_context, event->context, event->payload};
-        event->plan = tl_ctf_plan_new(arena, scopes, G_N_ELEMENTS(scopes));
-        if (event->id < stream_class->n_direct)
-            stream_class->direct[event->id] = event;
-    }
-}
-
-void tl_ctf_schema_compile(TlCtfSchema *schema)
-{
-    tl_ctf_field_measure(schema->packet_header);
-    for (unsigned i = 0; i < schema->stream_classes->len; i++)
-        compile_stream_class(schema->stream_classes->pdata[i], &schema->arena);
-}

@@ -8,7 +8,8 @@
 typedef struct TlCtfSchema TlCtfSchema;
 
 typedef struct {
-    const TlCtfStep *plan; /* steps over both contexts and the payload */
+    const TlCtfStep *plan; /* steps over its own context and its payload */
+    bool is_routine;       /* only the common context tells anything of threads */
     uint16_t type;
     TlCtfMeaning meaning;
     uint64_t id;
@@ -22,6 +23,14 @@ typedef struct {
     TlCtfPlace place;
 } TlCtfEventClass;
 
+/* All that the inner loop needs of an event class. */
+typedef struct {
+    const TlCtfStep *plan;
+    uint32_t stride; /* the bits of the whole event, or 0 if they vary */
+    uint16_t type;
+    bool is_routine;
+} TlCtfShortcut;
+
 typedef struct {
     uint64_t id;
     const TlCtfSchema *schema;
@@ -30,6 +39,8 @@ typedef struct {
     TlCtfField *event_header;
     TlCtfField *common_context;
     TlCtfHeaderPlan header_plan;
+    TlCtfContextPlan context_plan;
+    const TlCtfStep *common_steps;
     bool events_need_packet; /* a length or selector lies in the packet's header or context */
     bool has_switches;
     TlCtfRegister stream_name; /* in the packet context */
@@ -37,6 +48,8 @@ typedef struct {
     size_t n_events;
     TlCtfEventClass **direct; /* indexed by the small ids */
     size_t n_direct;
+    TlCtfShortcut *shortcuts; /* likewise, for the ids that the header plan covers */
+    size_t n_shortcuts;
     TlCtfPlace place;
 } TlCtfStreamClass;
 
@@ -80,7 +93,7 @@ bool tl_ctf_schema_link(TlCtfSchema *schema, GError **error);
 TlCtfRegister tl_ctf_schema_watch_integer(TlCtfSchema *schema, TlCtfField *field);
 TlCtfRegister tl_ctf_schema_watch_text(TlCtfSchema *schema, TlCtfField *field);
 
-/* Makes the plans, after the last field is watched. */
+/* Makes the plans, once the last field is watched and the event classes have their types. */
 void tl_ctf_schema_compile(TlCtfSchema *schema);
 
 /* Each gives NULL if there is none. */

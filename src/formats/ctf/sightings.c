@@ -11,12 +11,11 @@ static void allocate(TlCtfSightings *sightings, unsigned bits)
 void tl_ctf_sightings_clear(TlCtfSightings *sightings)
 {
     g_free(sightings->slots);
-    *sightings = (TlCtfSightings){0};
 }
 
-void tl_ctf_sightings_reset(TlCtfSightings *sightings)
+void tl_ctf_sightings_init(TlCtfSightings *sightings)
 {
-    tl_ctf_sightings_clear(sightings);
+    sightings->count = 0;
     allocate(sightings, FIRST_BITS);
 }
 

@@ -14,14 +14,13 @@ typedef struct {
     uint8_t name[TL_CTF_SIGHTED_NAME];
 } TlCtfSighting;
 
-/* Zero-initialise it, then reset it. */
 typedef struct {
     TlCtfSighting *slots;
     unsigned bits;
     size_t count;
 } TlCtfSightings;
 
-void tl_ctf_sightings_reset(TlCtfSightings *sightings);
+void tl_ctf_sightings_init(TlCtfSightings *sightings);
 void tl_ctf_sightings_clear(TlCtfSightings *sightings);
 
 bool tl_ctf_sightings_update(TlCtfSightings *sightings, TlTrackKey key, int64_t pid, TlBytes name);
