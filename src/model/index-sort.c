@@ -1,5 +1,6 @@
 /* Sorting a track in place. Runs that overlap no other stay where they are; the rest are merged into the
  * slots that they came from, so the extra memory is that of the runs that overlap at one moment. */
+#include "base/units.h"
 #include "model/entry-heap.h"
 #include "model/index-runs.h"
 
@@ -12,7 +13,9 @@ typedef struct {
 /* A run that was copied out of its slots. */
 typedef struct {
     uint32_t next, count;
-    Packed entries[];
+    int64_t near;
+    uint32_t *low_locators; /* after the stamps */
+    uint64_t stamps[];
 } Loaded;
 
 typedef struct {
@@ -95,16 +98,42 @@ static void close_output(Merger *merger)
     merger->open.count = 0;
 }
 
-static void emit(Merger *merger, Packed entry)
+static inline Packed read_loaded(const Loaded *loaded, uint32_t at)
+{
+    TlEntry entry = tl_stamp_entry(loaded->stamps[at], loaded->low_locators[at], loaded->near);
+    return (Packed){entry.time, entry.locator << 16 | entry.type};
+}
+
+static inline int64_t loaded_time(const Loaded *loaded, uint32_t at)
+{
+    return tl_stamp_time(loaded->stamps[at], loaded->near);
+}
+
+/* Moves a run's next entry, and those after it that are before `rival` and fit. A thread stays on one CPU for
+ * many events, so they come in bursts, which need no heap. */
+static void emit_burst(Merger *merger, Loaded *loaded, int64_t rival)
 {
     uint64_t slot = merger->vacant->slot + merger->vacant_used;
-    if (merger->open.count == 0 || !tl_run_reaches(merger->open.near, entry.time)) {
+    int64_t first = loaded_time(loaded, loaded->next);
+    if (merger->open.count == 0 || !tl_run_reaches(merger->open.near, first)) {
         close_output(merger);
-        merger->open = (TlRun){.near = entry.time, .slot = slot};
+        merger->open = (TlRun){.near = first, .slot = slot};
     }
-    write_packed(merger->slots, slot, entry);
-    merger->open.count++;
-    if (++merger->vacant_used == merger->vacant->count) {
+    int64_t until = MIN(rival, tl_time_add(merger->open.near, TL_STAMP_REACH / 2));
+    uint64_t *stamps = tl_slots_stamps(merger->slots, slot);
+    uint32_t *low_locators = tl_slots_low_locators(merger->slots, slot);
+    uint32_t room = MIN(merger->vacant->count - merger->vacant_used, loaded->count - loaded->next);
+    uint32_t at = loaded->next;
+    uint32_t count = 0;
+    do {
+        stamps[count] = loaded->stamps[at];
+        low_locators[count++] = loaded->low_locators[at++];
+    } while (count < room && loaded_time(loaded, at) < until);
+
+    loaded->next = at;
+    merger->open.count += count;
+    merger->vacant_used += count;
+    if (merger->vacant_used == merger->vacant->count) {
         close_output(merger);
         merger->vacant++;
         merger->vacant_used = 0;
@@ -113,24 +142,26 @@ static void emit(Merger *merger, Packed entry)
 
 static void load_run(Merger *merger, const TlRun *run)
 {
-    Loaded *loaded = g_malloc(sizeof *loaded + run->count * sizeof(Packed));
-    loaded->next = 0;
-    loaded->count = run->count;
-    for (uint32_t i = 0; i < loaded->count; i++)
-        loaded->entries[i] = read_packed(merger->slots, run, i);
-    Packed first = read_packed(merger->slots, run, 0);
+    Loaded *loaded = g_malloc(sizeof *loaded + run->count * (sizeof(uint64_t) + sizeof(uint32_t)));
+    *loaded = (Loaded){0, run->count, run->near, (uint32_t *)(loaded->stamps + run->count)};
+    memcpy(loaded->stamps, tl_slots_stamps(merger->slots, run->slot), run->count * sizeof(uint64_t));
+    memcpy(loaded->low_locators, tl_slots_low_locators(merger->slots, run->slot),
+           run->count * sizeof(uint32_t));
+    Packed first = read_loaded(loaded, 0);
     tl_heap_push(&merger->heap, (TlHeapItem){first.time, first.order, loaded});
 }
 
 static void emit_until(Merger *merger, Packed limit)
 {
-    while (merger->heap.count > 0) {
-        Loaded *loaded = merger->heap.items[0].sequence;
-        if (is_before(limit, loaded->entries[loaded->next]))
-            return;
-        emit(merger, loaded->entries[loaded->next++]);
+    const TlHeapItem *items = merger->heap.items;
+    while (merger->heap.count > 0 && !is_before(limit, (Packed){items[0].time, items[0].order})) {
+        Loaded *loaded = items[0].sequence;
+        int64_t rival = limit.time;
+        for (size_t child = 1; child < MIN(merger->heap.count, 3); child++)
+            rival = MIN(rival, items[child].time);
+        emit_burst(merger, loaded, rival);
         if (loaded->next < loaded->count) {
-            Packed next = loaded->entries[loaded->next];
+            Packed next = read_loaded(loaded, loaded->next);
             tl_heap_replace_top(&merger->heap, (TlHeapItem){next.time, next.order, loaded});
         } else {
             tl_heap_pop(&merger->heap);

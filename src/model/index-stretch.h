@@ -17,7 +17,10 @@ typedef struct {
 static inline bool tl_index_stretch_begin(TlIndexStretch *stretch, TlIndexWriter *writer, TlTrackKey key,
                                           int64_t from, int64_t until)
 {
-    TlOpenRun *run = &writer->runs[writer->table[tl_index_writer_hash(writer, key)]];
+    size_t at = tl_index_writer_hash(writer, key);
+    while (writer->table[at] != 0 && writer->runs[writer->table[at]].key != key)
+        at = (at + 1) & (UINT64_MAX >> writer->hash_shift);
+    TlOpenRun *run = &writer->runs[writer->table[at]];
     if (run->key != key || run->room == 0)
         return false;
     *stretch = (TlIndexStretch){run,
@@ -35,6 +38,8 @@ static inline bool tl_index_stretch_add(TlIndexStretch *stretch, int64_t time, u
     if (G_UNLIKELY(stretch->stamp == stretch->end || time < stretch->earliest || time >= stretch->until))
         return false;
     stretch->earliest = time;
+    __builtin_prefetch(stretch->stamp + 16, 1);
+    __builtin_prefetch(stretch->low_locator + 32, 1);
     *stretch->low_locator++ = (uint32_t)locator;
     *stretch->stamp++ = tl_stamp(time, type, locator);
     return true;
