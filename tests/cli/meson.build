@@ -1,6 +1,6 @@
 python = find_program('python3')
 
-foreach name : ['dump', 'export', 'filter', 'info', 'render', 'usage']
+foreach name : ['ctf', 'ctf_random', 'dump', 'export', 'filter', 'info', 'render', 'usage']
   test(
     'cli-' + name,
     python,
