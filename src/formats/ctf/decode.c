@@ -225,7 +225,8 @@ bool tl_ctf_skim(void *source, void *scratch, uint64_t locator, TlCtfSkimmed *ev
     if (!event_class)
         return false;
     *event = (TlCtfSkimmed){packet, &event_class->meaning, walker};
-    return tl_ctf_run_plan(walker, event_class->plan);
+    return tl_ctf_run_plan(walker, packet->stream_class->common_steps) &&
+           tl_ctf_run_plan(walker, event_class->plan);
 }
 
 static bool may_hold(const TlCtfField *scope, const char *path)
