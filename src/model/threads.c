@@ -1,5 +1,7 @@
 #include "model/threads.h"
 
+#include "base/hash.h"
+
 typedef struct {
     TlProcess public;
     bool has_own_name;
@@ -45,8 +47,8 @@ TlThreads *tl_threads_new(void)
     g_mutex_init(&threads->lock);
     threads->facts = g_array_new(FALSE, FALSE, sizeof(TlThreadFact));
     threads->names = g_string_chunk_new(4096);
-    threads->lineages = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, free_lineage);
-    threads->processes = g_hash_table_new(g_int64_hash, g_int64_equal);
+    threads->lineages = g_hash_table_new_full(tl_hash_int64, g_int64_equal, NULL, free_lineage);
+    threads->processes = g_hash_table_new(tl_hash_int64, g_int64_equal);
     threads->all = g_ptr_array_new_with_free_func(free_thread);
     return threads;
 }

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+
+/* For a GHashTable whose keys point to 64-bit integers. g_int64_hash() ignores their upper half. */
+static inline guint tl_hash_int64(const void *key)
+{
+    return (guint)(*(const uint64_t *)key * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+}
