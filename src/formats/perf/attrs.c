@@ -1,5 +1,7 @@
 #include "formats/perf/attrs.h"
 
+#include "base/hash.h"
+
 #define READ_ATTR_SIZE 104 /* no later member changes the layout of a record */
 #define MAX_NEAR_IDS (1 << 18)
 #define SOFTWARE_DUMMY 9
@@ -8,7 +10,7 @@ void tl_perf_attrs_init(TlPerfAttrs *attrs)
 {
     *attrs = (TlPerfAttrs){
         .all = g_ptr_array_new(),
-        .by_id = g_hash_table_new(g_int64_hash, g_int64_equal),
+        .by_id = g_hash_table_new(tl_hash_int64, g_int64_equal),
         .lowest_id = UINT64_MAX,
     };
 }

@@ -1,5 +1,6 @@
 #include "formats/perf/indexer.h"
 
+#include "base/hash.h"
 #include "base/parallel.h"
 #include "formats/perf/losses.h"
 #include "formats/perf/members.h"
@@ -120,8 +121,8 @@ G_GNUC_NO_INLINE static void meet_thread(Worker *worker, SeenThread thread, TlPe
 }
 
 /* Also reports the thread, the first time that a chunk has it. */
-G_ALWAYS_INLINE static inline TlTrackKey track_of(Worker *worker, TlPerfOrigin origin, uint64_t locator,
-                                                  bool tells_name)
+__attribute__((always_inline)) static inline TlTrackKey track_of(Worker *worker, TlPerfOrigin origin,
+                                                                 uint64_t locator, bool tells_name)
 {
     if (G_UNLIKELY(origin.tid == TL_UNKNOWN))
         return origin.cpu == TL_UNKNOWN ? RECORDING_TRACK : tl_track_key(TL_TRACK_CPU, (uint64_t)origin.cpu);
@@ -169,11 +170,11 @@ static void report_bad_records(const Worker *worker)
                          problem, worker->n_bad_records);
 }
 
-G_ALWAYS_INLINE static inline void index_sample(Worker *worker, TlPerfRecord record, uint64_t locator,
-                                                bool big_endian)
+__attribute__((always_inline)) static inline void index_sample(Worker *worker, TlPerfRecord record,
+                                                               uint64_t locator, bool big_endian)
 {
     const TlPerfAttr *attr = tl_perf_attrs_of_sample(&worker->recording->attrs, record.bytes, big_endian);
-    if (G_UNLIKELY(!attr || record.bytes.size < attr->min_sample_size)) {
+    if (G_UNLIKELY(!attr || !tl_perf_sample_fits(attr, record.bytes, big_endian))) {
         count_bad_record(worker, record, locator);
         return;
     }
@@ -288,7 +289,7 @@ G_GNUC_NO_INLINE static void index_side_band(Worker *worker, TlPerfRecord record
     tl_index_writer_add(worker->writer, track, time, (uint16_t)(*number - 1), locator);
 }
 
-G_ALWAYS_INLINE static inline void index_records(Worker *worker, bool big_endian)
+__attribute__((always_inline)) static inline void index_records(Worker *worker, bool big_endian)
 {
     TlBytes rest = worker->chunk.bytes;
     uint64_t locator = worker->chunk.locator;
@@ -325,7 +326,7 @@ static void index_chunk(Worker *worker)
 static void run_worker(G_GNUC_UNUSED size_t job, unsigned number, void *data)
 {
     Indexing *indexing = data;
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(tl_hash_int64, g_int64_equal, g_free, NULL);
     g_autoptr(GArray) readings = g_array_new(FALSE, FALSE, sizeof(TlPerfReading));
     g_autoptr(GArray) chains = g_array_new(FALSE, FALSE, sizeof(TlPerfDeferredChain));
     Worker worker = {.indexing = indexing,

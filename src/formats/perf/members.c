@@ -1,5 +1,7 @@
 #include "formats/perf/members.h"
 
+#include "base/hash.h"
+
 #include <stdlib.h>
 
 /* An inherited counter has one id, and a total for each thread. */
@@ -12,7 +14,8 @@ typedef struct {
 static guint hash_counter(const void *data)
 {
     const Counter *counter = data;
-    return (guint)((counter->id ^ (uint64_t)counter->tid << 32) * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+    uint64_t key = counter->id ^ (uint64_t)counter->tid << 32;
+    return tl_hash_int64(&key);
 }
 
 static gboolean is_same_counter(const void *left, const void *right)

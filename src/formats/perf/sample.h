@@ -58,6 +58,23 @@ static inline TlPerfOrigin tl_perf_sample_origin(const TlPerfAttr *attr, const u
     return origin;
 }
 
+/* Whether the record holds the fixed words, and the call chain and payload that it announces. It is quick
+ * enough for every sample; the rarer parts are checked when they are decoded. */
+static inline bool tl_perf_sample_fits(const TlPerfAttr *attr, TlBytes record, bool big_endian)
+{
+    TlReader reader = tl_reader(record, big_endian);
+    tl_reader_take(&reader, attr->min_sample_size);
+    if (attr->sample_type & TL_PERF_SAMPLE_READ)
+        return !reader.overrun;
+    if (attr->sample_type & TL_PERF_SAMPLE_CALLCHAIN) {
+        uint64_t depth = tl_reader_u64(&reader);
+        tl_reader_take(&reader, MIN(depth, UINT16_MAX) * 8);
+    }
+    if (attr->sample_type & TL_PERF_SAMPLE_RAW)
+        tl_reader_take(&reader, tl_reader_u32(&reader));
+    return !reader.overrun;
+}
+
 /* Every CPU has an idle task of its own, and all have tid 0. */
 static inline uint32_t tl_perf_thread_scope(const TlPerfOrigin *origin)
 {

@@ -237,6 +237,8 @@ static TlPerfOrigin read_trailer(const TlPerfAttr *attr, TlReader *trailer)
     }
     if (type & TL_PERF_SAMPLE_TIME)
         origin.time = (int64_t)tl_reader_u64(trailer);
+    if (origin.time == -1) /* perf's other way to say that there is no time */
+        origin.time = 0;
     tl_reader_take(trailer,
                    8 * (uint64_t)__builtin_popcountll(type & (TL_PERF_SAMPLE_ID | TL_PERF_SAMPLE_STREAM_ID)));
     int32_t cpu = type & TL_PERF_SAMPLE_CPU ? (int32_t)tl_reader_u32(trailer) : -1;

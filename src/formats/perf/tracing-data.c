@@ -1,5 +1,7 @@
 #include "formats/perf/tracing-data.h"
 
+#include "base/hash.h"
+
 #include <stdlib.h>
 
 #define MAGIC "\x17\x08\x44tracing"
@@ -106,7 +108,7 @@ bool tl_perf_read_tracing_data(TlPerfRecording *recording, TlReport *report)
     TlBytes section = recording->features[TL_PERF_FEATURE_TRACING_DATA];
     if (section.size == 0)
         return true;
-    g_autoptr(GHashTable) formats = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    g_autoptr(GHashTable) formats = g_hash_table_new_full(tl_hash_int64, g_int64_equal, g_free, NULL);
     TlPerfKernel *kernel = tl_arena_new0(&recording->arena, TlPerfKernel, 1);
     bool is_whole = read_section(section, kernel, formats, &recording->arena);
 

@@ -8,6 +8,7 @@
 #define CHUNK_SIZE (8 << 20)
 #define RECORDS_TO_TRUST 4 /* so many known records in a row are no accident */
 #define UPDATE_NAME 2
+#define MAX_OLD_ATTRS 1024 /* bounds a search that only pipes of Linux 3 need */
 
 struct TlPerfWalk {
     TlPerfRecording *recording;
@@ -152,7 +153,7 @@ static void name_attr(TlPerfWalk *walk, TlPerfAttr *attr, TlReader *reader)
 
 static TlPerfAttr *unnamed_attr_with_config(const TlPerfAttrs *attrs, uint64_t config)
 {
-    for (size_t i = 0; i < attrs->all->len; i++) {
+    for (size_t i = 0; i < MIN(attrs->all->len, MAX_OLD_ATTRS); i++) {
         TlPerfAttr *attr = tl_perf_attrs_get(attrs, i);
         if (!attr->name && attr->config == config)
             return attr;

@@ -89,6 +89,8 @@ START_TEST(a_record_too_short_for_its_type_is_skipped)
     g_auto(Recording) recording = recording_begin((TlPerfWriterSetup){0});
     tl_perf_writer_begin(recording.writer, 7, 0);
     tl_perf_writer_end(recording.writer);
+    tl_perf_writer_begin_tracepoint(recording.writer, 1, AT(1, 1, 1, 0), 44); /* without those 44 bytes */
+    tl_perf_writer_end(recording.writer);
     write_samples(recording.writer, 2);
     g_autoptr(GByteArray) file = read_file(&recording);
     ck_assert_uint_eq(recording_open(&recording)->n_events, 2);
