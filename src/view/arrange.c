@@ -1,5 +1,7 @@
 #include "view/arrange.h"
 
+#define SPAN_SWITCH_WIDTH 20
+
 static void add_tracks(GPtrArray *tracks, const TlRow *row)
 {
     for (uint32_t i = 0; i < row->n_tracks; i++)
@@ -79,6 +81,19 @@ void tl_arrange_sort(TlScene *scene, TlTrackSort sort)
     scene->view->sort = sort;
     g_ptr_array_set_size(scene->view->order, 0);
     tl_scene_reorder(scene);
+}
+
+bool tl_arrange_click_lanes(TlScene *scene, const TlRow *row, double x)
+{
+    bool folds = row->lane.kind == TL_ROW_CPU_HEADING ||
+                 (row->has_spans && x >= tl_scene_left(scene) - SPAN_SWITCH_WIDTH);
+    if (!folds && row->lane.kind != TL_ROW_DEEPER)
+        return false;
+    TlTrackSettings *settings = tl_view_edit_track(scene->view, row->name);
+    settings->folded ^= folds;
+    settings->deep = !folds;
+    tl_scene_arrange(scene);
+    return true;
 }
 
 void tl_arrange_fold_all(TlScene *scene, bool folded)

@@ -97,7 +97,7 @@ void tl_paint_shape_boxes(const TlPaint *paint, TlStrip *strip, const TlBars *ba
         if (column->count > 0 && (bars->heights[x] == 0 || column->cover > 0.5F))
             fill(bars, x, x + 1, bars->full,
                  tl_color_mix(strip->background, palette[swatches[column->label]],
-                              strongest * (0.6 + 0.4 * MIN(column->cover, 1))));
+                              strongest * (0.75 + 0.25 * MIN(column->cover, 1))));
     }
 }
 

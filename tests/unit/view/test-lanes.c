@@ -1,0 +1,340 @@
+#include "export/picture.h"
+#include "support/fixtures.h"
+#include "support/suite.h"
+#include "support/synthetic.h"
+#include "view/arrange.h"
+#include "view/navigate.h"
+#include "view/view-file.h"
+#include "view/wake-chain.h"
+
+#define WIDTH 1100
+#define HEIGHT 900
+#define LEFT 100
+#define ONE tl_track_key(TL_TRACK_NAMED, 1)
+#define TWO tl_track_key(TL_TRACK_NAMED, 2)
+
+static TlContent *content_of(TlTrace *trace, const TlView *view, const TlContent *earlier)
+{
+    g_autoptr(GPtrArray) traces = g_ptr_array_new();
+    g_ptr_array_add(traces, trace);
+    TlContent *content = tl_content_build(traces, view, TL_CONTENT_DRAWING, earlier, NULL, NULL);
+    ck_assert_ptr_nonnull(content);
+    return content;
+}
+
+static void analyse(TlScene *scene)
+{
+    g_autoptr(TlAnalyses) analyses =
+        tl_analyses_build(scene->content, scene->view, scene->analyses, NULL, NULL);
+    ck_assert_ptr_nonnull(analyses);
+    tl_scene_set_analyses(scene, analyses);
+}
+
+static void rebuild(TlScene *scene)
+{
+    g_autoptr(TlContent) content =
+        content_of(scene->content->whole->layers[0].trace, scene->view, scene->content);
+    tl_scene_set_content(scene, content);
+}
+
+static TlScene *scene_of(TlTrace *trace)
+{
+    TlView *view = tl_view_new();
+    view->label_width = LEFT;
+    g_autoptr(TlContent) content = content_of(trace, view, NULL);
+    TlScene *scene = tl_scene_new(view, content, WIDTH, HEIGHT);
+    analyse(scene);
+    return scene;
+}
+
+static TlScene *scene_of_events(const TlSyntheticEvent *events, size_t count)
+{
+    g_autoptr(TlTrace) trace = tl_synthetic_trace(&(TlSynthetic){.events = events, .n_events = count});
+    return scene_of(trace);
+}
+
+static TlScene *nested_scene(void)
+{
+    const TlSyntheticEvent events[] = {
+        {0, TWO, "tick", 1, 0},        {100, ONE, "outer-begin", 0, 0}, {200, ONE, "inner-begin", 0, 0},
+        {300, ONE, "inner-end", 0, 0}, {400, ONE, "inner-begin", 7, 0}, {450, ONE, "inner-end", 0, 0},
+        {500, ONE, "outer-end", 0, 0}, {700, ONE, "outer-begin", 0, 0}, {900, ONE, "tick", 2, 0},
+        {1000, TWO, "tick", 3, 0},
+    };
+    return scene_of_events(events, G_N_ELEMENTS(events));
+}
+
+static TlScene *server_scene(void)
+{
+    g_autofree char *path = g_build_filename(g_getenv("TL_SAMPLES"), "web-server.ctf", NULL);
+    g_autoptr(TlTrace) trace = tl_test_open(path, &(TlLoadOptions){0});
+    return scene_of(trace);
+}
+
+/* A letter a row: Events, Spans, sTates, CPU, Plot, Heading, Deeper. */
+static void assert_rows(const TlScene *scene, const char *expected)
+{
+    g_autoptr(GString) found = g_string_new(NULL);
+    for (size_t i = 0; i < scene->rows->n_rows; i++)
+        g_string_append_c(found, "ESTCPHD"[scene->rows->rows[i].lane.kind]);
+    if (g_str_has_suffix(expected, "*"))
+        g_string_append_c(g_string_truncate(found, strlen(expected) - 1), '*');
+    ck_assert_str_eq(found->str, expected);
+}
+
+static double middle_of(const TlScene *scene, size_t row)
+{
+    return tl_scene_row_top(scene, &scene->rows->rows[row]) + scene->rows->rows[row].height / 2.0;
+}
+
+static bool pick(const TlScene *scene, size_t row, int64_t time, TlItem *item)
+{
+    return tl_item_pick(scene, tl_scene_x_of(scene, time), middle_of(scene, row), item);
+}
+
+static void assert_fact(const TlScene *scene, const TlItem *item, const char *name, const char *expected)
+{
+    g_autoptr(TlFacts) facts = tl_item_describe(scene, item);
+    guint at = 0;
+    ck_assert(g_ptr_array_find_with_equal_func(facts->names, name, g_str_equal, &at));
+    ck_assert_str_eq(facts->values->pdata[at], expected);
+}
+
+static TlColor pixel_at(const TlScene *scene, double x, double y)
+{
+    TlPicture picture = {.view = scene->view,
+                         .content = scene->content,
+                         .analyses = scene->analyses,
+                         .width = WIDTH,
+                         .height = HEIGHT,
+                         .theme = tl_theme_light()};
+    cairo_surface_t *image = tl_picture_image(&picture);
+    cairo_surface_flush(image);
+    TlColor color =
+        ((const uint32_t *)cairo_image_surface_get_data(image))[(int)y * WIDTH + (int)x] & 0xffffff;
+    cairo_surface_destroy(image);
+    return color;
+}
+
+START_TEST(spans_hang_under_their_track)
+{
+    g_autoptr(TlScene) scene = nested_scene();
+    assert_rows(scene, "ESSE");
+    ck_assert(!tl_arrange_click_lanes(scene, &scene->rows->rows[0], LEFT / 2.0));
+    ck_assert(tl_arrange_click_lanes(scene, &scene->rows->rows[0], LEFT - 10));
+    assert_rows(scene, "EE");
+    ck_assert(tl_arrange_click_lanes(scene, &scene->rows->rows[0], LEFT - 10));
+    tl_view_edit_track(scene->view, "track 2")->pinned = true;
+    tl_scene_arrange(scene);
+    assert_rows(scene, "EESS");
+    tl_arrange_set_height(scene, 3);
+    ck_assert_int_eq(scene->rows->scrolling_height, 9);
+    scene->view->hide_spans = true;
+    tl_scene_arrange(scene);
+    assert_rows(scene, "EE");
+}
+END_TEST
+
+START_TEST(deep_charts_are_capped_but_leave_room_for_rules)
+{
+    TlSyntheticEvent events[26] = {[24] = {30, ONE, "ask", 0, 0}, [25] = {31, ONE, "answer", 0, 0}};
+    for (int i = 0; i < 24; i++)
+        events[i] = (TlSyntheticEvent){i, ONE, i < 12 ? "f-call" : "f-return", 0, 0};
+    g_autoptr(TlScene) scene = scene_of_events(events, G_N_ELEMENTS(events));
+    tl_rules_add_span(&scene->view->rules, &(TlSpanRule){"ask", "answer", NULL});
+    analyse(scene);
+    assert_rows(scene, "ESSSSSSSSDS");
+    ck_assert_str_eq(scene->rows->rows[9].label, "4 more lanes…");
+    ck_assert_str_eq(scene->rows->rows[10].label, "ask → answer");
+    ck_assert(tl_arrange_click_lanes(scene, &scene->rows->rows[9], 0));
+    assert_rows(scene, "ESSSSSSSSSSSSS");
+}
+END_TEST
+
+START_TEST(picks_and_steps_through_spans)
+{
+    g_autoptr(TlScene) scene = nested_scene();
+    TlItem item;
+    ck_assert(!pick(scene, 0, 250, &item));
+    ck_assert(!pick(scene, 2, 350, &item));
+    ck_assert(pick(scene, 1, 250, &item));
+    assert_fact(scene, &item, "Duration", "400 ns");
+    assert_fact(scene, &item, "Self time", "250 ns");
+    ck_assert(pick(scene, 1, 800, &item));
+    assert_fact(scene, &item, "Duration", "Unknown: its end was not recorded");
+    ck_assert(pick(scene, 2, 250, &item));
+    tl_scene_select_item(scene, &item);
+    ck_assert(tl_navigate_step_along(scene, TL_FORWARDS));
+    assert_fact(scene, &scene->item, "Begin event", "inner-begin value=7");
+    ck_assert(!tl_navigate_step_along(scene, TL_FORWARDS));
+}
+END_TEST
+
+START_TEST(paints_spans_where_they_are_shifted_and_dims_them)
+{
+    g_autoptr(TlScene) scene = nested_scene();
+    TlTheme theme = tl_theme_light();
+    TlColor inner = tl_color_mix(theme.background, tl_theme_color_of_name(&theme, "inner"), 0.5);
+    double y = tl_scene_row_top(scene, &scene->rows->rows[2]);
+    ck_assert_uint_eq(pixel_at(scene, tl_scene_x_of(scene, 250), y), inner);
+    ck_assert_uint_eq(pixel_at(scene, tl_scene_x_of(scene, 350), y), theme.background);
+
+    tl_view_edit_track(scene->view, "track 1")->slew = 80;
+    rebuild(scene);
+    ck_assert_uint_eq(pixel_at(scene, tl_scene_x_of(scene, 250), y), theme.background);
+    ck_assert_uint_eq(pixel_at(scene, tl_scene_x_of(scene, 350), y), inner);
+    TlItem item;
+    ck_assert(pick(scene, 2, 350, &item));
+    ck_assert_int_eq(tl_item_range(scene, &item).from, 280);
+
+    tl_view_set_text(&scene->view->filter, "value == 7");
+    rebuild(scene);
+    ck_assert_uint_ne(pixel_at(scene, tl_scene_x_of(scene, 350), y), inner);
+    ck_assert_uint_eq(pixel_at(scene, tl_scene_x_of(scene, 510), y), inner);
+}
+END_TEST
+
+START_TEST(analyses_are_reused_until_their_input_changes)
+{
+    g_autoptr(TlScene) scene = nested_scene();
+    g_autoptr(TlAnalyses) first = tl_analyses_ref(scene->analyses);
+    tl_view_set_text(&scene->view->filter, "tick");
+    tl_view_set_shift(scene->view, 0, 5);
+    rebuild(scene);
+    ck_assert(tl_analyses_are_current(scene->analyses, scene->content, scene->view));
+    tl_rules_add_counter(&scene->view->rules, &(TlCounterRule){"tick", "value", "track 2"});
+    ck_assert(!tl_analyses_are_current(scene->analyses, scene->content, scene->view));
+    analyse(scene);
+    ck_assert_ptr_eq(scene->analyses->layers[0].spans, first->layers[0].spans);
+    assert_rows(scene, "ESSEP");
+
+    scene->view->group_by = TL_GROUP_FIELD;
+    tl_view_set_text(&scene->view->track_by, "value");
+    rebuild(scene);
+    tl_scene_set_analyses(scene, first);
+    ck_assert_ptr_null(scene->analyses);
+}
+END_TEST
+
+START_TEST(a_spike_is_painted_and_picked_from_afar)
+{
+    enum {
+        COUNT = 100000,
+        SPIKE = 61234
+    };
+    g_autofree TlSyntheticEvent *events = g_new(TlSyntheticEvent, COUNT);
+    for (int i = 0; i < COUNT; i++)
+        events[i] = (TlSyntheticEvent){i, ONE, "queue", i == SPIKE ? 5000 : 10, 0};
+    g_autoptr(TlScene) scene = scene_of_events(events, COUNT);
+    tl_rules_add_counter(&scene->view->rules, &(TlCounterRule){"queue", "value", NULL});
+    analyse(scene);
+    assert_rows(scene, "PE");
+    double x = (int)tl_scene_x_of(scene, SPIKE);
+    TlTheme theme = tl_theme_light();
+    ck_assert_uint_eq(pixel_at(scene, x, TL_TRACKS_TOP + 3), theme.accent);
+    ck_assert_uint_eq(pixel_at(scene, x + 2, TL_TRACKS_TOP + 3), theme.background);
+    TlItem item;
+    ck_assert(tl_item_pick(scene, x, middle_of(scene, 0), &item));
+    assert_fact(scene, &item, "Value", "5,000");
+}
+END_TEST
+
+START_TEST(states_differ_in_shape)
+{
+    const TlSyntheticEvent events[] = {
+        {0, TWO, "run", 0, 0},   {110, ONE, "ready", 0, 0}, {410, ONE, "run", 0, 0},
+        {710, TWO, "run", 0, 0}, {1000, TWO, "tick", 0, 0},
+    };
+    g_autoptr(TlScene) scene = scene_of_events(events, G_N_ELEMENTS(events));
+    tl_view_set_text(&scene->view->rules.ready, "ready");
+    tl_view_set_text(&scene->view->rules.running, "run");
+    analyse(scene);
+    assert_rows(scene, "HCETET");
+    const TlRow *row = &scene->rows->rows[3];
+    int top = tl_scene_row_top(scene, row);
+    TlTheme theme = tl_theme_light();
+    ck_assert_uint_eq(pixel_at(scene, tl_scene_x_of(scene, 550), top), theme.states[TL_STATE_RUNNING]);
+    ck_assert_uint_eq(pixel_at(scene, tl_scene_x_of(scene, 250), top), theme.background);
+    ck_assert_uint_eq(pixel_at(scene, tl_scene_x_of(scene, 250), top + 4), theme.states[TL_STATE_RUNNABLE]);
+    ck_assert_uint_eq(pixel_at(scene, tl_scene_x_of(scene, 850), top + 4), theme.background);
+    ck_assert_uint_eq(pixel_at(scene, tl_scene_x_of(scene, 850), top + 6), theme.states[TL_STATE_SLEEPING]);
+    TlItem item;
+    ck_assert(pick(scene, 1, 550, &item));
+    assert_fact(scene, &item, "Latency", "300 ns");
+}
+END_TEST
+
+START_TEST(cpus_come_first_or_under_their_tracks)
+{
+    g_autoptr(TlScene) scene = server_scene();
+    assert_rows(scene, "HCCCCE*");
+    ck_assert(tl_arrange_click_lanes(scene, &scene->rows->rows[0], 0));
+    assert_rows(scene, "HE*");
+    scene->view->group_by = TL_GROUP_CPU;
+    scene->view->hide_spans = true;
+    rebuild(scene);
+    analyse(scene);
+    assert_rows(scene, "ECECECEC");
+}
+END_TEST
+
+START_TEST(the_chain_leads_to_the_waker_and_ends)
+{
+    g_autoptr(TlScene) scene = server_scene();
+    const TlSched *sched = scene->analyses->layers[0].sched;
+    TlItem item = {.lane = {TL_ROW_CPU, 0, 0, 0}};
+    unsigned links = 0;
+    for (bool more = tl_lane_seek(sched->cpus[0].slices, 0, &item.interval); more;
+         more = tl_item_step(scene, &item, true)) {
+        const TlWakeup *wakeup = tl_wake_chain_wakeup(scene, &item);
+        tl_scene_select_item(scene, &item);
+        if (!wakeup || !tl_wake_chain_follow(scene))
+            continue;
+        links++;
+        ck_assert_int_eq(scene->item.lane.kind, TL_ROW_CPU);
+        ck_assert_uint_eq(scene->item.interval.label, wakeup->waker);
+        ck_assert(scene->item.interval.begin <= wakeup->time && wakeup->time <= scene->item.interval.end);
+        for (unsigned steps = 0; tl_wake_chain_follow(scene); steps++)
+            ck_assert_uint_lt(steps, 1000);
+    }
+    ck_assert_uint_gt(links, 10);
+}
+END_TEST
+
+START_TEST(a_saved_view_keeps_rules_and_the_selection)
+{
+    g_autoptr(TlScene) scene = nested_scene();
+    TlView *view = scene->view;
+    TlItem item;
+    ck_assert(pick(scene, 2, 420, &item));
+    tl_scene_select_item(scene, &item);
+    tl_rules_add_span(&view->rules, &(TlSpanRule){"a,b", "c", "id"});
+    tl_rules_add_counter(&view->rules, &(TlCounterRule){"tick", "value", "track 2"});
+    tl_view_set_text(&view->rules.ready, "ready");
+    tl_view_set_text(&view->rules.running, "run");
+    view->hide_cpus = view->hide_states = tl_view_edit_track(view, "track 1")->deep = true;
+
+    g_autoptr(TlScratch) scratch = tl_scratch_new();
+    const char *path = tl_scratch_path(scratch, "view.json");
+    g_autoptr(TlViewFile) file = tl_view_file_new();
+    tl_view_restore(file->view, view);
+    ck_assert(tl_view_file_write(file, 0, path, NULL));
+    g_autoptr(TlViewFile) again = tl_view_file_read(path, NULL);
+    ck_assert(tl_rules_equal(&again->view->rules, &view->rules));
+    ck_assert(again->view->hide_cpus && again->view->hide_states && !again->view->hide_spans);
+    ck_assert(tl_view_track(again->view, "track 1")->deep);
+
+    g_autoptr(TlScene) other = tl_scene_new(tl_view_snapshot(again->view), scene->content, WIDTH, HEIGHT);
+    analyse(other);
+    ck_assert(other->has_item);
+    ck_assert_int_eq(other->item.interval.begin, 400);
+    for (TlRowKind kind = TL_ROW_EVENTS; kind <= TL_ROW_COUNTER; kind++)
+        ck_assert(!tl_item_find(other, (TlItemId){{kind, 0, 99, 99}, 400, 50}, &item));
+}
+END_TEST
+
+TL_TEST_MAIN("lanes", spans_hang_under_their_track, deep_charts_are_capped_but_leave_room_for_rules,
+             picks_and_steps_through_spans, paints_spans_where_they_are_shifted_and_dims_them,
+             analyses_are_reused_until_their_input_changes, a_spike_is_painted_and_picked_from_afar,
+             states_differ_in_shape, cpus_come_first_or_under_their_tracks,
+             the_chain_leads_to_the_waker_and_ends, a_saved_view_keeps_rules_and_the_selection)
