@@ -50,14 +50,24 @@ void tl_lane_pool_clear(TlLanePool *pool)
     tl_lane_pool_rewind(pool, &(TlLanePool){0});
 }
 
+static double bit_density(int64_t first, int64_t last)
+{
+    return 32 / ((double)tl_interval_length(first, last) + 1);
+}
+
+static inline uint32_t bits_between(double first, double last)
+{
+    return (uint32_t)((UINT64_C(2) << MIN((int)last, 31)) - (UINT64_C(1) << MIN((int)first, 31)));
+}
+
 /* All times but the last end are within reach of the first. */
 static TlLaneNode pack_items(const TlLanePending *pending, unsigned count, TlLaneItem *items)
 {
     int64_t first = pending[0].begin;
     uint64_t busy = 0;
     uint64_t longest = 0;
-    uint64_t widest_gap = 0;
-    uint64_t previous_end = 0;
+    uint32_t touched = 0;
+    double bits_per_ns = bit_density(first, pending[count - 1].end);
     uint32_t label = pending[0].label_and_open;
     for (unsigned i = 0; i < count; i++) {
         uint64_t begin = (uint64_t)pending[i].begin - (uint64_t)first;
@@ -66,16 +76,16 @@ static TlLaneNode pack_items(const TlLanePending *pending, unsigned count, TlLan
         items[i] = (TlLaneItem){(uint32_t)begin, (uint32_t)end, pending[i].label_and_open << 8 | high};
         label = end - begin > longest ? pending[i].label_and_open : label;
         longest = MAX(longest, end - begin);
-        widest_gap = MAX(widest_gap, begin - previous_end);
+        touched |= bits_between((double)(int64_t)begin * bits_per_ns,
+                                (double)(int64_t)MIN(end, INT64_MAX) * bits_per_ns);
         busy += end - begin;
-        previous_end = end;
     }
     return (TlLaneNode){.first = first,
                         .last = pending[count - 1].end,
                         .count = (float)count,
                         .busy = (float)busy,
                         .longest = (float)longest,
-                        .widest_gap = (float)widest_gap,
+                        .touched = touched,
                         .label = label >> 1,
                         .n_items = (uint8_t)count};
 }
@@ -130,29 +140,48 @@ void tl_lane_builder_make_room(TlLaneBuilder *builder, TlLanePool *pool)
     builder->pending = g_renew(TlLanePending, builder->pending, builder->pending_room);
 }
 
-static void merge_node(TlLaneNode *sum, const TlLaneNode *next)
+/* What a child touches, in the bits of its parent. */
+static uint32_t touched_within(const TlLaneNode *child, const TlLaneNode *parent)
 {
-    sum->widest_gap = MAX(sum->widest_gap, next->widest_gap);
-    sum->widest_gap = MAX(sum->widest_gap, (float)tl_interval_length(sum->last, next->first));
-    sum->last = next->last;
-    sum->count += next->count;
-    sum->busy += next->busy;
-    if (next->longest > sum->longest) {
-        sum->longest = next->longest;
-        sum->label = next->label;
+    double density = bit_density(parent->first, parent->last);
+    double start = (double)tl_interval_length(parent->first, child->first) * density;
+    double step = density / bit_density(child->first, child->last);
+    uint32_t touched = 0;
+    for (uint64_t rest = child->touched; rest != 0;) {
+        int first = __builtin_ctzll(rest);
+        int end = first + __builtin_ctzll(~(rest >> first));
+        touched |= bits_between(MIN(start + first * step, 31), MIN(start + end * step, 31));
+        rest = rest >> end << end;
     }
+    return touched;
+}
+
+static TlLaneNode merge_nodes(const TlLaneNode *children, size_t count)
+{
+    TlLaneNode sum = {
+        .first = children[0].first, .last = children[count - 1].last, .label = children[0].label};
+    for (const TlLaneNode *child = children; child < children + count; child++) {
+        sum.touched |= touched_within(child, &sum);
+        sum.count += child->count;
+        sum.busy += child->busy;
+        if (child->longest > sum.longest) {
+            sum.longest = child->longest;
+            sum.label = child->label;
+        }
+    }
+    return sum;
 }
 
 static void sum_up(const TlLaneLeaf *leaves, uint64_t n_leaves, TlLaneNode *nodes)
 {
     const TlLaneNode *below = NULL;
     for (uint64_t size = n_leaves; size > 1;) {
-        for (uint64_t i = 0; i < size; i++) {
-            const TlLaneNode *child = below ? &below[i] : &leaves[i].node;
-            if (i % TL_FANOUT == 0)
-                nodes[i / TL_FANOUT] = *child;
-            else
-                merge_node(&nodes[i / TL_FANOUT], child);
+        for (uint64_t first = 0; first < size; first += TL_FANOUT) {
+            TlLaneNode children[TL_FANOUT];
+            size_t count = MIN(TL_FANOUT, size - first);
+            for (size_t i = 0; i < count; i++)
+                children[i] = below ? below[first + i] : leaves[first + i].node;
+            nodes[first / TL_FANOUT] = merge_nodes(children, count);
         }
         size = (size + TL_FANOUT - 1) / TL_FANOUT;
         below = nodes;

@@ -13,12 +13,28 @@ typedef struct {
     uint32_t rest; /* from the top: label, open, 4 more bits of the end, 4 more of the begin */
 } TlLaneItem;
 
+static inline uint64_t tl_lane_item_begin(const TlLaneItem *item)
+{
+    return (uint64_t)(item->rest & 0xf) << 32 | item->low_begin;
+}
+
+static inline uint64_t tl_lane_item_end(const TlLaneItem *item)
+{
+    return (uint64_t)(item->rest & 0xf0) << 28 | item->low_end;
+}
+
+static inline uint32_t tl_lane_item_label(const TlLaneItem *item)
+{
+    return item->rest >> 9;
+}
+
 /* Sums up a leaf's intervals, or TL_FANOUT nodes of the level below. */
 typedef struct {
     int64_t first, last;
-    float count, busy, longest, widest_gap;
-    uint32_t label;  /* of the longest */
-    uint8_t n_items; /* these two only in a leaf */
+    float count, busy, longest;
+    uint32_t touched; /* a bit for each 32nd of its time, set where an interval may be */
+    uint32_t label;   /* of the longest */
+    uint8_t n_items;  /* these two only in a leaf */
     bool has_ties;
 } TlLaneNode;
 
@@ -44,13 +60,12 @@ static inline TlInterval tl_lane_leaf_get(const TlLane *lane, uint64_t leaf_numb
     const TlLaneLeaf *leaf = &lane->leaves[leaf_number];
     const TlLaneItem *item = &leaf->items[at];
     const uint8_t *ties = (const uint8_t *)(leaf->items + leaf->node.n_items) + (size_t)2 * at;
-    int64_t begin = (int64_t)(item->rest & 0xf) << 32 | item->low_begin;
-    int64_t end = (int64_t)(item->rest & 0xf0) << 28 | item->low_end;
     return (TlInterval){
-        .begin = leaf->node.first + begin,
-        .end = at + 1 == leaf->node.n_items ? leaf->node.last : leaf->node.first + end,
+        .begin = leaf->node.first + (int64_t)tl_lane_item_begin(item),
+        .end = at + 1 == leaf->node.n_items ? leaf->node.last
+                                            : leaf->node.first + (int64_t)tl_lane_item_end(item),
         .place = leaf_number * TL_LANE_LEAF_SIZE + at,
-        .label = item->rest >> 9,
+        .label = tl_lane_item_label(item),
         .open = item->rest >> 8 & 1,
         .begin_tie = leaf->node.has_ties ? ties[0] : 0,
         .end_tie = leaf->node.has_ties ? ties[1] : 0,

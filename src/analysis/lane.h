@@ -28,8 +28,9 @@ bool tl_lane_find(const TlLane *lane, int64_t first, int64_t last, TlInterval *i
 /* Intervals of this many columns or more are drawn one by one, as boxes. */
 #define TL_LANE_BOX_COLUMNS 2
 
-/* Sums up the intervals that are too narrow for a box. `count` is above 0 exactly if one touches the
- * column. In crowded stretches the figures are shared with up to three neighbours. */
+/* Sums up the intervals that are too narrow for a box. `count` is above 0 wherever one touches the
+ * column. In crowded stretches it also is where one comes within half a column, and the figures are
+ * shared with the columns nearby. */
 typedef struct {
     float count;
     float cover;    /* how much of the column they fill, from 0 to about 1 */

@@ -13,6 +13,7 @@ core_sources += files(
   'gaps.c',
   'id-map.c',
   'lane-builder.c',
+  'lane-query.c',
   'lane.c',
   'loss-lookup.c',
   'number.c',

@@ -217,7 +217,7 @@ void tl_scheduler_wake(TlScheduler *scheduler, TlEntry entry, int64_t cpu, uint3
     if (waker == TL_WHOEVER_RUNS)
         waker = running_on(scheduler, cpu_at(scheduler, find_cpu(scheduler, cpu)), entry.time);
     Thread *thread = catch_up(scheduler, woken, entry.time);
-    if (is_in(thread, TL_STATE_RUNNABLE))
+    if (is_in(thread, TL_STATE_RUNNABLE) && !scheduler->last_wakeup_counts)
         return;
     thread->woken = true;
     thread->wakeup = (TlWakeup){.time = entry.time, .entry = entry, .waker = waker};

@@ -23,6 +23,7 @@ typedef struct {
     TlSchedPrivate *result;
     TlLossLookup *losses;
     bool has_wakeups;
+    bool last_wakeup_counts; /* otherwise the first: Linux logs one wake-up as two events */
     GArray *threads;
     GArray *cpus;
     TlIdMap cpu_places;

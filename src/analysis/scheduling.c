@@ -113,6 +113,7 @@ TlSched *tl_sched_new(TlTrace *trace, TlGrouping *grouping, const TlSchedRule *r
 
     Reading reading = {.trace = trace, .grouping = grouping, .meanings = meanings};
     tl_scheduler_init(&reading.scheduler, inside, has_role[TL_ROLE_WAKE]);
+    reading.scheduler.last_wakeup_counts = by_rule;
     TlTypeScan scan = {.trace = trace,
                        .grouping = grouping,
                        .types = types,

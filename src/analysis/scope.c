@@ -1,16 +1,8 @@
 #include "analysis/scope.h"
 
 #include "base/parallel.h"
-#include "base/units.h"
 
 #define RECORDS_PER_PART 16384
-
-void tl_scope_times(const TlScope *scope, size_t layer, int64_t *from, int64_t *to)
-{
-    int64_t shift = scope->timeline->layers[layer].shift;
-    *from = scope->from == INT64_MIN ? INT64_MIN : tl_time_subtract(scope->from, shift);
-    *to = scope->to == INT64_MAX ? INT64_MAX : tl_time_subtract(scope->to, shift);
-}
 
 typedef struct {
     const GArray *parts;
@@ -31,9 +23,8 @@ static void visit_part(size_t job, unsigned worker, void *data)
 static void add_parts(GArray *parts, const TlScope *scope, uint32_t layer, uint32_t track)
 {
     const TlIndex *index = scope->timeline->layers[layer].index;
-    int64_t from = 0;
-    int64_t to = 0;
-    tl_scope_times(scope, layer, &from, &to);
+    int64_t from = tl_layer_own_time(&scope->timeline->layers[layer], track, scope->from);
+    int64_t to = tl_layer_own_time(&scope->timeline->layers[layer], track, scope->to);
     uint64_t end = tl_index_rank_after(index, track, to);
     for (uint64_t rank = tl_index_rank(index, track, from); rank < end; rank += RECORDS_PER_PART) {
         TlScopePart part = {layer, track, tl_index_cursor(index, track, rank),

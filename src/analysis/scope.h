@@ -20,9 +20,6 @@ static inline bool tl_scope_has_track(const TlScope *scope, size_t layer, size_t
     return !scope->tracks || !scope->tracks[layer] || scope->tracks[layer][track];
 }
 
-/* The range on a layer's own clock. */
-void tl_scope_times(const TlScope *scope, size_t layer, int64_t *from, int64_t *to);
-
 /* Some neighbouring records of a track. */
 typedef struct {
     uint32_t layer, track;

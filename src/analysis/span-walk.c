@@ -17,7 +17,7 @@ typedef struct {
     uint32_t number;
     const TlLayer *layer;
     const TlSpans *spans;
-    int64_t from, to;
+    int64_t from, to, shift; /* of the track at hand */
     bool filtered;
     GPtrArray *kept_by_rule; /* empty for a rule without a field */
     TlSpanFunc visit;
@@ -121,7 +121,7 @@ static void walk_lane(const Walk *walk, TlSpanVisit *visit, const GArray *kept, 
         if (kept && !is_kept(kept, &begin_hint, (Kept){span->begin, span->begin_tie}) &&
             !is_kept(kept, &end_hint, (Kept){span->end, span->end_tie}))
             continue;
-        visit->begin = tl_time_add(span->begin, walk->layer->shift);
+        visit->begin = tl_time_add(span->begin, walk->shift);
         visit->duration = tl_interval_length(span->begin, span->end);
         visit->self = tl_self_timer_next(&timer, span);
         walk->visit(visit, worker, walk->data);
@@ -130,7 +130,11 @@ static void walk_lane(const Walk *walk, TlSpanVisit *visit, const GArray *kept, 
 
 static void walk_track(size_t track, unsigned worker, void *data)
 {
-    const Walk *walk = data;
+    Walk own_copy = *(const Walk *)data;
+    Walk *walk = &own_copy;
+    walk->from = tl_layer_own_time(walk->layer, track, walk->scope->from);
+    walk->to = tl_layer_own_time(walk->layer, track, walk->scope->to);
+    walk->shift = tl_layer_shift(walk->layer, track);
     size_t n_lanes = tl_spans_n_lanes(walk->spans, track);
     tl_progress_advance(walk->progress, 1);
     if (n_lanes == 0 || !tl_scope_has_track(walk->scope, walk->number, track))
@@ -160,7 +164,6 @@ bool tl_spans_walk(const TlScope *scope, TlSpans *const *spans, TlSpanFunc visit
                      .visit = visit,
                      .data = data,
                      .progress = progress};
-        tl_scope_times(scope, number, &walk.from, &walk.to);
         for (size_t type = 0; type < layer->trace->n_types; type++) {
             walk.filtered |= tl_spans_use_type(walk.spans, (uint16_t)type) &&
                              tl_index_type_count(layer->index, (uint16_t)type) <

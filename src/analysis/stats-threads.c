@@ -36,8 +36,11 @@ static const TlTableColumn columns[] = {
     {"trace", "Trace", TL_CELL_ID, false},
 };
 
+#define NO_TRACK SIZE_MAX
+
 typedef struct {
     TlTrack track; /* its label may be NULL */
+    size_t number; /* of its track in the layer, or NO_TRACK */
     uint64_t n_events;
 } Row;
 
@@ -52,13 +55,13 @@ typedef struct {
     LayerRows *layers;
 } Census;
 
-static void add_events(Census *census, size_t layer, const TlTrack *track, uint64_t count)
+static void add_events(Census *census, size_t layer, const TlTrack *track, size_t number, uint64_t count)
 {
     LayerRows *own = &census->layers[layer];
     g_mutex_lock(&census->lock);
     uint32_t *place = tl_id_map_at(&own->places, tl_track_identity(track));
     if (*place == 0) {
-        Row row = {*track, 0};
+        Row row = {*track, number, 0};
         *place = g_array_append_val(own->rows, row)->len;
     }
     g_array_index(own->rows, Row, *place - 1).n_events += count;
@@ -88,7 +91,7 @@ static void count_by_decoding(Census *census, TlScopePart part)
         const TlThread *thread =
             tl_threads_find(trace->threads, id, trace->timed ? entry.time : (int64_t)entry.locator);
         add_events(census, part.layer, &(TlTrack){.key = tl_track_key(TL_TRACK_THREAD, id), .thread = thread},
-                   1);
+                   NO_TRACK, 1);
     }
 }
 
@@ -100,7 +103,7 @@ static void count_part(TlScopePart part, unsigned worker G_GNUC_UNUSED, void *da
     if (!tracks_are_threads(layer))
         count_by_decoding(census, part);
     else if (is_thread(layer, track))
-        add_events(census, part.layer, track, tl_stats_count_events(census->scope, part));
+        add_events(census, part.layer, track, part.track, tl_stats_count_events(census->scope, part));
 }
 
 /* A thread can run all through the range without an event in it. The filter drops a thread only if it
@@ -115,10 +118,10 @@ static void add_silent_threads(Census *census, size_t number, const TlSched *sch
         bool chosen = tl_scope_has_track(scope, number, track);
         takes_all &= chosen && kept == tl_index_event_count(layer->grouping->index, track);
         if (chosen && kept > 0 && tl_sched_find_thread(sched, &layer->grouping->tracks[track]))
-            add_events(census, number, &layer->grouping->tracks[track], 0);
+            add_events(census, number, &layer->grouping->tracks[track], track, 0);
     }
     for (size_t i = 0; takes_all && i < sched->n_threads; i++)
-        add_events(census, number, &sched->threads[i].track, 0);
+        add_events(census, number, &sched->threads[i].track, NO_TRACK, 0);
 }
 
 typedef struct {
@@ -143,22 +146,24 @@ static void write_moments(TlCell *cells, const Moments *moments)
     if (moments->count == 0)
         return;
     cells[1] = tl_cell_integer(moments->total / moments->count);
-    cells[2] = tl_cell_integer(llround(sqrt(moments->squares / (double)moments->count)));
+    cells[2] = tl_cell_integer(llround(sqrt(moments->squares / (double)MAX(moments->count - 1, 1))));
     cells[3] = tl_cell_integer(moments->max);
 }
 
 /* Returns whether the thread is known to have been in any state in the range. */
 static bool write_times(TlCell *row, const TlSchedThread *thread, int64_t from, int64_t to)
 {
-    Moments states[TL_N_STATES] = {0};
+    int64_t totals[TL_N_STATES] = {0};
+    Moments slices = {0};
     Moments latencies = {0};
     TlInterval state;
     bool any = false;
     for (bool more = thread && from <= to && tl_lane_seek(thread->states, from, &state);
          more && state.begin <= to; more = tl_lane_step(thread->states, &state)) {
         int64_t length = tl_interval_length(MAX(state.begin, from), MIN(state.end, to));
-        if (length > 0 || (!state.open && state.begin == state.end))
-            add_duration(&states[state.label], length);
+        totals[state.label] = tl_time_add(totals[state.label], length);
+        if (state.label == TL_STATE_RUNNING && !state.open && state.begin >= from && state.end <= to)
+            add_duration(&slices, length);
         any = true;
     }
     for (size_t i = thread ? tl_sched_wakeups_before(thread, from) : 0;
@@ -167,8 +172,8 @@ static bool write_times(TlCell *row, const TlSchedThread *thread, int64_t from, 
             add_duration(&latencies, tl_interval_length(thread->wakeups[i].time, thread->wakeups[i].running));
     }
     for (size_t i = 0; i < TL_N_STATES; i++)
-        row[COLUMN_STATES + i] = tl_cell_integer(states[i].total);
-    write_moments(row + COLUMN_SLICES, &states[TL_STATE_RUNNING]);
+        row[COLUMN_STATES + i] = tl_cell_integer(totals[i]);
+    write_moments(row + COLUMN_SLICES, &slices);
     write_moments(row + COLUMN_WAKEUPS, &latencies);
     row[COLUMN_LATENCY_TOTAL] = tl_cell_integer(latencies.total);
     return any;
@@ -184,9 +189,10 @@ static void write_row(TlTable *table, const TlScope *scope, size_t layer, const 
     cells[COLUMN_COUNT] = tl_cell_integer((int64_t)row->n_events);
     if (tl_track_key_kind(track->key) == TL_TRACK_THREAD)
         cells[COLUMN_TID] = tl_cell_integer(track->thread ? track->thread->tid : (int32_t)id);
-    int64_t from = 0;
-    int64_t to = 0;
-    tl_scope_times(scope, layer, &from, &to);
+    TlLayer clock = scope->timeline->layers[layer];
+    clock.slews = row->number == NO_TRACK ? NULL : clock.slews;
+    int64_t from = tl_layer_own_time(&clock, row->number, scope->from);
+    int64_t to = tl_layer_own_time(&clock, row->number, scope->to);
     bool has_states =
         sched->n_threads > 0 && write_times(cells, tl_sched_find_thread(sched, track), from, to);
     if (!has_states && row->n_events == 0)

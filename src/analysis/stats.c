@@ -217,12 +217,28 @@ static TlTable *make_table(const TlScope *scope, TlStatsBy by, TlSpans *const *s
     }
 }
 
+/* Without times, a duration is a number of records and a time is a record's place. */
+static void count_in_records(TlTable *table)
+{
+    TlTableColumn *columns = tl_arena_new0(&table->arena, TlTableColumn, table->n_columns);
+    for (size_t i = 0; i < table->n_columns; i++) {
+        columns[i] = table->columns[i];
+        if (columns[i].kind == TL_CELL_DURATION || columns[i].kind == TL_CELL_TIME)
+            columns[i].kind = TL_CELL_COUNT;
+        for (size_t row = 0; columns[i].kind == TL_CELL_TREND && row < table->rows->len; row++)
+            ((TlCell *)table->rows->pdata[row])[i].present = false;
+    }
+    table->columns = columns;
+}
+
 TlTable *tl_stats_table(const TlScope *scope, TlStatsBy by, TlSpans *const *spans, TlSched *const *sched,
                         TlProgress *progress, GError **error)
 {
     TlTable *table = make_table(scope, by, spans, sched, progress, error);
     if (!table)
         return NULL;
+    if (!scope->timeline->timed)
+        count_in_records(table);
     int time = tl_table_find_column(table, by == TL_STATS_SPAN ? "total_ns" : "running_ns");
     tl_table_sort(
         table, time >= 0 && tl_table_column_is_used(table, (size_t)time) ? (size_t)time : COLUMN_COUNT, true);

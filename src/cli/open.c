@@ -44,6 +44,9 @@ static void apply_options(TlView *view, const TlOptions *options, TlOpenPurpose 
         view->group_by = options->group_by;
         tl_view_set_text(&view->track_by, options->track_by);
     }
+    /* Most spans belong to a thread, whichever CPUs it ran on. */
+    if (view->group_by == TL_GROUP_CPU && g_strcmp0(options->by, "span") == 0)
+        view->group_by = TL_GROUP_THREAD;
     if (options->align != TL_ALIGN_AUTO)
         view->align = options->align;
     if (options->shifts->len > 0)
