@@ -1,1 +1,2 @@
-unit_tests += {'analysis': ['anomaly', 'chase', 'completion', 'filter', 'filter-language', 'gaps', 'sequence']}
+unit_tests += {'analysis': ['anomaly', 'call-tree', 'chase', 'completion', 'counter', 'filter', 'filter-language',
+                            'gaps', 'lane', 'scheduling', 'sequence', 'spans']}

@@ -1,1 +1,1 @@
-unit_tests += {'formats': ['cpel', 'ctf', 'elog', 'gist', 'vpp-traces']}
+unit_tests += {'formats': ['cpel', 'ctf', 'elog', 'gist', 'roles', 'vpp-traces']}

@@ -1,0 +1,83 @@
+import csv
+import io
+import json
+from collections import Counter, defaultdict
+
+from harness import SAMPLE, CliTest, cpel_bytes
+
+REQUESTS = [
+    (1000, b"app", b"job-call:", b""), (1100, b"app", b"issue", b"A"), (1200, b"app", b"issue", b"B"),
+    (1500, b"disk", b"=done", b"B"), (2000, b"app", b"job-return:", b""), (2100, b"disk", b"=done", b"A"),
+]
+
+
+class Stats(CliTest):
+    def rows(self, *arguments):
+        return [json.loads(line) for line in self.output("stats", "--format=jsonl", *arguments).splitlines()]
+
+    def column(self, key, *arguments):
+        return {row["name"]: row[key] for row in self.rows(*arguments)}
+
+    def test_counts_by_type_and_track_are_those_of_dump(self):
+        for options in ([], ["--from=20ms", "--to=900ms", "--filter=ip4"]):
+            records = self.records(*options, SAMPLE)
+            self.assertEqual(self.column("count", *options, SAMPLE), Counter(r["name"] for r in records))
+            self.assertEqual(self.column("count", "--by=track", *options, SAMPLE),
+                             Counter(r["track"] for r in records))
+
+    def test_spans_of_the_sample_are_those_of_dump(self):
+        begins, totals = defaultdict(list), Counter()
+        for record in self.records(SAMPLE):
+            stem, _, word = record["name"].rpartition("-")
+            if word == "call":
+                begins[record["track"], stem].append(record["ts"])
+            elif word == "return" and begins[record["track"], stem]:
+                totals[stem] += record["ts"] - begins[record["track"], stem].pop()
+        found = self.column("total_ns", "--by=span", SAMPLE)
+        self.assertGreater(len(totals), 5)
+        self.assertEqual(found, totals)
+        self.assertEqual(list(found.values()), sorted(totals.values(), reverse=True))
+
+    def test_text_and_csv(self):
+        trace = self.write("requests", cpel_bytes(REQUESTS))
+        self.assertEqual(self.output("stats", "--by=track", trace),
+                         "Track  Events   Share\napp         4  66.67%\ndisk        2  33.33%\n")
+        self.assertEqual(list(csv.reader(io.StringIO(self.output("stats", "--format=csv", trace))))[:2],
+                         [["name", "count", "percent"], ["'=done", "2", "33.3333"]])
+        self.assertEqual(self.output("stats", "--by=symbol", "--format=jsonl", trace), "")
+
+    def test_a_rule_matches_across_tracks(self):
+        trace = self.write("requests", cpel_bytes(REQUESTS))
+        self.assertEqual(self.rows("--by=span", "--span=issue,=done,label", trace)[0], {
+            "name": "issue → =done", "count": 2, "total_ns": 1300, "self_ns": 1300, "min_ns": 300, "p50_ns": 300,
+            "p99_ns": 1000, "max_ns": 1000, "trend_ns_per_s": -7e9, "slowest_ts": 1100})
+
+    def test_several_traces(self):
+        trace = self.write("requests", cpel_bytes(REQUESTS))
+        self.assertEqual(self.column("total_ns", "--by=span", trace, trace), {"job": 2000})
+        self.assertEqual(self.column("count", "--by=span", "--shift=2:1ms", "--from=1ms", trace, trace), {"job": 1})
+        self.assertEqual([(row["name"], row["trace"]) for row in self.rows("--by=track", trace, trace)],
+                         [("app", 1), ("app", 2), ("disk", 1), ("disk", 2)])
+
+    def test_named_scheduling_events(self):
+        trace = self.write("threads", cpel_bytes([
+            (100, b"a", b"RUN", b""), (150, b"b", b"READY", b""), (400, b"b", b"RUN", b""), (500, b"a", b"RUN", b"")]))
+        options = ["--by=thread", "--ready=READY", "--running=RUN", trace]
+        self.assertEqual(self.column("running_ns", *options), {"a": 300, "b": 100})
+        self.assertEqual(self.column("latency_max_ns", *options), {"a": None, "b": 250})
+        self.assertEqual(self.column("running_ns", "--by=thread", trace), {"a": None, "b": None})
+
+    def test_the_grouping_changes_no_span_and_no_thread(self):
+        trace = self.make_trace("ctf-kernel", 20000)
+        for by in ("--by=span", "--by=thread"):
+            rows = self.rows(by, trace)
+            self.assertGreaterEqual(len(rows), 3)
+            self.assertEqual(self.rows(by, "--group=cpu", trace), rows)
+
+    def test_wrong_usage(self):
+        trace = self.write("requests", cpel_bytes(REQUESTS))
+        for option, words in (("--by=cpu", "--by needs"), ("--format=json", "--format needs"),
+                              ("--span=issue", "two event types"), ("--span=issue,gone", '"gone"'),
+                              ("--span=issue,=done,sector", 'no field "sector"'), ("--ready=issue", "--running"),
+                              ("--running=gone", '"gone"')):
+            self.assert_refused(["stats", option, trace], 2, words)

@@ -1,0 +1,136 @@
+#include "analysis/call-tree.h"
+#include "analysis/stats.h"
+#include "model/loader.h"
+#include "support/suite.h"
+
+#include <string.h>
+
+#define N_SAMPLES 60000
+
+/* The fourth is the first again, as another process's copy of the symbols has it. */
+static const char other_main[] = "main";
+static const TlFrame frames[] = {
+    {.symbol = "main", .module = "/bin/app"},
+    {.symbol = "work", .module = "/bin/app"},
+    {.module = "/lib/libc.so.6"},
+    {.symbol = other_main, .module = "/bin/app"},
+    {0},
+};
+static const char *const names[] = {"main", "work", "[libc.so.6]", "main", "[unknown]"};
+
+/* Innermost first. Some samples have no stack. */
+static size_t stack_of(uint64_t sample, size_t places[4])
+{
+    uint64_t bits = sample * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+    for (size_t i = 0; i < 4; i++, bits /= G_N_ELEMENTS(frames))
+        places[i] = bits % G_N_ELEMENTS(frames);
+    return bits % 5;
+}
+
+static void decode(void *source G_GNUC_UNUSED, void *scratch G_GNUC_UNUSED, TlEvent *event,
+                   TlDecodeParts parts G_GNUC_UNUSED)
+{
+    size_t places[4];
+    TlFrame *stack = tl_arena_new0(event->arena, TlFrame, 4);
+    event->stack = stack;
+    event->stack_depth = stack_of(event->entry.locator, places);
+    event->comm = event->entry.locator % 2 ? "odd" : "even";
+    for (size_t i = 0; i < 4; i++)
+        stack[i] = frames[places[i]];
+}
+
+static bool load_samples(TlLoad *load, const TlInput *input G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+    static const TlSourceClass source_class = {.decode = decode, .free = g_free};
+    tl_load_set_source(load, "samples", &source_class, NULL);
+    uint16_t type = tl_load_add_type(load, &(TlEventType){.name = "sample"});
+    TlIndexWriter *writer = tl_index_builder_begin_job(tl_load_builder(load), 0);
+    for (uint64_t i = 0; i < N_SAMPLES; i++)
+        tl_index_writer_add(writer, tl_track_key(TL_TRACK_NAMED, i % 3), (int64_t)i, type, i);
+    return true;
+}
+
+static TlTimeline *sample_timeline(void)
+{
+    g_autoptr(TlTrace) trace =
+        tl_load_trace(&(TlFormat){.load = load_samples}, &(TlInput){.path = "samples"}, NULL, NULL);
+    return tl_timeline_new(
+        &(TlLayer){.trace = trace, .grouping = trace->grouping, .index = trace->grouping->index}, 1);
+}
+
+static GHashTable *fold_naively(uint64_t first, bool by_comm)
+{
+    GHashTable *counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (uint64_t sample = first; sample < N_SAMPLES; sample++) {
+        size_t places[4];
+        size_t depth = stack_of(sample, places);
+        if (depth == 0)
+            continue;
+        GString *path = g_string_new(!by_comm ? "all" : sample % 2 ? "all;odd" : "all;even");
+        while (depth-- > 0)
+            g_string_append_printf(path, ";%s", names[places[depth]]);
+        guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, path->str));
+        g_hash_table_insert(counts, g_string_free(path, FALSE), GUINT_TO_POINTER(count + 1));
+    }
+    return counts;
+}
+
+/* Returns the node after all those below it. */
+static const TlCallNode *check_node(const TlCallNode *node, const char *path, GHashTable *counts)
+{
+    ck_assert_uint_eq(node->self, GPOINTER_TO_UINT(g_hash_table_lookup(counts, path)));
+    g_hash_table_remove(counts, path);
+    const TlCallNode *next = node + 1;
+    uint64_t offset = node->offset;
+    for (const TlCallNode *child = node->first_child; child; child = child->next_sibling) {
+        ck_assert(child == next && child->parent == node && child->depth == node->depth + 1 &&
+                  child->offset == offset);
+        ck_assert(!child->next_sibling || strcmp(child->name, child->next_sibling->name) < 0);
+        g_autofree char *longer = g_strconcat(path, ";", child->name, NULL);
+        next = check_node(child, longer, counts);
+        offset += child->total;
+    }
+    ck_assert_uint_eq(node->total, offset - node->offset + node->self);
+    return next;
+}
+
+START_TEST(test_the_tree_agrees_with_naive_folding)
+{
+    g_autoptr(TlTimeline) timeline = sample_timeline();
+    const int64_t firsts[] = {0, 1234, N_SAMPLES - 30, N_SAMPLES};
+    for (size_t i = 0; i < G_N_ELEMENTS(firsts); i++) {
+        g_autoptr(TlCallTree) tree =
+            tl_call_tree_new(&(TlScope){timeline, firsts[i], INT64_MAX, NULL}, i % 2, NULL, NULL);
+        g_autoptr(GHashTable) counts = fold_naively((uint64_t)firsts[i], i % 2);
+        ck_assert_ptr_eq(check_node(tree->nodes, "all", counts), tree->nodes + tree->n_nodes);
+        ck_assert_uint_eq(g_hash_table_size(counts), 0);
+    }
+}
+END_TEST
+
+START_TEST(test_a_recursive_symbol_counts_once_in_a_stack)
+{
+    g_autoptr(TlTimeline) timeline = sample_timeline();
+    TlScope scope = tl_scope_whole(timeline);
+    g_autoptr(TlTable) table = tl_stats_table(&scope, TL_STATS_SYMBOL, NULL, NULL, NULL, NULL);
+    g_autoptr(GHashTable) counts = fold_naively(0, false);
+    ck_assert_uint_eq(table->rows->len, 4);
+    ck_assert_str_eq(tl_table_row(table, 0)[tl_table_find_column(table, "module")].text, "app");
+    for (size_t i = 0; i < table->rows->len; i++) {
+        const TlCell *row = tl_table_row(table, i);
+        int64_t self = 0;
+        int64_t inclusive = 0;
+        GHashTableIter paths;
+        g_hash_table_iter_init(&paths, counts);
+        for (void *path, *count; g_hash_table_iter_next(&paths, &path, &count);) {
+            self += g_str_has_suffix(path, row->text) ? GPOINTER_TO_UINT(count) : 0;
+            inclusive += strstr(path, row->text) ? GPOINTER_TO_UINT(count) : 0;
+        }
+        ck_assert_int_eq(row[tl_table_find_column(table, "count")].integer, self);
+        ck_assert_int_eq(row[tl_table_find_column(table, "inclusive")].integer, inclusive);
+    }
+}
+END_TEST
+
+TL_TEST_MAIN("call-tree", test_the_tree_agrees_with_naive_folding,
+             test_a_recursive_symbol_counts_once_in_a_stack)
