@@ -69,12 +69,38 @@ void tl_text_append_hex(GString *out, uint64_t value)
     tl_text_append_digits(out, value, 16, 0);
 }
 
+/* What "%.15g" gives for the likes of 0.25 and 1500.125, without the cost of printf. The division is exactly
+ * rounded, as reading the text back would be. */
+static bool append_short_decimal(GString *out, double value)
+{
+    const uint64_t million = 1000000;
+    double magnitude = fabs(value);
+    if (magnitude < 1e-4 || magnitude >= 1e9)
+        return false;
+    uint64_t millionths = (uint64_t)(magnitude * 1e6 + 0.25);
+    if ((double)millionths / 1e6 != magnitude)
+        return false;
+    tl_text_append(out, "-", value < 0);
+    tl_text_append_uint(out, millionths / million);
+    uint64_t fraction = millionths % million;
+    if (fraction == 0)
+        return true;
+    unsigned digits = 6;
+    for (; fraction % 10 == 0; digits--)
+        fraction /= 10;
+    tl_text_append(out, ".", 1);
+    tl_text_append_digits(out, fraction, 10, digits);
+    return true;
+}
+
 void tl_text_append_real(GString *out, double value)
 {
     if (!isfinite(value)) {
         tl_text_append_string(out, isnan(value) ? "nan" : value < 0 ? "-inf" : "inf");
         return;
     }
+    if (append_short_decimal(out, value))
+        return;
     static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
     char text[G_ASCII_DTOSTR_BUF_SIZE];
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {

@@ -48,4 +48,22 @@ START_TEST(test_plain_text_ends_at_any_place)
 }
 END_TEST
 
-TL_TEST_MAIN("digits", test_digits_agree_with_printf, test_plain_text_ends_at_any_place)
+START_TEST(test_short_reals_agree_with_printf)
+{
+    static const double scales[] = {1, 10, 1e3, 1e6, 1e7, -1e2, -1e5, 1e-3};
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (unsigned i = 0; i < 20000; i++) {
+        double value =
+            (g_rand_int(random) >> g_rand_int_range(random, 0, 32)) / scales[i % G_N_ELEMENTS(scales)];
+        char expected[G_ASCII_DTOSTR_BUF_SIZE];
+        tl_text_append_real(g_string_truncate(text, 0), value);
+        ck_assert(g_ascii_strtod(text->str, NULL) == value);
+        if (g_ascii_strtod(g_ascii_formatd(expected, sizeof expected, "%.15g", value), NULL) == value)
+            ck_assert_str_eq(text->str, expected);
+    }
+}
+END_TEST
+
+TL_TEST_MAIN("digits", test_digits_agree_with_printf, test_plain_text_ends_at_any_place,
+             test_short_reals_agree_with_printf)
