@@ -4,8 +4,8 @@
 #include "formats/ctf/packet.h"
 #include "model/event.h"
 
-void *tl_ctf_scratch_new(void *source);
-void tl_ctf_scratch_free(void *scratch);
+void *tl_ctf_scratch_new(void *data);
+void tl_ctf_scratch_free(void *data);
 void tl_ctf_decode(void *source, void *scratch, TlEvent *event, TlDecodeParts parts);
 void tl_ctf_prefetch(void *source, uint64_t locator);
 void tl_ctf_mark_types_with_field(void *source, const char *path, bool *marks);

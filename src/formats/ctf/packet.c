@@ -16,14 +16,7 @@ typedef struct {
     char problem[160];
 } Scan;
 
-G_GNUC_PRINTF(2, 3) static bool reject(Scan *scan, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_vsnprintf(scan->problem, sizeof scan->problem, format, arguments);
-    va_end(arguments);
-    return false;
-}
+#define REJECT(scan, ...) (g_snprintf((scan)->problem, sizeof((scan)->problem), __VA_ARGS__), false)
 
 static TlCtfCounter counter(const TlCtfWalker *walker, TlCtfRole role)
 {
@@ -42,7 +35,7 @@ static bool read_scopes(Scan *scan, TlCtfPacket *packet)
     bool whole = tl_ctf_skip(walker, schema->packet_header);
     TlCtfCounter magic = counter(walker, TL_CTF_ROLE_MAGIC);
     if (magic.size == 32 && (uint32_t)magic.value != MAGIC)
-        return reject(scan, "Expected a packet's magic number 0x%x, found 0x%08x.", MAGIC,
+        return REJECT(scan, "Expected a packet's magic number 0x%x, found 0x%08x.", MAGIC,
                       (uint32_t)magic.value);
     if (whole) {
         TlCtfCounter id = counter(walker, TL_CTF_ROLE_STREAM_CLASS);
@@ -50,12 +43,12 @@ static bool read_scopes(Scan *scan, TlCtfPacket *packet)
                                    ? schema->stream_classes->pdata[0]
                                    : tl_ctf_schema_stream_class(schema, id.value);
         if (!packet->stream_class)
-            return reject(scan, "Expected the ID of a stream that the metadata declares, found %" PRIu64 ".",
+            return REJECT(scan, "Expected the ID of a stream that the metadata declares, found %" PRIu64 ".",
                           id.value);
         if (tl_ctf_skip(walker, packet->stream_class->packet_context))
             return true;
     }
-    return reject(scan, "Expected a packet's header and context, found %s.",
+    return REJECT(scan, "Expected a packet's header and context, found %s.",
                   walker->fault == TL_CTF_FAULT_END ? "too few bytes" : "an impossible length or selector");
 }
 
@@ -77,7 +70,7 @@ static bool read_packet(Scan *scan, uint64_t offset, TlCtfPacket *packet, uint64
     packet->first_event = walker->position;
     packet->end = content.size ? content.value : total.value;
     if (packet->end < packet->first_event || packet->end > total.value || (total.size && total.value % 8))
-        return reject(scan,
+        return REJECT(scan,
                       "Expected a packet's sizes to hold its header and content, found %" PRIu64
                       " bits of content in %" PRIu64 ".",
                       packet->end, total.value);

@@ -51,7 +51,7 @@ uint64_t tl_ctf_load_slowly(const uint8_t *data, uint64_t position, const TlCtfF
 static inline uint64_t tl_ctf_load(TlBytes bytes, uint64_t position, const TlCtfField *field)
 {
     unsigned skipped = position & 7;
-    unsigned spare = 64 - field->size;
+    unsigned spare = (64U - field->size) % 64;
     uint64_t top; /* the number in its highest bits */
     if (G_UNLIKELY(position / 8 + 8 > bytes.size || skipped > spare || field->reversed))
         top = tl_ctf_load_slowly(bytes.data, position, field) << spare;
