@@ -295,8 +295,11 @@ static void describe_tracepoints(TlPerfWriter *writer)
     tl_perf_writer_number(writer, setup->big_endian, 1);
     tl_perf_writer_number(writer, 8, 1);
     tl_perf_writer_number(writer, 4096, 4);
-    tl_perf_writer_text(writer, "header_page", sizeof "header_page" + 8);
-    tl_perf_writer_text(writer, "header_event", sizeof "header_event" + 8);
+    tl_perf_writer_text(writer, "header_page", sizeof "header_page");
+    add_sized_text(writer, "\tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;\n",
+                   8); /* perf refuses none */
+    tl_perf_writer_text(writer, "header_event", sizeof "header_event");
+    add_sized_text(writer, "\n", 8);
     add_pair(writer, 0, (int32_t)count);
     for (size_t i = 0; i < setup->n_events; i++) {
         if (setup->events[i].fields)

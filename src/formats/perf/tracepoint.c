@@ -108,7 +108,9 @@ static bool is_well_formed(const char *layout)
         "(?:\\n|\\tfield:\\w++(?:[ *]++\\w++(?:\\(\\(\\w+\\)\\))?)++" /* type and name */
         "(?:[ *]*+\\[[\\w ()*+/<-]*+\\](?: \\w++)?)*+;"
         "\\toffset:\\d{1,5};\\tsize:\\d{1,5};(?:\\tsigned:[01];)?\\n)*+$";
-    return strlen(layout) <= MAX_LAYOUT && g_regex_match_simple(pattern, layout, G_REGEX_RAW, 0);
+    /* The pattern's \w also takes Latin-1 letters. */
+    return strlen(layout) <= MAX_LAYOUT && g_str_is_ascii(layout) &&
+           g_regex_match_simple(pattern, layout, G_REGEX_RAW, 0);
 }
 
 static TlPerfTracepoint *parse_layout(const char *system, const char *layout, const TlPerfKernel *kernel,
