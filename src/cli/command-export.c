@@ -1,6 +1,5 @@
 #include "cli/command.h"
 
-#include "cli/analyses.h"
 #include "cli/usage.h"
 #include "export/export.h"
 
@@ -34,17 +33,12 @@ static bool run(const TlOptions *options, const TlOpened *opened, TlSink standar
     bool to_file = !g_str_equal(options->output, "-");
     if (to_file && !tl_open_check_output(opened->traces, options->output, error))
         return false;
-    TlExport export = {.scope = {.timeline = opened->timeline, .from = opened->from, .to = opened->to}};
-    g_autoptr(GPtrArray) spans = NULL;
-    g_autoptr(GPtrArray) sched = NULL;
-    if (format->holds_analyses) {
-        spans = tl_make_spans(options, opened->timeline, NULL, error);
-        sched = spans ? tl_make_sched(options, opened->timeline, NULL, error) : NULL;
-        if (!sched)
-            return false;
-        export.spans = (TlSpans *const *)spans->pdata;
-        export.sched = (TlSched *const *)sched->pdata;
-    }
+    g_autoptr(TlAnalyses) analyses =
+        format->holds_analyses ? tl_analyses_build(opened->content, opened->file->view, NULL, NULL, error)
+                               : NULL;
+    if (format->holds_analyses && !analyses)
+        return false;
+    const TlExport export = {{opened->timeline, opened->from, opened->to, NULL}, analyses};
     return to_file ? write_file(&export, format, options->output, error)
                    : format->write(&export, standard_output, NULL, error);
 }

@@ -135,8 +135,10 @@ static bool write_spans(TlChrome *chrome, uint32_t number, GError **error)
     const TlScope *scope = &chrome->export->scope;
     const TlLayer *layer = &scope->timeline->layers[number];
     g_autoptr(GArray) ends = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    SpanTrack track = {
-        .chrome = chrome, .layer = number, .spans = chrome->export->spans[number], .ends = ends};
+    SpanTrack track = {.chrome = chrome,
+                       .layer = number,
+                       .spans = chrome->export->analyses->layers[number].spans,
+                       .ends = ends};
     if (tl_index_total(layer->index) < tl_index_total(layer->grouping->index))
         track.kept = layer->index;
     tl_progress_begin(chrome->progress, "Writing spans", tl_spans_count(track.spans));
@@ -224,7 +226,7 @@ static bool write_states(const Schedule *schedule, const TlSchedThread *thread, 
 
 static bool write_scheduling(TlChrome *chrome, uint32_t number, GError **error)
 {
-    const TlSched *sched = chrome->export->sched[number];
+    const TlSched *sched = chrome->export->analyses->layers[number].sched;
     g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) cpus = g_hash_table_new(NULL, NULL);
     Schedule schedule = {.chrome = chrome,
@@ -245,7 +247,7 @@ static bool write_scheduling(TlChrome *chrome, uint32_t number, GError **error)
 }
 
 /* It starts with the value that holds as the range begins. */
-static bool write_counter(TlChrome *chrome, const TlExportCounter *plot, GError **error)
+static bool write_counter(TlChrome *chrome, const TlPlot *plot, GError **error)
 {
     const TlScope *scope = &chrome->export->scope;
     const TlLayer *layer = &scope->timeline->layers[plot->layer];
@@ -258,11 +260,12 @@ static bool write_counter(TlChrome *chrome, const TlExportCounter *plot, GError 
     size_t first = point ? (size_t)(point - counter->points) : 0;
     while (first > 0 && counter->points[first - 1].time == range.from)
         first--;
+    g_autofree char *name = g_strconcat(plot->rule->type, " ", plot->rule->field, track ? " on " : NULL,
+                                        track ? track->label : NULL, NULL);
     uint32_t pid = tl_chrome_process_of(chrome, plot->layer, track);
     for (size_t i = first; i < counter->n_points && counter->points[i].time <= range.to; i++) {
         int64_t time = tl_time_add(MAX(counter->points[i].time, range.from), range.shift);
-        tl_chrome_begin_event(chrome, chrome->text, 'C', "counter", plot->name, (TlChromeRow){pid, pid},
-                              time);
+        tl_chrome_begin_event(chrome, chrome->text, 'C', "counter", name, (TlChromeRow){pid, pid}, time);
         tl_text_append_string(chrome->text, ",\"args\":{\"value\":");
         tl_text_append_real(chrome->text, counter->points[i].value);
         tl_text_append_string(chrome->text, "}}");
@@ -278,7 +281,7 @@ bool tl_chrome_write_analyses(TlChrome *chrome, GError **error)
     bool written = true;
     for (uint32_t layer = 0; written && layer < export->scope.timeline->n_layers; layer++)
         written = write_spans(chrome, layer, error) && write_scheduling(chrome, layer, error);
-    for (size_t i = 0; written && i < export->n_counters; i++)
-        written = write_counter(chrome, &export->counters[i], error);
+    for (size_t i = 0; written && i < export->analyses->n_plots; i++)
+        written = write_counter(chrome, &export->analyses->plots[i], error);
     return written;
 }

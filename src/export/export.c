@@ -58,11 +58,10 @@ static bool write_csv(const TlExport *export, TlSink sink, TlProgress *progress,
 const TlExportFormat *tl_export_formats(void)
 {
     static const TlExportFormat formats[] = {
-        {"chrome", ".json", "Chrome JSON", "Events, spans, scheduling and counters, for Perfetto", true,
-         tl_export_chrome},
-        {"cpel", ".cpel", "CPEL", "Events with their labels, for g2", false, tl_export_cpel},
-        {"folded", ".folded", "Folded stacks", "Call stacks, for flame graph tools", false, tl_export_folded},
-        {"csv", ".csv", "CSV", "A row for each record, for spreadsheets and scripts", false, write_csv},
+        {"chrome", ".json", "Chrome JSON, for Perfetto", true, tl_export_chrome},
+        {"cpel", ".cpel", "CPEL, for g2", false, tl_export_cpel},
+        {"folded", ".folded", "Folded stacks, for flame graphs", false, tl_export_folded},
+        {"csv", ".csv", "CSV, for spreadsheets", false, write_csv},
         {0},
     };
     return formats;

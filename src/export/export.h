@@ -1,33 +1,20 @@
 /* A part of a timeline as a file for other tools. docs/export.md describes the formats. */
 #pragma once
 
-#include "analysis/counter.h"
-#include "analysis/scheduling.h"
 #include "analysis/scope.h"
-#include "analysis/spans.h"
 #include "base/sink.h"
-
-typedef struct {
-    const char *name;
-    uint32_t layer;
-    size_t track; /* or TL_ALL_TRACKS */
-    const TlCounter *counter;
-} TlExportCounter;
+#include "view/analyses.h"
 
 /* It owns nothing. */
 typedef struct {
     TlScope scope;
-    /* For a format that `holds_analyses`. The first two have an item for each layer. */
-    TlSpans *const *spans;
-    TlSched *const *sched;
-    const TlExportCounter *counters;
-    size_t n_counters;
+    const TlAnalyses *analyses; /* for a format that `holds_analyses` */
 } TlExport;
 
 typedef struct {
     const char *name;   /* for --format */
     const char *ending; /* ".json" */
-    const char *title, *purpose;
+    const char *title;
     bool holds_analyses;
     bool (*write)(const TlExport *export, TlSink sink, TlProgress *progress, GError **error);
 } TlExportFormat;

@@ -144,6 +144,22 @@ void tl_analyses_unref(TlAnalyses *analyses)
     g_atomic_rc_box_release_full(analyses, clear_analyses);
 }
 
+TlSpans **tl_analyses_spans(const TlAnalyses *analyses)
+{
+    TlSpans **list = g_new(TlSpans *, analyses->n_layers);
+    for (size_t i = 0; i < analyses->n_layers; i++)
+        list[i] = analyses->layers[i].spans;
+    return list;
+}
+
+TlSched **tl_analyses_sched(const TlAnalyses *analyses)
+{
+    TlSched **list = g_new(TlSched *, analyses->n_layers);
+    for (size_t i = 0; i < analyses->n_layers; i++)
+        list[i] = analyses->layers[i].sched;
+    return list;
+}
+
 bool tl_analyses_fit(const TlAnalyses *analyses, const TlContent *content)
 {
     bool fit = analyses->n_layers == content->whole->n_layers;

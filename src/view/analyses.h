@@ -36,6 +36,10 @@ TlAnalyses *tl_analyses_build(const TlContent *content, const TlView *view, cons
 TlAnalyses *tl_analyses_ref(TlAnalyses *analyses);
 void tl_analyses_unref(TlAnalyses *analyses);
 
+/* As statistics take them: an item for each layer. Free the list with g_free(). */
+TlSpans **tl_analyses_spans(const TlAnalyses *analyses);
+TlSched **tl_analyses_sched(const TlAnalyses *analyses);
+
 /* Whether they are of the content's tracks, and so can be drawn with it. */
 bool tl_analyses_fit(const TlAnalyses *analyses, const TlContent *content);
 

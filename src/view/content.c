@@ -125,7 +125,7 @@ static void line_up(const Build *build)
     for (size_t i = 0; i < n_layers; i++)
         layers[i].shift = tl_time_add(layers[i].shift, tl_view_shift(build->view, i));
     bool slewed = has_slews(build->view);
-    if (build->use != TL_CONTENT_RECORDS || slewed)
+    if (build->use != TL_CONTENT_RECORDS || slewed || build->view->rules.counters->len > 0)
         content->public.tracks = list_tracks(build, layers);
     if (slewed)
         add_slews(build->view, content->public.tracks, layers);

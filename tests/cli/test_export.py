@@ -121,6 +121,19 @@ class Chrome(ExportTest):
                           ("2: other", 10 * SECOND + 2005, SECOND - 2000)])
         self.events(SESSION, SESSION)
 
+    def test_view_brings_its_counters_and_spans(self):
+        trace = self.small_trace()
+        view = self.write("view", json.dumps({
+            "format": "tracelane-view", "version": 1, "traces": [trace.name],
+            "spans": [{"begin": "rx", "end": "drop"}],
+            "counters": [{"type": "rx", "field": "datum", "track": "main"}]}).encode())
+        events = self.events("--view", view)
+        self.assertEqual([(event["name"], event["ts"], event["args"]["value"])
+                          for event in events if event["ph"] == "C"],
+                         [("rx datum on main", record["ts"], record["fields"]["datum"])
+                          for record in self.records(trace) if record["name"] == "rx"])
+        self.assertEqual(self.totals(events, "span"), {"rx → drop": SECOND - 2000})
+
     def test_odd_text_and_nothing_at_all(self):
         event, = self.events(self.trace((1, b'"\\\x1b', b"\xff\n", b"</script>")))
         self.assertEqual((event["row"], event["name"]), ('"\\\x1b', "\ufffd\n"))

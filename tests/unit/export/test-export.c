@@ -26,13 +26,13 @@ static TlTimeline *make_timeline(const char *last_name)
         .events = events, .n_events = G_N_ELEMENTS(events), .meta_name = "note", .amend = add_stack});
 }
 
-static char *write_text(TlExport export, const char *format)
+static char *write_text(TlExport export, const char *format, const TlPlot *plot)
 {
     const TlLayer *layer = export.scope.timeline->layers;
     g_autoptr(TlSpans) spans = tl_spans_new(layer->trace, layer->grouping, NULL, NULL, NULL);
     g_autoptr(TlSched) sched = tl_sched_new(layer->trace, layer->grouping, NULL, NULL, NULL);
-    export.spans = &spans;
-    export.sched = &sched;
+    const TlAnalysedLayer analysed = {.grouping = layer->grouping, .spans = spans, .sched = sched};
+    export.analyses = &(TlAnalyses){&analysed, 1, plot, plot ? 1 : 0};
     GString *out = g_string_new(NULL);
     ck_assert(tl_export_find_format(format, NULL)->write(&export, tl_sink_for_string(out), NULL, NULL));
     return g_string_free(out, FALSE);
@@ -41,7 +41,7 @@ static char *write_text(TlExport export, const char *format)
 START_TEST(test_folded_stacks)
 {
     g_autoptr(TlTimeline) timeline = make_timeline("tick");
-    g_autofree char *text = write_text((TlExport){.scope = {timeline, 20, 60, NULL}}, "folded");
+    g_autofree char *text = write_text((TlExport){.scope = {timeline, 20, 60, NULL}}, "folded", NULL);
     ck_assert_str_eq(text, "app;main 1\napp;main;a:b 1\napp;main;a:b;line\\nbreak 3\n");
 }
 END_TEST
@@ -52,7 +52,7 @@ START_TEST(test_only_the_chosen_tracks)
     const bool *const chosen[] = {(const bool[]){false, true}};
     const TlExport export = {.scope = {timeline, INT64_MIN, INT64_MAX, chosen}};
     for (const char *const *format = (const char *const[]){"chrome", "csv", NULL}; *format; format++) {
-        g_autofree char *text = write_text(export, *format);
+        g_autofree char *text = write_text(export, *format, NULL);
         ck_assert(strstr(text, "track 2") && strstr(text, "note") && !strstr(text, "track 1"));
     }
 
@@ -70,11 +70,10 @@ START_TEST(test_counter_starts_with_the_value_that_holds)
 {
     g_autoptr(TlTimeline) timeline = make_timeline("tick");
     const TlCounterPoint points[] = {{5, 7}, {10, 0.5}, {20, 2}, {50, 9}};
-    const TlCounter counter = {.points = points, .n_points = G_N_ELEMENTS(points)};
-    const TlExportCounter plot = {"depth", 0, TL_ALL_TRACKS, &counter};
-    g_autofree char *text = write_text(
-        (TlExport){.scope = {timeline, 15, 45, NULL}, .counters = &plot, .n_counters = 1}, "chrome");
-    g_auto(GStrv) parts = g_strsplit(text, "{\"ph\":\"C\",\"cat\":\"counter\",\"name\":\"depth\"", -1);
+    TlCounter counter = {.points = points, .n_points = G_N_ELEMENTS(points)};
+    const TlPlot plot = {&(TlCounterRule){"queue", "depth", NULL}, 0, TL_ALL_TRACKS, &counter};
+    g_autofree char *text = write_text((TlExport){.scope = {timeline, 15, 45, NULL}}, "chrome", &plot);
+    g_auto(GStrv) parts = g_strsplit(text, "{\"ph\":\"C\",\"cat\":\"counter\",\"name\":\"queue depth\"", -1);
     ck_assert_uint_eq(g_strv_length(parts), 3);
     ck_assert(strstr(parts[1], "\"ts\":0.015,\"args\":{\"value\":0.5}}"));
     ck_assert(strstr(parts[2], "\"ts\":0.020,\"args\":{\"value\":2"));
