@@ -1,1 +1,1 @@
-unit_tests += {'view': ['lanes']}
+unit_tests += {'view': ['flame', 'lanes', 'subject']}
