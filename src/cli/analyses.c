@@ -53,12 +53,12 @@ bool tl_check_analysis_options(const TlOptions *options, const TlTimeline *timel
            check_type(timeline, "--running", options->sched_rule.running, NULL, error);
 }
 
-GPtrArray *tl_make_spans(const TlOptions *options, const TlTimeline *timeline, TlProgress *progress,
+GPtrArray *tl_make_spans(const TlRules *rules, const TlTimeline *timeline, TlProgress *progress,
                          GError **error)
 {
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)tl_spans_unref);
     for (const TlLayer *layer = timeline->layers; layer < timeline->layers + timeline->n_layers; layer++) {
-        TlSpans *spans = tl_spans_new(layer->trace, layer->grouping, options->span_rules, progress, error);
+        TlSpans *spans = tl_spans_new(layer->trace, layer->grouping, rules->spans, progress, error);
         if (!spans)
             return NULL;
         g_ptr_array_add(all, spans);
@@ -66,12 +66,13 @@ GPtrArray *tl_make_spans(const TlOptions *options, const TlTimeline *timeline, T
     return g_steal_pointer(&all);
 }
 
-GPtrArray *tl_make_sched(const TlOptions *options, const TlTimeline *timeline, TlProgress *progress,
+GPtrArray *tl_make_sched(const TlRules *rules, const TlTimeline *timeline, TlProgress *progress,
                          GError **error)
 {
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)tl_sched_unref);
     for (const TlLayer *layer = timeline->layers; layer < timeline->layers + timeline->n_layers; layer++) {
-        TlSched *sched = tl_sched_new(layer->trace, layer->grouping, &options->sched_rule, progress, error);
+        TlSched *sched = tl_sched_new(layer->trace, layer->grouping,
+                                      &(TlSchedRule){rules->ready, rules->running}, progress, error);
         if (!sched)
             return NULL;
         g_ptr_array_add(all, sched);

@@ -1,16 +1,17 @@
-/* The spans and scheduling that the options ask for, for the subcommands that need them. */
+/* The spans and scheduling that the options and the view ask for, for the subcommands that need them. */
 #pragma once
 
 #include "analysis/scheduling.h"
 #include "analysis/spans.h"
 #include "cli/options.h"
+#include "view/rules.h"
 
 /* A usage error if --span, --ready or --running names a type that no trace has events of, or --span a
  * field that the first events of its types lack. */
 bool tl_check_analysis_options(const TlOptions *options, const TlTimeline *timeline, GError **error);
 
 /* Each has an item for each layer: a TlSpans, or a TlSched. */
-GPtrArray *tl_make_spans(const TlOptions *options, const TlTimeline *timeline, TlProgress *progress,
+GPtrArray *tl_make_spans(const TlRules *rules, const TlTimeline *timeline, TlProgress *progress,
                          GError **error);
-GPtrArray *tl_make_sched(const TlOptions *options, const TlTimeline *timeline, TlProgress *progress,
+GPtrArray *tl_make_sched(const TlRules *rules, const TlTimeline *timeline, TlProgress *progress,
                          GError **error);

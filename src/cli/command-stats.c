@@ -27,9 +27,9 @@ static TlTable *make_table(const TlOptions *options, const TlOpened *opened, GEr
     g_autoptr(GPtrArray) spans = NULL;
     g_autoptr(GPtrArray) sched = NULL;
     if (by == TL_STATS_SPAN)
-        spans = tl_make_spans(options, opened->timeline, NULL, error);
+        spans = tl_make_spans(&opened->file->view->rules, opened->timeline, NULL, error);
     if (by == TL_STATS_THREAD)
-        sched = tl_make_sched(options, opened->timeline, NULL, error);
+        sched = tl_make_sched(&opened->file->view->rules, opened->timeline, NULL, error);
     if ((by == TL_STATS_SPAN && !spans) || (by == TL_STATS_THREAD && !sched))
         return NULL;
     TlScope scope = {.timeline = opened->timeline, .from = opened->from, .to = opened->to};

@@ -133,6 +133,7 @@ class Chrome(ExportTest):
                          [("rx datum on main", record["ts"], record["fields"]["datum"])
                           for record in self.records(trace) if record["name"] == "rx"])
         self.assertEqual(self.totals(events, "span"), {"rx → drop": SECOND - 2000})
+        self.assertEqual([row["name"] for row in self.stats("span", "--view", view)], ["rx → drop"])
 
     def test_odd_text_and_nothing_at_all(self):
         event, = self.events(self.trace((1, b'"\\\x1b', b"\xff\n", b"</script>")))
