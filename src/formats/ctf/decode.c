@@ -6,6 +6,7 @@
 #define MAX_LABEL 400
 #define MAX_DETAILS 8
 #define CACHE_LINE 64
+#define RECENT_STREAMS 64
 
 /* Indexing counts a little less than decoding does, and what it let through is to be shown whole. */
 #define DECODING_BUDGET (4 * TL_CTF_MAX_VALUES)
@@ -14,6 +15,7 @@ typedef struct {
     TlCtfWalker walker;
     TlResolver *resolver;
     GString *text;
+    TlCtfSlice slices[RECENT_STREAMS]; /* the last one met in each stream */
 } Scratch;
 
 /* The event at hand. */
@@ -75,6 +77,14 @@ static bool read_scopes(Decoding *decoding, TlDecodeParts parts)
     return tl_ctf_run_plan(walker, event_class->plan);
 }
 
+static int64_t running_thread(Scratch *scratch, const TlCtfPacket *packet, uint64_t locator)
+{
+    TlCtfSlice *slice = &scratch->slices[packet->stream->number % RECENT_STREAMS];
+    if (slice->running != packet->running || locator < slice->from || locator >= slice->until)
+        *slice = tl_ctf_running_at(packet->running, locator);
+    return slice->tid;
+}
+
 static void identify(const Decoding *decoding)
 {
     const TlCtfWalker *walker = &decoding->scratch->walker;
@@ -86,7 +96,7 @@ static void identify(const Decoding *decoding)
     if (meaning->own.tid)
         event->tid = (int64_t)walker->registers[meaning->own.tid];
     else if (decoding->packet->running)
-        event->tid = tl_ctf_running_at(decoding->packet->running, event->entry.locator);
+        event->tid = running_thread(decoding->scratch, decoding->packet, event->entry.locator);
     event->thread_scope = tl_ctf_thread_scope(schema, event->tid, event->cpu);
 
     TlBytes name = meaning->own.name ? tl_ctf_watched_text(walker, meaning->own.name) : (TlBytes){0};

@@ -49,7 +49,8 @@ static inline TlBytes name_in(const Indexer *indexer, TlCtfRegister name)
     return name ? tl_ctf_watched_text(&indexer->walker, name) : (TlBytes){(const uint8_t *)"", 0};
 }
 
-static inline TlTrackKey sight_thread(Indexer *indexer, TlCtfThreadFields fields, int64_t pid, int64_t cpu)
+G_ALWAYS_INLINE static inline TlTrackKey sight_thread(Indexer *indexer, TlCtfThreadFields fields, int64_t pid,
+                                                      int64_t cpu)
 {
     int64_t tid = (int64_t)indexer->walker.registers[fields.tid];
     TlTrackKey key = tl_ctf_thread_track(indexer->schema, tid, cpu);

@@ -43,16 +43,22 @@ void tl_ctf_running_add(TlCtfRunning *running, uint64_t locator, uint32_t tid)
         (Change){(uint32_t)(locator - block->locator), tid};
 }
 
-int64_t tl_ctf_running_at(const TlCtfRunning *running, uint64_t locator)
+TlCtfSlice tl_ctf_running_at(const TlCtfRunning *running, uint64_t locator)
 {
-    if (running->blocks->len == 0 || locator < g_array_index(running->blocks, Block, 0).locator)
-        return running->first_tid;
+    if (running->blocks->len == 0)
+        return (TlCtfSlice){running, 0, UINT64_MAX, running->first_tid};
     const Block *block = &g_array_index(running->blocks, Block, 0);
+    const Block *last = block + running->blocks->len - 1;
+    if (locator < block->locator)
+        return (TlCtfSlice){running, 0, block->locator, running->first_tid};
     for (unsigned count = running->blocks->len; count > 1; count -= count / 2)
         block += block[count / 2].locator <= locator ? count / 2 : 0;
 
     const Change *change = &g_array_index(running->changes, Change, block->first);
+    const Change *end = change + block->count;
     for (unsigned count = block->count; count > 1; count -= count / 2)
         change += change[count / 2].distance <= locator - block->locator ? count / 2 : 0;
-    return change->tid;
+    uint64_t next_block = block < last ? block[1].locator : UINT64_MAX;
+    return (TlCtfSlice){running, block->locator + change->distance,
+                        change + 1 < end ? block->locator + change[1].distance : next_block, change->tid};
 }

@@ -16,5 +16,11 @@ void tl_ctf_running_free(TlCtfRunning *running);
 /* `tid` runs from `locator` on. Locators come in ascending order. */
 void tl_ctf_running_add(TlCtfRunning *running, uint64_t locator, uint32_t tid);
 
-/* A thread, or TL_UNKNOWN. */
-int64_t tl_ctf_running_at(const TlCtfRunning *running, uint64_t locator);
+/* The locators from one change to before the next. */
+typedef struct {
+    const TlCtfRunning *running;
+    uint64_t from, until;
+    int64_t tid; /* or TL_UNKNOWN */
+} TlCtfSlice;
+
+TlCtfSlice tl_ctf_running_at(const TlCtfRunning *running, uint64_t locator);

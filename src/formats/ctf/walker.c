@@ -52,7 +52,7 @@ static bool take_varint(TlCtfWalker *walker, const TlCtfField *field, uint64_t *
     return tl_ctf_fault(walker, TL_CTF_FAULT_VARINT, 0);
 }
 
-static inline bool take_number(TlCtfWalker *walker, const TlCtfField *field, uint64_t *value)
+G_ALWAYS_INLINE static inline bool take_number(TlCtfWalker *walker, const TlCtfField *field, uint64_t *value)
 {
     unsigned size = field->size;
     if (G_UNLIKELY(field->kind == TL_CTF_VARINT)) {
@@ -230,7 +230,7 @@ static double to_real(uint64_t bits, unsigned size)
     return size == 32 ? single.real : wide.real;
 }
 
-static inline bool read_number(TlCtfWalker *walker, const TlCtfField *field, TlValue *value)
+G_ALWAYS_INLINE static inline bool read_number(TlCtfWalker *walker, const TlCtfField *field, TlValue *value)
 {
     uint64_t bits;
     if (!take_number(walker, field, &bits))

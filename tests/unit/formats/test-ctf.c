@@ -86,8 +86,12 @@ START_TEST(test_running_table_agrees_with_a_list)
         tl_ctf_running_add(running, locator, tid);
     }
     for (int64_t tid = 0; tid < (int64_t)G_N_ELEMENTS(locators); tid++) {
-        ck_assert_int_eq(tl_ctf_running_at(running, locators[tid]), tid);
-        ck_assert_int_eq(tl_ctf_running_at(running, locators[tid] - 1), tid - 1);
+        TlCtfSlice slice = tl_ctf_running_at(running, locators[tid]);
+        TlCtfSlice before = tl_ctf_running_at(running, locators[tid] - 1);
+        ck_assert_int_eq(slice.tid, tid);
+        ck_assert_int_eq(before.tid, tid - 1);
+        ck_assert_uint_eq(slice.from, locators[tid]);
+        ck_assert_uint_eq(before.until, locators[tid]);
     }
     tl_ctf_running_free(running);
 }
