@@ -49,19 +49,21 @@ class Stats(CliTest):
     def test_a_rule_matches_across_tracks(self):
         trace = self.write("requests", cpel_bytes(REQUESTS))
         self.assertEqual(self.rows("--by=span", "--span=issue,=done,label", trace)[0], {
-            "name": "issue → =done", "count": 2, "total_ns": 1300, "self_ns": 1300, "min_ns": 300, "p50_ns": 300,
-            "p99_ns": 1000, "max_ns": 1000, "trend_ns_per_s": -7e9, "slowest_ts": 1100})
+            "name": "issue → =done", "count": 2, "total_ns": 1300, "self_ns": 1300, "min_ns": 300,
+            "p50_ns": 300, "p99_ns": 1000, "max_ns": 1000, "trend_ns_per_s": -7e9, "slowest_ts": 1100})
 
     def test_several_traces(self):
         trace = self.write("requests", cpel_bytes(REQUESTS))
         self.assertEqual(self.column("total_ns", "--by=span", trace, trace), {"job": 2000})
-        self.assertEqual(self.column("count", "--by=span", "--shift=2:1ms", "--from=1ms", trace, trace), {"job": 1})
+        self.assertEqual(self.column("count", "--by=span", "--shift=2:1ms", "--from=1ms", trace, trace),
+                         {"job": 1})
         self.assertEqual([(row["name"], row["trace"]) for row in self.rows("--by=track", trace, trace)],
                          [("app", 1), ("app", 2), ("disk", 1), ("disk", 2)])
 
     def test_named_scheduling_events(self):
         trace = self.write("threads", cpel_bytes([
-            (100, b"a", b"RUN", b""), (150, b"b", b"READY", b""), (400, b"b", b"RUN", b""), (500, b"a", b"RUN", b"")]))
+            (100, b"a", b"RUN", b""), (150, b"b", b"READY", b""),
+            (400, b"b", b"RUN", b""), (500, b"a", b"RUN", b"")]))
         options = ["--by=thread", "--ready=READY", "--running=RUN", trace]
         self.assertEqual(self.column("running_ns", *options), {"a": 300, "b": 100})
         self.assertEqual(self.column("latency_max_ns", *options), {"a": None, "b": 250})
@@ -78,6 +80,6 @@ class Stats(CliTest):
         trace = self.write("requests", cpel_bytes(REQUESTS))
         for option, words in (("--by=cpu", "--by needs"), ("--format=json", "--format needs"),
                               ("--span=issue", "two event types"), ("--span=issue,gone", '"gone"'),
-                              ("--span=issue,=done,sector", 'no field "sector"'), ("--ready=issue", "--running"),
-                              ("--running=gone", '"gone"')):
+                              ("--span=issue,=done,sector", 'no field "sector"'),
+                              ("--ready=issue", "--running"), ("--running=gone", '"gone"')):
             self.assert_refused(["stats", option, trace], 2, words)
