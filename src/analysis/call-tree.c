@@ -1,12 +1,14 @@
 #include "analysis/call-tree.h"
 
 #include "analysis/id-map.h"
+#include "base/hash.h"
 #include "base/parallel.h"
 #include "model/decoder.h"
 
 #include <string.h>
 
-#define PREFETCH_EVENTS 4
+#define PREFETCH_EVENTS 8
+#define N_RECENT 65536
 
 /* Each worker grows a tree of its own, in which a parent comes before its children. The first is the root. */
 typedef struct {
@@ -36,9 +38,16 @@ typedef struct {
 } Sighting;
 
 typedef struct {
+    uint64_t hash;
+    uint32_t twig;
+    bool used;
+} Recent;
+
+typedef struct {
     _Alignas(64) Trie trie;
     GArray *sightings;
     TlIdMap sighting_places; /* plus 1 */
+    Recent *recent;
     GHashTable *comms;
     TlDecoder *decoder;
     uint32_t layer; /* of the decoder */
@@ -133,15 +142,35 @@ static uint32_t function_of_comm(Growth *growth, Worker *worker, const char *com
     return GPOINTER_TO_UINT(function);
 }
 
-static void add_stack(Growth *growth, Worker *worker, const TlEvent *event)
+static uint32_t add_stack(Growth *growth, Worker *worker, TlEntry entry, uint32_t comm)
 {
-    uint32_t at = 0;
-    if (growth->by_comm)
-        at = descend(&worker->trie, at,
-                     function_of_comm(growth, worker, event->comm ? event->comm : "[unknown]"));
+    const TlEvent *event = tl_decoder_decode(worker->decoder, entry, TL_DECODE_STACK);
+    uint32_t at = growth->by_comm && event->stack_depth > 0 ? descend(&worker->trie, 0, comm) : 0;
     for (size_t i = event->stack_depth; i-- > 0;)
         at = descend(&worker->trie, at, function_of(growth, worker, &event->stack[i]));
-    g_array_index(worker->trie.twigs, Twig, at).self++;
+    return at;
+}
+
+/* Most stacks come again and again, and then need not be decoded. */
+static void add_event(Growth *growth, Worker *worker, TlEntry entry)
+{
+    uint32_t comm = 0;
+    if (growth->by_comm) {
+        const char *name = tl_decoder_decode(worker->decoder, entry, 0)->comm;
+        comm = function_of_comm(growth, worker, name ? name : "[unknown]");
+    }
+    uint64_t hash = 0;
+    uint32_t twig = 0;
+    if (tl_decoder_hash_stack(worker->decoder, entry, &hash)) {
+        hash = tl_hash_mix(hash, (uint64_t)worker->layer << 32 | comm);
+        Recent *recent = &worker->recent[hash % N_RECENT];
+        if (!recent->used || recent->hash != hash)
+            *recent = (Recent){hash, add_stack(growth, worker, entry, comm), true};
+        twig = recent->twig;
+    } else {
+        twig = add_stack(growth, worker, entry, comm);
+    }
+    g_array_index(worker->trie.twigs, Twig, twig).self += twig != 0;
 }
 
 static void prepare_worker(const Growth *growth, Worker *worker, uint32_t layer)
@@ -149,6 +178,7 @@ static void prepare_worker(const Growth *growth, Worker *worker, uint32_t layer)
     if (!worker->decoder) {
         init_trie(&worker->trie);
         worker->sightings = g_array_new(FALSE, FALSE, sizeof(Sighting));
+        worker->recent = g_new0(Recent, N_RECENT);
         worker->comms = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     } else if (worker->layer == layer) {
         return;
@@ -171,9 +201,7 @@ static void add_part(TlScopePart part, unsigned number, void *data)
         if (tl_cursor_next(&ahead, &entry))
             tl_decoder_prefetch(worker->decoder, entry);
         tl_cursor_next(&part.cursor, &entry);
-        const TlEvent *event = tl_decoder_decode(worker->decoder, entry, TL_DECODE_STACK);
-        if (event->stack_depth > 0)
-            add_stack(growth, worker, event);
+        add_event(growth, worker, entry);
     }
 }
 
@@ -197,6 +225,7 @@ static void merge_worker(Trie *sum, Worker *worker)
     tl_decoder_free(worker->decoder);
     g_array_unref(worker->sightings);
     tl_id_map_clear(&worker->sighting_places);
+    g_free(worker->recent);
     g_hash_table_unref(worker->comms);
 }
 

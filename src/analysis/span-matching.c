@@ -3,9 +3,8 @@
 #include "analysis/spans-private.h"
 #include "analysis/type-scan.h"
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/pages.h"
-
-#include <string.h>
 
 /* Links are places in the array of all, which starts at 1. */
 typedef struct {
@@ -35,27 +34,21 @@ typedef struct {
     bool known;
 } Key;
 
-static uint64_t mix(uint64_t hash, uint64_t more)
-{
-    hash = (hash ^ more) * UINT64_C(0xff51afd7ed558ccd);
-    return hash ^ hash >> 29;
-}
-
 /* Integers are their own keys. Anything else is hashed to 64 bits. */
 static uint64_t key_of(const TlValue *value)
 {
-    uint64_t hash = mix(UINT64_C(0x9e3779b97f4a7c15), value->kind);
+    uint64_t hash = tl_hash_mix(TL_HASH_SEED, value->kind);
     switch (value->kind) {
     case TL_VALUE_BOOL:
         return value->boolean;
     case TL_VALUE_TEXT:
         for (uint32_t i = 0; i < value->length; i++)
-            hash = mix(hash, (uint8_t)value->text[i]);
+            hash = tl_hash_mix(hash, (uint8_t)value->text[i]);
         return hash;
     case TL_VALUE_LIST:
     case TL_VALUE_STRUCT:
         for (uint32_t i = 0; i < value->length; i++)
-            hash = mix(hash, key_of(&value->items[i]));
+            hash = tl_hash_mix(hash, key_of(&value->items[i]));
         return hash;
     default:
         return value->uint;

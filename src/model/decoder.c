@@ -135,6 +135,12 @@ void tl_decoder_prefetch(TlDecoder *decoder, TlEntry entry)
         decoder->source_class->prefetch(decoder->source, entry.locator);
 }
 
+bool tl_decoder_hash_stack(TlDecoder *decoder, TlEntry entry, uint64_t *hash)
+{
+    return decoder->source_class->hash_stack && entry.locator < TL_FIRST_LOSS_LOCATOR &&
+           decoder->source_class->hash_stack(decoder->source, decoder->scratch, entry, hash);
+}
+
 TlMeaning *tl_trace_meanings(const TlTrace *trace)
 {
     const TlTracePrivate *inside = tl_trace_private(trace);

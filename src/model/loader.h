@@ -46,6 +46,7 @@ typedef struct {
     const struct TlMeaningClass *meaning;                /* see meaning.h */
     /* Sets the item of each type of kind TL_KIND_EVENT whose fields or context may hold this path. */
     void (*mark_types_with_field)(void *source, const char *path, bool *marks);
+    bool (*hash_stack)(void *source, void *scratch, TlEntry entry, uint64_t *hash); /* see decoder.h */
 } TlSourceClass;
 
 /* The trace owns `source` from here on, even if loading fails. `format_name` is a literal: "CPEL". */

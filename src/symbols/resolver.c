@@ -96,6 +96,11 @@ static bool find_space(TlResolver *resolver, bool in_kernel)
     return true;
 }
 
+uintptr_t tl_resolver_space_identity(TlResolver *resolver, bool in_kernel)
+{
+    return find_space(resolver, in_kernel) ? (uintptr_t)resolver->spaces[in_kernel].space : 0;
+}
+
 static size_t cache_slot(const TlSpace *space, uint64_t address)
 {
     return ((address ^ (uint64_t)(uintptr_t)space << 16) * UINT64_C(0x9e3779b97f4a7c15)) >> (64 - CACHE_BITS);

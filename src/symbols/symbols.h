@@ -68,6 +68,9 @@ void tl_resolver_find(TlResolver *resolver, uint64_t address, bool in_kernel, Tl
 /* The same for a return address, as all frames of a call chain but the first are: the line is the call's. */
 void tl_resolver_find_caller(TlResolver *resolver, uint64_t address, bool in_kernel, TlFrame *frame);
 
+/* Equal for two seeks if the addresses of the process, or of the kernel, mean the same in both. */
+uintptr_t tl_resolver_space_identity(TlResolver *resolver, bool in_kernel);
+
 #define TL_MAX_UNWOUND_FRAMES 256
 
 /* The addresses of a user call chain, innermost first, from its DWARF call frame information. The first is

@@ -7,6 +7,7 @@
 #include "formats/perf/header.h"
 #include "formats/perf/indexer.h"
 #include "formats/perf/roles.h"
+#include "formats/perf/stack.h"
 
 /* In a folder, the file `data` has the header. */
 static TlMappedFile *open_header_file(const TlInput *input, GError **error)
@@ -125,6 +126,7 @@ static const TlSourceClass source_class = {
     .prefetch = tl_perf_prefetch,
     .mark_types_with_field = tl_perf_mark_types_with_field,
     .report_late = report_late,
+    .hash_stack = tl_perf_hash_stack,
     .meaning = &tl_perf_meaning_class,
 };
 

@@ -50,7 +50,7 @@ static void describe(void *source, const TlTrace *trace, uint16_t type, TlMeanin
         *meaning = (TlMeaning){0};
 }
 
-/* A member of a group has no record of its own, and no payload. */
+/* Of `sample`, only `raw` and `big_endian` count. A member of a group has no payload. */
 static bool read_sample(const TlPerfRecording *recording, TlEntry entry, TlPerfSample *sample,
                         TlPerfOrigin *origin)
 {
@@ -62,7 +62,15 @@ static bool read_sample(const TlPerfRecording *recording, TlEntry entry, TlPerfS
         return false;
     if (origin)
         *origin = tl_perf_sample_origin(attr, record.bytes.data, recording->big_endian);
-    tl_perf_sample_read(sample, attr, record, recording->big_endian);
+    if (attr->sample_type & (TL_PERF_SAMPLE_READ | TL_PERF_SAMPLE_CALLCHAIN) ||
+        !(attr->sample_type & TL_PERF_SAMPLE_RAW)) {
+        tl_perf_sample_read(sample, attr, record, recording->big_endian);
+    } else {
+        TlReader reader = tl_reader(record.bytes, recording->big_endian);
+        tl_reader_take(&reader, attr->min_sample_size);
+        sample->raw = tl_reader_bytes(&reader, tl_reader_u32(&reader));
+        sample->big_endian = recording->big_endian;
+    }
     return sample->raw.size > 0;
 }
 

@@ -1,5 +1,7 @@
 #include "formats/perf/stack.h"
 
+#include "base/hash.h"
+
 #include <stdlib.h>
 
 #define REGISTERS_OF_32_BITS 1
@@ -146,4 +148,40 @@ void tl_perf_decode_stack(TlPerfDecoding *decoding, const TlPerfSample *sample, 
 
     decoding->event->stack = stack.frames;
     decoding->event->stack_depth = stack.depth;
+}
+
+/* Only for a stack that is all in the sample's own call chain, or is just its address. */
+bool tl_perf_hash_stack(void *source, void *scratch, TlEntry entry, uint64_t *hash)
+{
+    const uint64_t elsewhere = TL_PERF_SAMPLE_READ | TL_PERF_SAMPLE_STACK_USER | TL_PERF_SAMPLE_BRANCH_STACK;
+    const TlPerfRecording *recording = source;
+    bool big_endian = recording->big_endian;
+    TlPerfRecord record = tl_perf_recording_record(recording, entry.locator);
+    if (record.type != TL_PERF_RECORD_SAMPLE || recording->deferred_chains->len > 0 ||
+        recording->members->len > 0)
+        return false;
+    const TlPerfAttr *attr = tl_perf_attrs_of_sample(&recording->attrs, record.bytes, big_endian);
+    if (!attr || attr->sample_type & elsewhere || record.bytes.size < attr->min_sample_size)
+        return false;
+
+    TlReader reader = tl_reader(record.bytes, big_endian);
+    tl_reader_take(&reader, attr->min_sample_size);
+    uint64_t depth = attr->sample_type & TL_PERF_SAMPLE_CALLCHAIN ? tl_reader_u64(&reader) : 0;
+    TlBytes chain = tl_reader_bytes(&reader, MIN(depth, UINT16_MAX) * 8);
+    uint64_t sum = tl_hash_mix(TL_HASH_SEED, (uint64_t)entry.type << 16 | record.misc);
+    if (attr->sample_type & TL_PERF_SAMPLE_IP) {
+        size_t words_before = attr->sample_type & TL_PERF_SAMPLE_IDENTIFIER ? 2 : 1;
+        sum = tl_hash_mix(sum, tl_peek_u64(record.bytes.data + 8 * words_before, big_endian));
+    }
+    bool in_kernel = (record.misc & TL_PERF_MISC_MODE) != TL_PERF_MODE_USER;
+    for (size_t at = 0; at < chain.size; at += 8) {
+        uint64_t address = tl_peek_u64(chain.data + at, big_endian);
+        in_kernel |= address == TL_PERF_CONTEXT_KERNEL;
+        sum = tl_hash_mix(sum, address);
+    }
+    tl_resolver_seek(scratch, tl_perf_sample_origin(attr, record.bytes.data, big_endian).pid,
+                     tl_perf_recording_moment(recording, entry.time, entry.locator), 0);
+    sum = tl_hash_mix(sum, tl_resolver_space_identity(scratch, false));
+    *hash = tl_hash_mix(sum, in_kernel ? tl_resolver_space_identity(scratch, true) : 0);
+    return true;
 }

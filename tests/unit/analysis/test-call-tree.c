@@ -1,7 +1,9 @@
 #include "analysis/call-tree.h"
 #include "analysis/stats.h"
 #include "model/loader.h"
+#include "support/fixtures.h"
 #include "support/suite.h"
+#include "writers/perf-writer.h"
 
 #include <string.h>
 
@@ -50,12 +52,17 @@ static bool load_samples(TlLoad *load, const TlInput *input G_GNUC_UNUSED, GErro
     return true;
 }
 
+static TlTimeline *timeline_of(TlTrace *trace)
+{
+    return tl_timeline_new(
+        &(TlLayer){.trace = trace, .grouping = trace->grouping, .index = trace->grouping->index}, 1);
+}
+
 static TlTimeline *sample_timeline(void)
 {
     g_autoptr(TlTrace) trace =
         tl_load_trace(&(TlFormat){.load = load_samples}, &(TlInput){.path = "samples"}, NULL, NULL);
-    return tl_timeline_new(
-        &(TlLayer){.trace = trace, .grouping = trace->grouping, .index = trace->grouping->index}, 1);
+    return timeline_of(trace);
 }
 
 static GHashTable *fold_naively(uint64_t first, bool by_comm)
@@ -132,5 +139,41 @@ START_TEST(test_a_recursive_symbol_counts_once_in_a_stack)
 }
 END_TEST
 
-TL_TEST_MAIN("call-tree", test_the_tree_agrees_with_naive_folding,
-             test_a_recursive_symbol_counts_once_in_a_stack)
+static void write_chain(TlPerfWriter *writer, uint64_t time, int32_t pid, uint64_t caller)
+{
+    tl_perf_writer_begin_sample(writer, 0, (TlPerfPlace){time, pid, pid, 0}, 0x1100);
+    TL_PERF_WRITER_WORDS(writer, 2, 0x1100, caller);
+    tl_perf_writer_end(writer);
+}
+
+START_TEST(test_equal_addresses_are_not_equal_stacks_in_another_mapping)
+{
+    g_autoptr(TlScratch) scratch = tl_scratch_new();
+    const char *path = tl_scratch_path(scratch, "perf.data");
+    const TlPerfWriterEvent event = {.name = "cycles", .sample_type = TL_PW_USUAL | TL_PW_CALLCHAIN};
+    TlPerfWriter *writer = tl_perf_writer_new(path, &(TlPerfWriterSetup){.events = &event, .n_events = 1});
+    tl_perf_writer_mmap(writer, (TlPerfPlace){1, 7, 7, 0}, 0x1000, 0x1000, "/absent/first");
+    tl_perf_writer_mmap(writer, (TlPerfPlace){1, 8, 8, 0}, 0x1000, 0x1000, "/absent/other");
+    write_chain(writer, 10, 7, 0x1200);
+    write_chain(writer, 11, 7, 0x1200);
+    write_chain(writer, 12, 7, 0x9000);
+    write_chain(writer, 13, 8, 0x1200);
+    tl_perf_writer_mmap(writer, (TlPerfPlace){20, 7, 7, 0}, 0x1000, 0x1000, "/absent/later");
+    write_chain(writer, 30, 7, 0x1200);
+    ck_assert(tl_perf_writer_close(writer, NULL));
+
+    g_autoptr(TlTrace) trace = tl_test_open(path, &(TlLoadOptions){0});
+    g_autoptr(TlTimeline) timeline = timeline_of(trace);
+    TlScope scope = tl_scope_whole(timeline);
+    g_autoptr(TlCallTree) tree = tl_call_tree_new(&scope, false, NULL, NULL);
+    g_autoptr(GString) listing = g_string_new(NULL);
+    for (const TlCallNode *node = tree->nodes; node < tree->nodes + tree->n_nodes; node++) {
+        if (node->self > 0)
+            g_string_append_printf(listing, "%s%s%u ", node->parent->name, node->name, (unsigned)node->self);
+    }
+    ck_assert_str_eq(listing->str, "[first][first]2 [later][later]1 [other][other]1 [unknown][first]1 ");
+}
+END_TEST
+
+TL_TEST_MAIN("call-tree", test_equal_addresses_are_not_equal_stacks_in_another_mapping,
+             test_the_tree_agrees_with_naive_folding, test_a_recursive_symbol_counts_once_in_a_stack)
