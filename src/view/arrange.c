@@ -2,31 +2,28 @@
 
 #define SPAN_SWITCH_WIDTH 20
 
-static void add_tracks(GPtrArray *tracks, const TlRow *row)
-{
-    for (uint32_t i = 0; i < row->n_tracks; i++)
-        g_ptr_array_add(tracks, (void *)row->tracks[i]);
-}
-
-GPtrArray *tl_arrange_tracks_of_row(const TlRow *row)
+GPtrArray *tl_arrange_tracks_of_rows(const GPtrArray *rows)
 {
     GPtrArray *tracks = g_ptr_array_new();
-    add_tracks(tracks, row);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < rows->len; i++) {
+        const TlRow *row = rows->pdata[i];
+        for (uint32_t at = 0; at < row->n_tracks; at++) {
+            if (g_hash_table_add(seen, (void *)row->tracks[at]))
+                g_ptr_array_add(tracks, (void *)row->tracks[at]);
+        }
+    }
     return tracks;
 }
 
 GPtrArray *tl_arrange_selected_tracks(const TlScene *scene)
 {
-    GPtrArray *tracks = g_ptr_array_new();
-    bool group_is_selected = false;
-    for (const TlRow *row = scene->rows->rows; row < scene->rows->rows + scene->rows->n_rows; row++) {
-        bool selected = tl_view_track(scene->view, row->name)->selected;
-        if (selected && !row->is_attached && !(row->is_indented && group_is_selected))
-            add_tracks(tracks, row);
-        if (row->is_group)
-            group_is_selected = selected;
+    g_autoptr(GPtrArray) rows = g_ptr_array_new();
+    for (TlRow *row = scene->rows->rows; row < scene->rows->rows + scene->rows->n_rows; row++) {
+        if (tl_view_track(scene->view, row->name)->selected)
+            g_ptr_array_add(rows, row);
     }
-    return tracks;
+    return tl_arrange_tracks_of_rows(rows);
 }
 
 static void add_names(GPtrArray *order, const GPtrArray *tracks)

@@ -5,7 +5,7 @@
 #include "view/scene.h"
 
 /* Each is a new list of TlTrackInfo, top to bottom. A selected group counts as its tracks. */
-GPtrArray *tl_arrange_tracks_of_row(const TlRow *row);
+GPtrArray *tl_arrange_tracks_of_rows(const GPtrArray *rows);
 GPtrArray *tl_arrange_selected_tracks(const TlScene *scene);
 
 /* Puts tracks before another, or last if that is NULL. */

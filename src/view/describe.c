@@ -51,6 +51,18 @@ static void add_earlier_names(GPtrArray *lines, const TlScene *scene, const TlTr
     }
 }
 
+static void add_spread(GPtrArray *lines, const TlAnomalies *anomalies, const TlTrackInfo *info)
+{
+    for (const TlTrackSpread *spread = anomalies->tracks; spread < anomalies->tracks + anomalies->n_tracks;
+         spread++) {
+        if (spread->layer == info->layer && spread->track == info->track) {
+            g_ptr_array_add(lines, g_strdup_printf("Minimum %g, mean %g, maximum %g; anomalies lie above %g",
+                                                   spread->minimum, spread->mean, spread->maximum,
+                                                   spread->threshold));
+        }
+    }
+}
+
 GStrv tl_describe_row(const TlScene *scene, const TlRow *row)
 {
     const TlTimeline *timeline = scene->content->whole;
@@ -74,6 +86,8 @@ GStrv tl_describe_row(const TlScene *scene, const TlRow *row)
     else
         add_earlier_names(lines, scene, first);
 
+    if (scene->content->anomalies && !row->is_group)
+        add_spread(lines, scene->content->anomalies, first);
     int64_t slew = tl_view_track(scene->view, row->name)->slew;
     if (slew != 0) {
         g_autofree char *amount = tl_units_exact_duration(slew);

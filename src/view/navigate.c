@@ -19,6 +19,14 @@ void tl_navigate_pan(TlScene *scene, double widths)
     tl_scene_set_viewport(scene, viewport);
 }
 
+double tl_navigate_place_of_interest(const TlScene *scene)
+{
+    if (!scene->has_selection)
+        return 0.5;
+    double place = tl_viewport_place_of(&scene->view->viewport, tl_scene_time_of(scene, scene->selection));
+    return place >= 0 && place <= 1 ? place : 0.5;
+}
+
 void tl_navigate_jump(TlScene *scene, TlViewport viewport)
 {
     TlViewport before = scene->view->viewport;

@@ -7,6 +7,9 @@
 void tl_navigate_zoom(TlScene *scene, double factor, double place);
 void tl_navigate_pan(TlScene *scene, double widths);
 
+/* The place of the selected event if it is in view, else the middle. */
+double tl_navigate_place_of_interest(const TlScene *scene);
+
 /* A jump can be undone by going back. */
 void tl_navigate_jump(TlScene *scene, TlViewport viewport);
 void tl_navigate_back(TlScene *scene);

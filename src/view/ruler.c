@@ -1,5 +1,6 @@
 #include "view/ruler.h"
 
+#include "base/error.h"
 #include "base/units.h"
 
 #include <math.h>
@@ -34,6 +35,46 @@ char *tl_clock_format(const TlClock *clock, int64_t time)
     if (clock->style == TL_CLOCK_ORDINAL)
         return format_ordinal("#", value);
     return clock->style == TL_CLOCK_WALL ? format_time_of_day(value) : tl_units_exact_duration(value);
+}
+
+static bool parse_time_of_day(const char *text, int64_t earliest, int64_t *ns, GError **error)
+{
+    const int64_t day = 86400 * TL_NS_PER_S;
+    g_auto(GStrv) parts = g_strsplit(text, ":", 3);
+    g_autofree char *seconds = g_strconcat(parts[2] ? parts[2] : "0", "s", NULL);
+    guint64 hour = 0;
+    guint64 minute = 0;
+    if (!g_ascii_string_to_unsigned(parts[0], 10, 0, 23, &hour, NULL) ||
+        !g_ascii_string_to_unsigned(parts[1], 10, 0, 59, &minute, NULL) ||
+        !tl_units_parse_duration(seconds, ns, NULL)) {
+        g_set_error(error, TL_ERROR, TL_ERROR_USAGE, "“%s” is not a time of day such as 14:05:30.25.", text);
+        return false;
+    }
+    *ns = tl_time_add(
+        tl_time_add(round_down(earliest, day), (int64_t)(hour * 60 + minute) * 60 * TL_NS_PER_S), *ns);
+    *ns = tl_time_add(*ns, *ns < earliest ? day : 0);
+    return true;
+}
+
+bool tl_clock_parse(const TlClock *clock, const char *text, int64_t begin, int64_t *time, GError **error)
+{
+    bool is_ordinal = clock->style == TL_CLOCK_ORDINAL;
+    g_auto(GStrv) pieces = g_strsplit_set(text, is_ordinal ? " #," : " ", -1);
+    g_autofree char *joined = g_strjoinv("", pieces);
+    g_autofree char *compact = g_strconcat(joined, is_ordinal || g_str_equal(joined, "0") ? "ns" : "", NULL);
+    int64_t value = 0;
+    int64_t zero = *compact == '@' ? 0 : clock->style == TL_CLOCK_WALL ? begin : clock->zero;
+    if (clock->style == TL_CLOCK_WALL && strchr(compact, ':')) {
+        zero = clock->zero;
+        if (!parse_time_of_day(compact, tl_time_subtract(begin, zero), &value, error))
+            return false;
+    } else if (!tl_units_parse_duration(compact + (*compact == '@'), &value, is_ordinal ? NULL : error)) {
+        if (is_ordinal)
+            g_set_error(error, TL_ERROR, TL_ERROR_USAGE, "“%s” is not the number of an event.", text);
+        return false;
+    }
+    *time = tl_time_add(zero, value);
+    return true;
 }
 
 char *tl_clock_format_length(const TlClock *clock, int64_t length, bool exact)

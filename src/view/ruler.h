@@ -17,6 +17,10 @@ typedef struct {
 /* Exact. */
 char *tl_clock_format(const TlClock *clock, int64_t time);
 
+/* Reads what tl_clock_format() writes, or any duration from the clock's zero, or "@" and one on the axis.
+ * A time of day is the first such from `begin` on, and beside it durations count from `begin`. */
+bool tl_clock_parse(const TlClock *clock, const char *text, int64_t begin, int64_t *time, GError **error);
+
 /* The distance between two times, exact or in four digits. */
 char *tl_clock_format_length(const TlClock *clock, int64_t length, bool exact);
 

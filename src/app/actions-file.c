@@ -1,0 +1,203 @@
+/* Opening traces, and saving views and pictures. */
+#include "app/loading.h"
+#include "app/prompt.h"
+#include "export/picture.h"
+
+static void open_chosen(const TlCall *call, const char *const *paths)
+{
+    tl_loading_open_paths(call->session, paths);
+}
+
+static void add_chosen(const TlCall *call, const char *const *paths)
+{
+    tl_loading_add_paths(call->session, paths);
+}
+
+static TlChange open_trace(const TlCall *call)
+{
+    const char *title =
+        call->argument == GTK_FILE_CHOOSER_ACTION_OPEN ? _("Open a Trace") : _("Open a Trace Folder");
+    tl_prompt_for_files(call, &(TlFilePrompt){title, call->argument, true, NULL, open_chosen});
+    return 0;
+}
+
+static TlChange add_trace(const TlCall *call)
+{
+    tl_prompt_for_files(
+        call, &(TlFilePrompt){_("Add a Trace to the Timeline"), call->argument, true, NULL, add_chosen});
+    return 0;
+}
+
+static TlChange open_path(const TlCall *call)
+{
+    gtk_popover_popdown(GTK_POPOVER(gtk_widget_get_parent(call->window->recent_box)));
+    tl_loading_open_paths(call->session, (const char *[]){g_variant_get_bytestring(call->parameter), NULL});
+    return 0;
+}
+
+static TlChange reload(const TlCall *call)
+{
+    tl_loading_reload(call->session);
+    return 0;
+}
+
+static TlChange cancel_loading(const TlCall *call)
+{
+    tl_loading_cancel(call->session);
+    return 0;
+}
+
+static bool is_loading(const TlCall *call)
+{
+    return call->session->loading != NULL;
+}
+
+static void tell_of_writing(TlSession *session, const char *path, const GError *error)
+{
+    g_autofree char *name = error ? NULL : g_path_get_basename(path);
+    if (error)
+        tl_session_say(session, TL_MESSAGE_ERROR, "%s", error->message);
+    else
+        tl_session_say(session, TL_MESSAGE_HINT, _("Saved %s"), name);
+}
+
+static void write_view(const TlCall *call, const char *const *paths)
+{
+    TlViewFile *file = call->session->file;
+    const GPtrArray *traces = call->session->traces;
+    file->width = call->scene->width;
+    file->height = call->scene->height;
+    file->dark = tl_widget_theme(call->window->canvas).dark;
+    g_autoptr(GError) error = NULL;
+    if (tl_open_check_output(traces, paths[0], &error))
+        tl_view_file_write(file, ((const TlTrace *)traces->pdata[0])->begin, paths[0], &error);
+    tell_of_writing(call->session, paths[0], error);
+}
+
+static TlChange save_view(const TlCall *call)
+{
+    tl_prompt_for_files(
+        call, &(TlFilePrompt){_("Save View"), GTK_FILE_CHOOSER_ACTION_SAVE, false, ".view.json", write_view});
+    return 0;
+}
+
+static void apply_chosen(const TlCall *call, const char *const *paths)
+{
+    tl_loading_apply_view(call->session, paths[0]);
+}
+
+static TlChange apply_view(const TlCall *call)
+{
+    tl_prompt_for_files(call, &(TlFilePrompt){_("Apply a Saved View"), GTK_FILE_CHOOSER_ACTION_OPEN, false,
+                                              NULL, apply_chosen});
+    return 0;
+}
+
+static TlPicture picture_of_canvas(const TlCall *call)
+{
+    GtkWidget *canvas = call->window->canvas;
+    return (TlPicture){
+        .view = call->view,
+        .content = call->scene->content,
+        .width = call->scene->width,
+        .height = call->scene->height,
+        .scale = gtk_widget_get_scale_factor(canvas),
+        .theme = tl_widget_theme(canvas),
+        .font = pango_context_get_font_description(gtk_widget_get_pango_context(canvas)),
+    };
+}
+
+/* A picture waits for symbols and a PDF is slow to write, so it is made from copies, off the main thread. */
+typedef struct {
+    TlPicture picture;
+    char *path; /* NULL for the clipboard */
+    cairo_surface_t *image;
+} Drawing;
+
+static void *draw_picture(void *input, TlProgress *progress G_GNUC_UNUSED, GError **error)
+{
+    Drawing *drawing = input;
+    if (drawing->path)
+        return tl_picture_write(&drawing->picture, drawing->path, error) ? drawing : NULL;
+    drawing->image = tl_picture_image(&drawing->picture);
+    return drawing;
+}
+
+static void finish_drawing(void *owner, void *result, const GError *error)
+{
+    TlWindow *window = owner;
+    const Drawing *drawing = result;
+    tl_session_notify(window->session, TL_CHANGE_STATE);
+    if (!drawing || drawing->path) {
+        tell_of_writing(window->session, drawing ? drawing->path : NULL, error);
+        return;
+    }
+    cairo_surface_set_device_scale(drawing->image, 1, 1);
+    g_autoptr(GdkPixbuf) pixels =
+        gdk_pixbuf_get_from_surface(drawing->image, 0, 0, cairo_image_surface_get_width(drawing->image),
+                                    cairo_image_surface_get_height(drawing->image));
+    gtk_clipboard_set_image(gtk_widget_get_clipboard(GTK_WIDGET(window), GDK_SELECTION_CLIPBOARD), pixels);
+    tl_session_say(window->session, TL_MESSAGE_HINT, _("Copied the picture"));
+}
+
+static void free_drawing(void *input)
+{
+    Drawing *drawing = input;
+    tl_view_free((TlView *)drawing->picture.view);
+    tl_content_unref(drawing->picture.content);
+    pango_font_description_free((PangoFontDescription *)drawing->picture.font);
+    g_clear_pointer(&drawing->image, cairo_surface_destroy);
+    g_free(drawing->path);
+    g_free(drawing);
+}
+
+static void start_drawing(const TlCall *call, const char *path)
+{
+    static const TlTaskClass task_class = {draw_picture, finish_drawing, free_drawing, NULL};
+    Drawing *drawing = g_new(Drawing, 1);
+    *drawing = (Drawing){picture_of_canvas(call), g_strdup(path), NULL};
+    drawing->picture.view = tl_view_copy(call->view);
+    drawing->picture.font = pango_font_description_copy(drawing->picture.font);
+    tl_content_ref(drawing->picture.content);
+    tl_call_start_tool(call, &task_class, drawing);
+}
+
+static void write_picture(const TlCall *call, const char *const *paths)
+{
+    g_autoptr(GError) error = NULL;
+    if (tl_open_check_output(call->session->traces, paths[0], &error))
+        start_drawing(call, paths[0]);
+    else
+        tell_of_writing(call->session, paths[0], error);
+}
+
+static TlChange save_picture(const TlCall *call)
+{
+    tl_prompt_for_files(call, &(TlFilePrompt){_("Save Picture as PNG, SVG or PDF"),
+                                              GTK_FILE_CHOOSER_ACTION_SAVE, false, ".png", write_picture});
+    return 0;
+}
+
+static TlChange copy_picture(const TlCall *call)
+{
+    start_drawing(call, NULL);
+    return 0;
+}
+
+const TlAction tl_file_actions[] = {
+    {"open", open_trace, GTK_FILE_CHOOSER_ACTION_OPEN, .accelerators = "<Control>o",
+     .works_without_trace = true},
+    {"open-folder", open_trace, GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, .accelerators = "<Control><Shift>o",
+     .works_without_trace = true},
+    {"open-path", open_path, .parameter_type = "ay", .works_without_trace = true},
+    {"add-trace", add_trace, GTK_FILE_CHOOSER_ACTION_OPEN, .accelerators = "<Control>t"},
+    {"add-folder", add_trace, GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, .accelerators = "<Control><Shift>t"},
+    {"reload", reload, .accelerators = "<Control>r"},
+    {"cancel-loading", cancel_loading, .accelerators = "<Control>period", .is_enabled = is_loading,
+     .works_without_trace = true},
+    {"save-view", save_view, .accelerators = "<Control>s"},
+    {"apply-view", apply_view, .accelerators = "<Control>l"},
+    {"save-picture", save_picture, .accelerators = "<Control>p"},
+    {"copy-picture", copy_picture, .accelerators = "<Control><Shift>c"},
+    {0},
+};

@@ -1,0 +1,247 @@
+/* Finding events: by filter, as anomalies, and by the silence around them. */
+#include "analysis/filter.h"
+#include "analysis/gaps.h"
+#include "app/pages.h"
+#include "app/prompt.h"
+#include "base/error.h"
+#include "view/arrange.h"
+#include "view/navigate.h"
+#include "view/table-cells.h"
+
+#include <math.h>
+
+static TlChange open_search(const TlCall *call)
+{
+    tl_search_bar_open(call->window->search_bar);
+    return 0;
+}
+
+static TlChange step_now(const TlCall *call, TlDirection direction)
+{
+    if (!call->scene->content->matches)
+        return open_search(call);
+    if (!tl_navigate_step_match(call->scene, direction))
+        return tl_call_refuse(call, _("No matches"));
+    if (!tl_scene_row_of(call->scene, call->scene->selection))
+        tl_call_refuse(call, _("This match is on a hidden track"));
+    return TL_CHANGE_STEPPED;
+}
+
+static void step_when_built(TlWindow *window, TlChange change)
+{
+    if (!(change & TL_CHANGE_STATE) || window->session->building)
+        return;
+    g_signal_handlers_disconnect_by_func(window->session, step_when_built, window);
+    TlCall call = tl_call_new(window);
+    if (call.scene->content->matches && change & TL_CHANGE_CONTENT)
+        tl_session_notify(call.session, step_now(&call, window->step_direction));
+}
+
+/* A search that is still running is waited for. */
+static TlChange step_match(const TlCall *call)
+{
+    if (!call->session->building)
+        return step_now(call, call->argument);
+    call->window->step_direction = call->argument;
+    g_signal_handlers_disconnect_by_func(call->session, step_when_built, call->window);
+    tl_session_observe(call->session, (TlChangedFunc)step_when_built, call->window);
+    return 0;
+}
+
+static TlChange toggle_only_matches(const TlCall *call)
+{
+    call->view->only_matches = !call->view->only_matches;
+    return TL_CHANGE_EVENTS;
+}
+
+static GVariant *only_matches_state(const TlCall *call)
+{
+    return g_variant_new_boolean(call->view->only_matches);
+}
+
+static void search_for(const TlCall *call, const char *filter, bool only_matches)
+{
+    tl_view_set_text(&call->view->filter, filter);
+    tl_view_set_text(&call->view->anomalies.name, NULL);
+    call->view->only_matches = only_matches;
+    gtk_widget_grab_focus(call->window->canvas);
+    tl_session_notify(call->session, TL_CHANGE_EVENTS);
+}
+
+static TlChange show_only(const TlCall *call)
+{
+    search_for(call, tl_call_text(call), true);
+    return 0;
+}
+
+static TlChange find_next(const TlCall *call)
+{
+    search_for(call, tl_call_text(call), false);
+    return step_match(call);
+}
+
+static const char *selected_name(const TlCall *call)
+{
+    TlEventRef event = call->scene->selection;
+    return call->scene->content->whole->layers[event.layer].trace->types[event.entry.type].name;
+}
+
+static TlChange find_same_type(const TlCall *call)
+{
+    g_autoptr(GString) filter = g_string_new(NULL);
+    TlValue name = tl_value_text(NULL, selected_name(call), SIZE_MAX);
+    tl_filter_append_equality(filter, "name", &name);
+    search_for(call, filter->str, false);
+    return step_match(call);
+}
+
+static TlChange hide_type(const TlCall *call)
+{
+    tl_view_show_type(call->view, selected_name(call), false);
+    return TL_CHANGE_EVENTS;
+}
+
+static TlChange take_anomaly_search(const TlCall *call, const char *const *answers, GError **error)
+{
+    char *end = NULL;
+    double deviations = g_strtod(answers[2], &end);
+    if (end == answers[2] || *end || !isfinite(deviations) || deviations < 0 || !*answers[0] ||
+        !*answers[1]) {
+        g_set_error(error, TL_ERROR, TL_ERROR_USAGE,
+                    _("Give an event type, a field and a number such as 2.5."));
+        return 0;
+    }
+    tl_view_set_text(&call->view->filter, NULL);
+    tl_view_set_text(&call->view->anomalies.name, answers[0]);
+    tl_view_set_text(&call->view->anomalies.field, answers[1]);
+    call->view->anomalies.deviations = deviations;
+    gtk_widget_grab_focus(call->window->canvas);
+    tl_session_notify(call->session, TL_CHANGE_EVENTS);
+    return step_match(call);
+}
+
+static const char *first_number(const TlEvent *event)
+{
+    const char *found = "";
+    /* The last one, since a CPEL event's first field is its code. */
+    for (uint32_t i = 0; event->fields.kind == TL_VALUE_STRUCT && i < event->fields.length; i++) {
+        TlValueKind kind = event->fields.items[i].kind;
+        if (kind == TL_VALUE_INT || kind == TL_VALUE_UINT || kind == TL_VALUE_REAL)
+            found = event->fields.items[i].name;
+    }
+    return found;
+}
+
+static TlChange find_anomalies(const TlCall *call)
+{
+    const char *field = tl_table_column_title(tl_call_text(call));
+    if (!*field)
+        field = first_number(
+            tl_scene_decode(call->scene, call->scene->selection, TL_DECODE_FIELDS | TL_DECODE_NO_WAIT));
+    double deviations =
+        call->view->anomalies.field ? call->view->anomalies.deviations : TL_DEFAULT_ANOMALY_DEVIATIONS;
+    g_autofree char *threshold = g_strdup_printf("%g", deviations);
+    tl_prompt_show(call, &(TlPrompt){_("Find Anomalies"),
+                                     _("Finds the events whose field lies more than this many standard "
+                                       "deviations above its mean on their "
+                                       "track. The tooltip of a track's label then gives its figures."),
+                                     _("_Find"),
+                                     (const char *[]){_("Event type"), _("Field"), _("Deviations"), NULL},
+                                     (const char *[]){selected_name(call), field, threshold},
+                                     take_anomaly_search, NULL});
+    return 0;
+}
+
+typedef struct {
+    TlContent *content;
+    GPtrArray *tracks;
+    TlGap longest;
+} GapSearch;
+
+static void *run_gap_search(void *input, TlProgress *progress, GError **error)
+{
+    GapSearch *search = input;
+    for (guint i = 0; i < search->tracks->len; i++) {
+        const TlTrackInfo *info = search->tracks->pdata[i];
+        TlGap gap;
+        if (!tl_gap_find_longest(search->content->shown, info->layer, info->track, INT64_MIN, INT64_MAX, &gap,
+                                 progress, error))
+            return NULL;
+        if (gap.found && (!search->longest.found || gap.length > search->longest.length))
+            search->longest = gap;
+    }
+    return search;
+}
+
+static void finish_gap_search(void *owner, void *result, const GError *error G_GNUC_UNUSED)
+{
+    TlSession *session = ((TlWindow *)owner)->session;
+    TlScene *scene = session->scene;
+    const GapSearch *search = result;
+    tl_session_notify(session, TL_CHANGE_STATE);
+    if (!search || search->content->tracks != scene->content->tracks || !search->longest.found) {
+        tl_session_say(session, TL_MESSAGE_HINT, _("A gap needs two events on one track"));
+        return;
+    }
+    const TlGap *gap = &search->longest;
+    TlMarker stretch = {tl_scene_time_of(scene, gap->before), tl_scene_time_of(scene, gap->after), NULL};
+    scene->view->range = (TlRange){true, stretch.begin, stretch.end};
+    tl_scene_select(scene, &gap->after);
+    tl_navigate_reveal_marker(scene, &stretch);
+    tl_navigate_reveal_event(scene, gap->after);
+    tl_session_notify(session, TL_CHANGE_STEPPED | TL_CHANGE_RANGE);
+    TlClock clock = tl_scene_clock(scene);
+    g_autofree char *length = tl_clock_format_length(&clock, gap->length, false);
+    tl_session_say(session, TL_MESSAGE_HINT, _("The longest gap is %s, on %s. Press M to mark it."), length,
+                   tl_timeline_track_of(scene->content->whole, gap->after)->label);
+}
+
+static void free_gap_search(void *input)
+{
+    GapSearch *search = input;
+    g_ptr_array_unref(search->tracks);
+    tl_content_unref(search->content);
+    g_free(search);
+}
+
+/* With no track chosen, it looks at every track that is shown. */
+static TlChange find_longest_gap(const TlCall *call)
+{
+    static const TlTaskClass task_class = {run_gap_search, finish_gap_search, free_gap_search, NULL};
+    g_autoptr(GPtrArray) rows = tl_session_target_rows(call->session);
+    for (size_t i = rows->len ? SIZE_MAX : 0; i < call->scene->rows->n_rows; i++)
+        g_ptr_array_add(rows, &call->scene->rows->rows[i]);
+    GapSearch *search = g_new0(GapSearch, 1);
+    search->content = tl_content_ref(call->scene->content);
+    search->tracks = tl_arrange_tracks_of_rows(rows);
+    tl_call_start_tool(call, &task_class, search);
+    return 0;
+}
+
+static TlChange change_columns(const TlCall *call)
+{
+    GPtrArray *columns = call->view->columns;
+    guint at = 0;
+    if (g_ptr_array_find_with_equal_func(columns, tl_call_text(call), g_str_equal, &at))
+        g_ptr_array_remove_index(columns, at);
+    if (call->argument)
+        g_ptr_array_add(columns, g_strdup(tl_call_text(call)));
+    tl_window_show_page(call->window, "events");
+    return TL_CHANGE_LOOK;
+}
+
+const TlAction tl_search_actions[] = {
+    {"search", open_search, .accelerators = "<Control>f"},
+    {"next-match", step_match, TL_FORWARDS, .accelerators = "<Control>g F3"},
+    {"previous-match", step_match, TL_BACKWARDS, .accelerators = "<Control><Shift>g <Shift>F3"},
+    {"only-matches", toggle_only_matches, .accelerators = "<Control>e", .state = only_matches_state},
+    {"show-only", show_only, .parameter_type = "s"},
+    {"find-next", find_next, TL_FORWARDS, .parameter_type = "s"},
+    {"find-same-type", find_same_type, TL_FORWARDS, .is_enabled = tl_call_has_selection},
+    {"hide-type", hide_type, .is_enabled = tl_call_has_selection},
+    {"find-anomalies", find_anomalies, .parameter_type = "s", .is_enabled = tl_call_has_selection},
+    {"find-longest-gap", find_longest_gap, .accelerators = "<Control>k"},
+    {"add-column", change_columns, true, .parameter_type = "s"},
+    {"remove-column", change_columns, false, .parameter_type = "s"},
+    {0},
+};

@@ -1,0 +1,194 @@
+/* How times are shown, going to one, and lining up traces and tracks. */
+#include "app/prompt.h"
+#include "base/error.h"
+#include "view/arrange.h"
+#include "view/navigate.h"
+
+static const char *const time_modes[] = {"start", "marker", "trace-clock", "wall-clock", NULL};
+static const char *const alignments[] = {"auto", "clock", "start", NULL};
+
+static const TlMarker *nearest_marker(const TlCall *call)
+{
+    const TlFocus *focus = &call->session->focus;
+    int64_t time = focus->has_time ? focus->time
+                                   : tl_viewport_time_at(&call->view->viewport,
+                                                         tl_navigate_place_of_interest(call->scene));
+    const TlMarker *nearest = NULL;
+    for (guint i = 0; i < call->view->markers->len; i++) {
+        const TlMarker *marker = &g_array_index(call->view->markers, TlMarker, i);
+        if (!nearest || tl_time_subtract(marker->begin, time) < tl_time_subtract(time, nearest->begin))
+            nearest = marker;
+    }
+    return nearest;
+}
+
+static TlChange set_time_mode(const TlCall *call)
+{
+    TlTimeMode mode = tl_call_choice(call, time_modes);
+    const TlMarker *marker = nearest_marker(call);
+    if (mode == TL_TIMES_WALL_CLOCK && !tl_scene_has_wall_clock(call->scene))
+        return tl_call_refuse(call, _("This trace does not record the wall clock"));
+    if (mode == TL_TIMES_FROM_MARKER && !marker)
+        return tl_call_refuse(call, _("There are no markers yet. Press M to add one."));
+    if (mode == TL_TIMES_FROM_MARKER)
+        call->view->time_zero = marker->begin;
+    call->view->time_mode = mode;
+    return TL_CHANGE_LOOK;
+}
+
+static GVariant *time_mode_state(const TlCall *call)
+{
+    return g_variant_new_string(time_modes[call->view->time_mode]);
+}
+
+static bool is_timed(const TlCall *call)
+{
+    return call->scene->content->whole->timed;
+}
+
+static TlChange take_time(const TlCall *call, const char *const *answers, GError **error)
+{
+    const TlTimeline *whole = call->scene->content->whole;
+    TlClock clock = tl_scene_clock(call->scene);
+    int64_t time = 0;
+    if (!tl_clock_parse(&clock, answers[0], whole->begin, &time, error))
+        return 0;
+    if (time < whole->begin || time > whole->end) {
+        g_autofree char *begin = tl_clock_format(&clock, whole->begin);
+        g_autofree char *end = tl_clock_format(&clock, whole->end);
+        g_set_error(error, TL_ERROR, TL_ERROR_USAGE, _("The trace runs from %s to %s."), begin, end);
+        return 0;
+    }
+    TlViewport viewport = {time, 0, MIN(call->view->viewport.span, call->scene->content->bounds.span / 20)};
+    tl_viewport_pan(&viewport, -0.5);
+    tl_navigate_jump(call->scene, viewport);
+    return TL_CHANGE_MOVED;
+}
+
+static TlChange go_to_time(const TlCall *call)
+{
+    TlClock clock = tl_scene_clock(call->scene);
+    g_autofree char *now = tl_clock_format(&clock, tl_viewport_time_at(&call->view->viewport, 0.5));
+    const char *how = clock.style == TL_CLOCK_ORDINAL
+                          ? _("This trace has no times, so give an event's number.")
+                          : _("As the ruler counts, with a unit: 1.5 s, 20 ms, 300 us or 7 ns. "
+                              "With @ in front, it is on the trace's own clock.");
+    tl_prompt_show(call, &(TlPrompt){_("Go to Time"), how, _("_Go"), (const char *[]){_("Time"), NULL},
+                                     (const char *[]){now}, take_time, NULL});
+    return 0;
+}
+
+static bool has_several_traces(const TlCall *call)
+{
+    return call->session->traces->len > 1;
+}
+
+static TlChange set_alignment(const TlCall *call)
+{
+    call->view->align = tl_call_choice(call, alignments);
+    g_array_set_size(call->view->shifts, 0);
+    return TL_CHANGE_EVENTS;
+}
+
+static GVariant *alignment_state(const TlCall *call)
+{
+    return g_variant_new_string(alignments[call->view->align]);
+}
+
+static TlChange take_shifts(const TlCall *call, const char *const *answers, GError **error)
+{
+    guint count = call->session->traces->len;
+    g_autofree int64_t *shifts = g_new(int64_t, count);
+    for (guint i = 0; i < count; i++) {
+        if (!tl_clock_parse(&(TlClock){TL_CLOCK_ELAPSED, 0}, answers[i], 0, &shifts[i], error))
+            return 0;
+    }
+    for (guint i = 0; i < count; i++)
+        tl_view_set_shift(call->view, i, shifts[i]);
+    return TL_CHANGE_EVENTS;
+}
+
+static TlChange shift_traces(const TlCall *call)
+{
+    const GPtrArray *traces = call->session->traces;
+    g_auto(GStrv) labels = g_new0(char *, traces->len + 1);
+    g_auto(GStrv) texts = g_new0(char *, traces->len + 1);
+    for (guint i = 0; i < traces->len; i++) {
+        g_autofree char *name = g_filename_display_basename(((const TlTrace *)traces->pdata[i])->path);
+        labels[i] = g_strdup_printf("%u: %s", i + 1, name);
+        texts[i] = tl_units_exact_duration(tl_view_shift(call->view, i));
+    }
+    g_autofree char *how = g_strdup_printf(
+        _("The traces are lined up %s, and then moved later by these times, which may be negative."),
+        tl_alignment_phrase(call->scene->content->alignment));
+    tl_prompt_show(call, &(TlPrompt){_("Shift Traces"), how, _("_Shift"), (const char *const *)labels,
+                                     (const char *const *)texts, take_shifts, NULL});
+    return 0;
+}
+
+static bool can_pick_reference(const TlCall *call)
+{
+    return has_several_traces(call) && call->scene->has_selection;
+}
+
+static TlChange pick_reference(const TlCall *call)
+{
+    call->session->has_reference = true;
+    call->session->reference = call->view->selection;
+    tl_call_refuse(call, _("Now right-click the same moment's event in another trace, and choose Line Up "
+                           "With the Picked Event"));
+    return TL_CHANGE_STATE;
+}
+
+static bool can_line_up(const TlCall *call)
+{
+    return call->session->has_reference && call->scene->has_selection &&
+           call->scene->selection.layer != call->session->reference.layer;
+}
+
+static TlChange line_up(const TlCall *call)
+{
+    TlEventRef reference;
+    if (!tl_content_find(call->scene->content, call->session->reference, &reference))
+        return 0;
+    TlEventRef event = call->scene->selection;
+    int64_t time = tl_scene_time_of(call->scene, reference);
+    int64_t amount = tl_time_subtract(time, tl_scene_time_of(call->scene, event));
+    tl_view_set_shift(call->view, event.layer, tl_time_add(tl_view_shift(call->view, event.layer), amount));
+    tl_navigate_reveal_time(call->scene, time);
+    g_autofree char *text = tl_units_exact_duration(amount);
+    tl_session_say(call->session, TL_MESSAGE_HINT, _("Shifted trace %u by %s"), event.layer + 1, text);
+    return TL_CHANGE_EVENTS | TL_CHANGE_MOVED;
+}
+
+/* As in g2, by the length of the range last measured. */
+static TlChange slew(const TlCall *call)
+{
+    g_autoptr(GPtrArray) rows = tl_session_target_rows(call->session);
+    g_autoptr(GPtrArray) tracks = tl_arrange_tracks_of_rows(rows);
+    const TlRange *range = &call->view->range;
+    if (tracks->len == 0 || (call->argument != 0 && !range->active))
+        return tl_call_refuse(
+            call, _("Measure how far with a right drag, and select the tracks to slew by their labels"));
+    int64_t amount = call->argument * tl_time_subtract(range->to, range->from);
+    for (guint i = 0; i < tracks->len; i++) {
+        TlTrackSettings *settings =
+            tl_view_edit_track(call->view, ((const TlTrackInfo *)tracks->pdata[i])->name);
+        settings->slew = call->argument ? tl_time_add(settings->slew, amount) : 0;
+    }
+    return TL_CHANGE_EVENTS;
+}
+
+const TlAction tl_time_actions[] = {
+    {"time-mode", set_time_mode, .parameter_type = "s", .state = time_mode_state, .is_enabled = is_timed},
+    {"go-to-time", go_to_time, .accelerators = "<Control>j"},
+    {"align", set_alignment, .parameter_type = "s", .state = alignment_state,
+     .is_enabled = has_several_traces},
+    {"shift-traces", shift_traces, .is_enabled = has_several_traces},
+    {"pick-reference", pick_reference, .is_enabled = can_pick_reference},
+    {"line-up", line_up, .is_enabled = can_line_up},
+    {"slew-earlier", slew, -1, .accelerators = "<Alt><Shift>Left", .is_enabled = is_timed},
+    {"slew-later", slew, 1, .accelerators = "<Alt><Shift>Right", .is_enabled = is_timed},
+    {"slew-reset", slew, 0, .is_enabled = is_timed},
+    {0},
+};

@@ -1,0 +1,245 @@
+/* Grouping and arranging tracks. */
+#include "analysis/chase.h"
+#include "app/prompt.h"
+#include "view/arrange.h"
+#include "view/describe.h"
+#include "view/table-cells.h"
+
+#define HEIGHT_STEP 1.25
+#define NO_TRACK_HINT _("Select a track first: click its label")
+
+static const char *const groupings[] = {"thread", "cpu", "field", NULL};
+static const char *const sorts[] = {"id", "name", "events", "first-event", NULL};
+static const char *const chases[] = {"name", "datum", "track", NULL};
+
+static TlChange group(const TlCall *call)
+{
+    call->view->group_by = MIN(tl_call_choice(call, groupings), TL_GROUP_CPU);
+    tl_view_set_text(&call->view->track_by, NULL);
+    return TL_CHANGE_EVENTS;
+}
+
+static GVariant *group_state(const TlCall *call)
+{
+    return g_variant_new_string(groupings[call->view->group_by]);
+}
+
+static TlChange track_by(const TlCall *call)
+{
+    const char *key = tl_call_text(call);
+    call->view->group_by = TL_GROUP_FIELD;
+    tl_view_set_text(&call->view->track_by, tl_table_column_title(key));
+    return TL_CHANGE_EVENTS;
+}
+
+static TlChange sort(const TlCall *call)
+{
+    tl_arrange_sort(call->scene, tl_call_choice(call, sorts));
+    return TL_CHANGE_ROWS;
+}
+
+static GVariant *sort_state(const TlCall *call)
+{
+    return g_variant_new_string(call->view->order->len > 0 ? "" : sorts[call->view->sort]);
+}
+
+static bool *switch_of(const TlCall *call)
+{
+    return (bool *)((char *)call->view + call->argument);
+}
+
+static TlChange flip(const TlCall *call)
+{
+    *switch_of(call) = !*switch_of(call);
+    tl_scene_arrange(call->scene);
+    return TL_CHANGE_ROWS | TL_CHANGE_LOOK;
+}
+
+static GVariant *switch_state(const TlCall *call)
+{
+    return g_variant_new_boolean(*switch_of(call));
+}
+
+static TlChange change_height(const TlCall *call)
+{
+    int height = call->scene->rows->track_height;
+    int taller = MAX((int)(height * HEIGHT_STEP), height + 1);
+    int shorter = MAX((int)(height / HEIGHT_STEP), TL_MIN_TRACK_HEIGHT);
+    tl_arrange_set_height(call->scene, call->argument > 0 ? taller : call->argument < 0 ? shorter : 0);
+    return TL_CHANGE_ROWS;
+}
+
+static TlChange fold_all(const TlCall *call)
+{
+    tl_arrange_fold_all(call->scene, call->argument);
+    return TL_CHANGE_ROWS;
+}
+
+static bool has_groups(const TlCall *call)
+{
+    return call->scene->content->tracks->n_groups > 0;
+}
+
+static TlChange show_all(const TlCall *call)
+{
+    tl_arrange_show_all(call->scene);
+    return TL_CHANGE_ROWS;
+}
+
+static bool has_hidden(const TlCall *call)
+{
+    return call->scene->rows->n_hidden > 0;
+}
+
+static TlChange toggle_pinned(const TlCall *call)
+{
+    g_autoptr(GPtrArray) rows = tl_session_target_rows(call->session);
+    if (rows->len == 0)
+        return tl_call_refuse(call, NO_TRACK_HINT);
+    bool pinned = !((const TlRow *)rows->pdata[0])->is_pinned;
+    for (guint i = 0; i < rows->len; i++) {
+        const TlRow *row = rows->pdata[i];
+        tl_view_edit_track(call->view, row->name)->pinned = pinned;
+        if (!pinned && row->tracks[0]->group)
+            tl_view_edit_track(call->view, row->tracks[0]->group->name)->pinned = false;
+    }
+    tl_scene_arrange(call->scene);
+    return TL_CHANGE_ROWS;
+}
+
+static TlChange hide(const TlCall *call)
+{
+    g_autoptr(GPtrArray) rows = tl_session_target_rows(call->session);
+    if (rows->len == 0)
+        return tl_call_refuse(call, NO_TRACK_HINT);
+    for (guint i = 0; i < rows->len; i++) {
+        TlTrackSettings *settings = tl_view_edit_track(call->view, ((const TlRow *)rows->pdata[i])->name);
+        settings->hidden = true;
+        settings->selected = false;
+    }
+    tl_scene_arrange(call->scene);
+    return TL_CHANGE_ROWS;
+}
+
+static TlChange raise_or_sink(const TlCall *call)
+{
+    g_autoptr(GPtrArray) rows = tl_session_target_rows(call->session);
+    g_autoptr(GPtrArray) tracks = tl_arrange_tracks_of_rows(rows);
+    if (tracks->len == 0)
+        return tl_call_refuse(call, NO_TRACK_HINT);
+    if (call->argument > 0)
+        tl_arrange_raise(call->scene, tracks);
+    else
+        tl_arrange_move(call->scene, tracks, NULL);
+    return TL_CHANGE_ROWS;
+}
+
+static TlChange take_title(const TlCall *call, const char *const *answers, GError **error G_GNUC_UNUSED)
+{
+    tl_view_set_text(&tl_view_edit_track(call->view, tl_call_text(call))->title, answers[0]);
+    tl_scene_arrange(call->scene);
+    return TL_CHANGE_ROWS | TL_CHANGE_LOOK | TL_CHANGE_NOTES;
+}
+
+static TlChange rename_track(const TlCall *call)
+{
+    g_autoptr(GPtrArray) rows = tl_session_target_rows(call->session);
+    if (rows->len == 0)
+        return tl_call_refuse(call, NO_TRACK_HINT);
+    const TlRow *row = rows->pdata[0];
+    tl_prompt_show(call,
+                   &(TlPrompt){_("Rename Track"), _("An empty name brings back the trace's own."),
+                               _("_Rename"), (const char *[]){_("Name"), NULL}, (const char *[]){row->label},
+                               take_title, g_variant_new_string(row->name)});
+    return 0;
+}
+
+typedef struct {
+    TlContent *content;
+    TlEventRef origin;
+    TlChaseBy by;
+    TlDirection direction;
+    GArray *found;
+} Chasing;
+
+static void *run_chase(void *input, TlProgress *progress, GError **error)
+{
+    Chasing *chasing = input;
+    chasing->found =
+        tl_chase(chasing->content->shown, chasing->origin, chasing->by, chasing->direction, progress, error);
+    return chasing->found ? chasing : NULL;
+}
+
+static void finish_chase(void *owner, void *result, const GError *error G_GNUC_UNUSED)
+{
+    TlSession *session = ((TlWindow *)owner)->session;
+    const Chasing *chasing = result;
+    const TlTrackList *list = session->scene->content->tracks;
+    g_autoptr(GPtrArray) tracks = g_ptr_array_new();
+    for (guint i = 0; chasing && chasing->content->tracks == list && i < chasing->found->len; i++) {
+        TlEventRef event = g_array_index(chasing->found, TlEventRef, i);
+        const TlTrackInfo *info = tl_track_list_find(list, event.layer, event.track);
+        if (info)
+            g_ptr_array_add(tracks, (void *)info);
+    }
+    tl_arrange_raise(session->scene, tracks);
+    tl_scene_scroll_to(session->scene, 0);
+    tl_session_notify(session, TL_CHANGE_STATE | TL_CHANGE_ROWS);
+    g_autofree char *count = tl_describe_count(tracks->len, _("track"), _("tracks"));
+    tl_session_say(session, TL_MESSAGE_HINT,
+                   _("Raised %s, the nearest first. Sorting the tracks ends the chase."), count);
+}
+
+static void free_chasing(void *input)
+{
+    Chasing *chasing = input;
+    tl_content_unref(chasing->content);
+    g_clear_pointer(&chasing->found, g_array_unref);
+    g_free(chasing);
+}
+
+static TlChange chase(const TlCall *call)
+{
+    static const TlTaskClass task_class = {run_chase, finish_chase, free_chasing, NULL};
+    Chasing *chasing = g_new(Chasing, 1);
+    *chasing = (Chasing){tl_content_ref(call->scene->content), call->scene->selection,
+                         tl_call_choice(call, chases), call->argument, NULL};
+    tl_call_start_tool(call, &task_class, chasing);
+    return 0;
+}
+
+static TlChange reset_order(const TlCall *call)
+{
+    tl_arrange_sort(call->scene, call->view->sort);
+    return TL_CHANGE_ROWS;
+}
+
+static bool has_own_order(const TlCall *call)
+{
+    return call->view->order->len > 0;
+}
+
+const TlAction tl_track_actions[] = {
+    {"group", group, .parameter_type = "s", .state = group_state},
+    {"track-by", track_by, .parameter_type = "s"},
+    {"sort", sort, .parameter_type = "s", .state = sort_state},
+    {"reset-order", reset_order, .is_enabled = has_own_order},
+    {"hide-idle-tracks", flip, offsetof(TlView, hide_idle), .accelerators = "<Control>h",
+     .state = switch_state},
+    {"summary", flip, offsetof(TlView, summary), .state = switch_state},
+    {"color-by-track", flip, offsetof(TlView, color_by_track), .state = switch_state},
+    {"taller-tracks", change_height, .argument = 1},
+    {"shorter-tracks", change_height, .argument = -1},
+    {"fit-tracks", change_height, .argument = 0},
+    {"fold-all", fold_all, true, .accelerators = "<Control>bracketleft", .is_enabled = has_groups},
+    {"unfold-all", fold_all, false, .accelerators = "<Control>bracketright", .is_enabled = has_groups},
+    {"show-all-tracks", show_all, .accelerators = "<Control><Shift>h", .is_enabled = has_hidden},
+    {"pin-tracks", toggle_pinned, .accelerators = "<Control>d"},
+    {"hide-tracks", hide, .argument = 0},
+    {"raise-tracks", raise_or_sink, 1, .accelerators = "<Alt>Up"},
+    {"sink-tracks", raise_or_sink, -1, .accelerators = "<Alt>Down"},
+    {"rename-track", rename_track, .argument = 0},
+    {"chase", chase, TL_FORWARDS, "s", .is_enabled = tl_call_has_selection},
+    {"chase-back", chase, TL_BACKWARDS, "s", .is_enabled = tl_call_has_selection},
+    {0},
+};

@@ -1,0 +1,130 @@
+/* The window's own parts, its style and the clipboard. */
+#include "app/actions.h"
+#include "app/pages.h"
+
+enum {
+    PART_SIDEBAR,
+    PART_PAGES,
+};
+
+static GtkWidget *part_of(const TlCall *call)
+{
+    return call->argument == PART_SIDEBAR ? GTK_WIDGET(call->window->sidebar)
+                                          : GTK_WIDGET(call->window->pages);
+}
+
+static TlChange toggle_part(const TlCall *call)
+{
+    gtk_widget_set_visible(part_of(call), !gtk_widget_get_visible(part_of(call)));
+    gtk_widget_grab_focus(call->window->canvas);
+    return TL_CHANGE_STATE;
+}
+
+static GVariant *part_state(const TlCall *call)
+{
+    return g_variant_new_boolean(gtk_widget_get_visible(part_of(call)));
+}
+
+static TlChange show_page(const TlCall *call)
+{
+    GtkNotebook *pages = call->window->pages;
+    gtk_widget_show(GTK_WIDGET(pages));
+    gtk_notebook_set_current_page(pages, call->argument);
+    gtk_widget_child_focus(gtk_notebook_get_nth_page(pages, gtk_notebook_get_current_page(pages)),
+                           GTK_DIR_TAB_FORWARD);
+    return TL_CHANGE_STATE;
+}
+
+static TlChange focus_timeline(const TlCall *call)
+{
+    gtk_widget_grab_focus(call->window->canvas);
+    return 0;
+}
+
+static TlChange find_tracks(const TlCall *call)
+{
+    gtk_widget_show(GTK_WIDGET(call->window->sidebar));
+    gtk_widget_grab_focus(call->window->track_finder);
+    return TL_CHANGE_STATE;
+}
+
+static TlChange open_menu(const TlCall *call)
+{
+    gtk_button_clicked(GTK_BUTTON(call->window->main_menu));
+    return 0;
+}
+
+static GVariant *dark_state(const TlCall *call)
+{
+    gboolean dark = FALSE;
+    g_object_get(gtk_widget_get_settings(GTK_WIDGET(call->window)), "gtk-application-prefer-dark-theme",
+                 &dark, NULL);
+    return g_variant_new_boolean(dark);
+}
+
+static TlChange toggle_dark(const TlCall *call)
+{
+    g_autoptr(GVariant) dark = g_variant_ref_sink(dark_state(call));
+    g_object_set(gtk_widget_get_settings(GTK_WIDGET(call->window)), "gtk-application-prefer-dark-theme",
+                 !g_variant_get_boolean(dark), NULL);
+    return TL_CHANGE_STATE;
+}
+
+static TlChange copy_text(const TlCall *call)
+{
+    tl_widget_copy_text(GTK_WIDGET(call->window), tl_call_text(call));
+    return 0;
+}
+
+static TlChange copy_event(const TlCall *call)
+{
+    g_autofree char *text = tl_details_page_text(call->window->details_page);
+    tl_widget_copy_text(GTK_WIDGET(call->window), text);
+    tl_session_say(call->session, TL_MESSAGE_HINT, _("Copied the event's details"));
+    return 0;
+}
+
+/* Built when asked for: GtkApplication would build a gtk/help-overlay.ui with every window, before its first
+ * picture. */
+static TlChange show_shortcuts(const TlCall *call)
+{
+    g_autoptr(GtkBuilder) builder = gtk_builder_new_from_resource(TL_RESOURCE("shortcuts.ui"));
+    GtkWindow *shortcuts = GTK_WINDOW(gtk_builder_get_object(builder, "shortcuts"));
+    gtk_window_set_transient_for(shortcuts, GTK_WINDOW(call->window));
+    gtk_widget_show_all(GTK_WIDGET(shortcuts));
+    return 0;
+}
+
+static TlChange show_about(const TlCall *call)
+{
+    gtk_show_about_dialog(GTK_WINDOW(call->window), "program-name", "Tracelane", "version", TL_VERSION,
+                          "logo-icon-name", TL_APPLICATION_ID, "license-type", GTK_LICENSE_MIT_X11,
+                          "comments",
+                          _("A timeline for CPEL files, VPP event logs, CTF traces and perf.data"), NULL);
+    return 0;
+}
+
+static TlChange close_window(const TlCall *call)
+{
+    gtk_window_close(GTK_WINDOW(call->window));
+    return 0;
+}
+
+const TlAction tl_window_actions[] = {
+    {"show-sidebar", toggle_part, PART_SIDEBAR, .accelerators = "F9", .state = part_state},
+    {"show-pages", toggle_part, PART_PAGES, .accelerators = "<Control>F9", .state = part_state},
+    {"page-1", show_page, 0, .accelerators = "<Alt>1"},
+    {"page-2", show_page, 1, .accelerators = "<Alt>2"},
+    {"page-3", show_page, 2, .accelerators = "<Alt>3"},
+    {"page-4", show_page, 3, .accelerators = "<Alt>4"},
+    {"focus-timeline", focus_timeline, .accelerators = "<Alt>0"},
+    {"find-tracks", find_tracks, .accelerators = "<Control><Shift>f"},
+    {"copy-text", copy_text, .parameter_type = "s"},
+    {"copy-event", copy_event, .is_enabled = tl_call_has_selection},
+    {"main-menu", open_menu, .accelerators = "F10", .works_without_trace = true},
+    {"dark-style", toggle_dark, .state = dark_state, .works_without_trace = true},
+    {"shortcuts", show_shortcuts, .accelerators = "F1 <Control>question", .works_without_trace = true},
+    {"about", show_about, .works_without_trace = true},
+    {"close", close_window, .accelerators = "<Control>w <Control>q", .works_without_trace = true},
+    {0},
+};

@@ -1,0 +1,75 @@
+#include "app/actions.h"
+#include "app/loading.h"
+#include "base/text.h"
+
+#include <glib-unix.h>
+#include <locale.h>
+#include <signal.h>
+
+#define STATUS_FAILED 1
+#define STATUS_USAGE 2
+
+static void load_style(void)
+{
+    g_autoptr(GtkCssProvider) style = gtk_css_provider_new();
+    gtk_css_provider_load_from_resource(style, TL_RESOURCE("style.css"));
+    gtk_style_context_add_provider_for_screen(gdk_screen_get_default(), GTK_STYLE_PROVIDER(style),
+                                              GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
+    gtk_window_set_default_icon_name(TL_APPLICATION_ID);
+}
+
+/* Closing the window saves where the user was. */
+static gboolean close_windows(void *application)
+{
+    for (GList *windows; (windows = gtk_application_get_windows(application));)
+        gtk_widget_destroy(windows->data);
+    return G_SOURCE_CONTINUE;
+}
+
+static void activate(GtkApplication *application, TlSession *session)
+{
+    load_style();
+    tl_actions_set_accelerators(application);
+    g_unix_signal_add(SIGTERM, close_windows, application);
+    g_unix_signal_add(SIGINT, close_windows, application);
+    TlWindow *window = tl_window_new(application, session);
+    /* A small trace has loaded by now, and can be in the very first picture. */
+    while (session->loading && g_main_context_iteration(NULL, FALSE)) {
+    }
+    gtk_window_present(GTK_WINDOW(window));
+}
+
+static int fail(int status, const char *message)
+{
+    g_autofree char *printable = tl_text_printable(message);
+    fprintf(stderr, "tracelane: %s\n", printable);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    setlocale(LC_ALL, "");
+    g_autoptr(GError) error = NULL;
+    g_autoptr(TlOptions) options = argc > 0 ? tl_options_parse(argv + 1, TL_TAKES_COMMON, &error) : NULL;
+    if (!options || options->help || options->version)
+        return fail(STATUS_USAGE,
+                    error ? error->message : _("This is the window of tracelane. See \"tracelane --help\"."));
+
+    /* The trace loads while GTK starts. */
+    g_autoptr(TlSession) session = tl_session_new();
+    if (options->paths->len > 0 || options->view)
+        tl_loading_open(session, g_steal_pointer(&options));
+
+    g_set_prgname(TL_APPLICATION_ID);
+    g_set_application_name("Tracelane");
+    gtk_disable_setlocale();
+    if (!gtk_init_check(NULL, NULL)) {
+        tl_loading_cancel(session);
+        return fail(STATUS_FAILED, _("There is no display to open a window on. \"tracelane --help\" lists "
+                                     "the commands that need none."));
+    }
+    /* Each start is a process of its own, since its trace may come through its standard input. */
+    g_autoptr(GtkApplication) application = gtk_application_new(TL_APPLICATION_ID, G_APPLICATION_NON_UNIQUE);
+    g_signal_connect(application, "activate", G_CALLBACK(activate), session);
+    return g_application_run(G_APPLICATION(application), 1, argv);
+}

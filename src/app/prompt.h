@@ -1,0 +1,33 @@
+/* Asking for a few lines of text, or for files. Neither blocks. */
+#pragma once
+
+#include "app/actions.h"
+
+/* Returns what it changed. If it sets an error, the dialog shows that and stays open. */
+typedef TlChange (*TlAnswerFunc)(const TlCall *call, const char *const *answers, GError **error);
+
+typedef struct {
+    const char *title;
+    const char *explanation; /* or NULL */
+    const char *accept;
+    const char *const *labels; /* one for each entry, then NULL */
+    const char *const *texts;
+    TlAnswerFunc answer;
+    GVariant *parameter; /* for the answer's call, or NULL; taken if floating */
+} TlPrompt;
+
+/* It closes by itself if the window turns to other traces. */
+void tl_prompt_show(const TlCall *call, const TlPrompt *prompt);
+
+/* `paths` has at least one item, and ends with NULL. */
+typedef void (*TlChosenFunc)(const TlCall *call, const char *const *paths);
+
+typedef struct {
+    const char *title;
+    GtkFileChooserAction action;
+    bool multiple;
+    const char *ending; /* for saving: the name offered is the trace's with this ending */
+    TlChosenFunc chosen;
+} TlFilePrompt;
+
+void tl_prompt_for_files(const TlCall *call, const TlFilePrompt *prompt);

@@ -1,0 +1,250 @@
+#include "app/window.h"
+
+#include "app/actions.h"
+#include "app/canvas.h"
+#include "app/loading.h"
+#include "app/pages.h"
+#include "base/text.h"
+#include "view/describe.h"
+
+#define SPINNER_DELAY_MS 200
+
+G_DEFINE_TYPE(TlWindow, tl_window, GTK_TYPE_APPLICATION_WINDOW)
+
+typedef struct {
+    const char *name, *title;
+    GtkWidget *(*make)(TlSession *session);
+} Page;
+
+static const Page pages[] = {
+    {"details", N_("Details"), tl_details_page_new},
+    {"events", N_("Events"), tl_table_page_new},
+    {"markers", N_("Markers"), tl_notes_page_new},
+    {"info", N_("Trace Info"), tl_info_page_new},
+};
+
+void tl_window_show_page(TlWindow *window, const char *name)
+{
+    for (int i = 0; i < (int)G_N_ELEMENTS(pages); i++) {
+        if (g_str_equal(pages[i].name, name))
+            gtk_notebook_set_current_page(window->pages, i);
+    }
+    gtk_widget_show(GTK_WIDGET(window->pages));
+}
+
+static char *make_title(const GPtrArray *traces)
+{
+    GString *title = g_string_new(NULL);
+    for (guint i = 0; i < traces->len; i++) {
+        const char *path = ((const TlTrace *)traces->pdata[i])->path;
+        g_autofree char *whole = g_canonicalize_filename(path, NULL);
+        g_autofree char *name =
+            g_str_equal(path, "-") ? g_strdup(_("Standard input")) : g_path_get_basename(whole);
+        g_string_append(title, i > 0 ? " + " : "");
+        tl_text_append_printable(title, name, strlen(name));
+    }
+    return g_string_free(title, FALSE);
+}
+
+static char *make_subtitle(const TlContent *content)
+{
+    const TlTimeline *whole = content->whole;
+    uint64_t n_events = 0;
+    for (size_t i = 0; i < whole->n_layers; i++)
+        n_events += whole->layers[i].trace->n_events;
+    g_autofree char *events = tl_describe_count(n_events, _("event"), _("events"));
+    g_autofree char *tracks = tl_describe_count(content->tracks->n_tracks, _("track"), _("tracks"));
+    g_autofree char *length = whole->timed ? tl_units_duration(tl_time_subtract(whole->end, whole->begin))
+                                           : g_strdup(_("no times"));
+    g_autofree char *alignment =
+        whole->n_layers > 1 ? g_strdup_printf(_("lined up %s"), tl_alignment_phrase(content->alignment))
+                            : NULL;
+    return g_strjoin(" · ", events, tracks, length, alignment, NULL);
+}
+
+static void show_titles(TlWindow *window)
+{
+    const TlSession *session = window->session;
+    g_autofree char *title = make_title(session->traces);
+    g_autofree char *subtitle = make_subtitle(session->scene->content);
+    gtk_window_set_title(GTK_WINDOW(window), title);
+    gtk_header_bar_set_subtitle(window->header, subtitle);
+
+    bool can_regroup = session->scene->view->group_by != TL_GROUP_THREAD;
+    for (guint i = 0; i < session->traces->len; i++) {
+        const TlTrace *trace = session->traces->pdata[i];
+        can_regroup |= trace->has_cpus && trace->has_threads;
+    }
+    gtk_widget_set_visible(window->group_switch, can_regroup);
+}
+
+static gboolean start_spinner(void *data)
+{
+    TlWindow *window = data;
+    window->spinner_delay = 0;
+    gtk_spinner_start(window->spinner);
+    return G_SOURCE_REMOVE;
+}
+
+static void show_state(TlWindow *window)
+{
+    const TlSession *session = window->session;
+    const char *page = session->loading ? "loading" : session->scene ? "trace" : "welcome";
+    bool comes_to_trace = session->scene && !session->loading &&
+                          g_strcmp0(gtk_stack_get_visible_child_name(window->stack), page) != 0;
+    if (!session->scene && !session->loading && !gtk_stack_get_child_by_name(window->stack, page))
+        gtk_stack_add_named(window->stack, tl_welcome_page_new(), page);
+    gtk_stack_set_visible_child_name(window->stack, page);
+    gtk_widget_set_visible(window->trace_buttons, session->scene != NULL);
+    if (comes_to_trace)
+        gtk_widget_grab_focus(window->canvas);
+
+    if (!session->building && !window->tool) {
+        g_clear_handle_id(&window->spinner_delay, g_source_remove);
+        gtk_spinner_stop(window->spinner);
+    } else if (!window->spinner_delay) {
+        window->spinner_delay = g_timeout_add(SPINNER_DELAY_MS, start_spinner, window);
+    }
+}
+
+static void follow_session(TlWindow *window, TlChange change)
+{
+    if (change & TL_CHANGE_TRACES) {
+        tl_task_cancel(&window->tool);
+        tl_recent_list_remember(window->session->file->paths);
+    }
+    if (change & TL_CHANGE_CONTENT)
+        show_titles(window);
+    if (change & TL_CHANGE_STATE)
+        show_state(window);
+    tl_actions_update(window);
+}
+
+static void drag_data_received(GtkWidget *widget, GdkDragContext *context G_GNUC_UNUSED, int x G_GNUC_UNUSED,
+                               int y G_GNUC_UNUSED, GtkSelectionData *data, guint info G_GNUC_UNUSED,
+                               guint time G_GNUC_UNUSED)
+{
+    TlSession *session = TL_WINDOW(widget)->session;
+    g_auto(GStrv) uris = gtk_selection_data_get_uris(data);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; uris && uris[i]; i++) {
+        g_autoptr(GFile) file = g_file_new_for_uri(uris[i]);
+        char *path = g_file_get_path(file);
+        if (path)
+            g_ptr_array_add(paths, path);
+    }
+    g_ptr_array_add(paths, NULL);
+    if (paths->len > 1)
+        tl_loading_open_paths(session, (const char *const *)paths->pdata);
+    else
+        tl_session_say(session, TL_MESSAGE_ERROR,
+                       _("Only files and folders on this computer can be opened."));
+}
+
+/* The focused widget comes before the accelerators, so that an entry keeps its editing keys. */
+static gboolean key_press_event(GtkWidget *widget, GdkEventKey *event)
+{
+    GtkWidget *focus = gtk_window_get_focus(GTK_WINDOW(widget));
+    if (GTK_IS_EDITABLE(focus) && gtk_window_propagate_key_event(GTK_WINDOW(widget), event))
+        return GDK_EVENT_STOP;
+    return GTK_WIDGET_CLASS(tl_window_parent_class)->key_press_event(widget, event);
+}
+
+static void dispose(GObject *object)
+{
+    TlWindow *window = TL_WINDOW(object);
+    tl_task_cancel(&window->tool);
+    g_clear_handle_id(&window->spinner_delay, g_source_remove);
+    tl_session_close(window->session);
+    G_OBJECT_CLASS(tl_window_parent_class)->dispose(object);
+}
+
+static void finalize(GObject *object)
+{
+    g_object_unref(TL_WINDOW(object)->session);
+    G_OBJECT_CLASS(tl_window_parent_class)->finalize(object);
+}
+
+static void tl_window_class_init(TlWindowClass *class)
+{
+    G_OBJECT_CLASS(class)->dispose = dispose;
+    G_OBJECT_CLASS(class)->finalize = finalize;
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    widget_class->drag_data_received = drag_data_received;
+    widget_class->key_press_event = key_press_event;
+    gtk_widget_class_set_template_from_resource(widget_class, TL_RESOURCE("window.ui"));
+    gtk_widget_class_bind_template_child(widget_class, TlWindow, header);
+    gtk_widget_class_bind_template_child(widget_class, TlWindow, recent_box);
+    gtk_widget_class_bind_template_child(widget_class, TlWindow, group_switch);
+    gtk_widget_class_bind_template_child(widget_class, TlWindow, trace_buttons);
+    gtk_widget_class_bind_template_child(widget_class, TlWindow, main_menu);
+    gtk_widget_class_bind_template_child(widget_class, TlWindow, spinner);
+    gtk_widget_class_bind_template_child(widget_class, TlWindow, main_box);
+    gtk_widget_class_bind_template_child(widget_class, TlWindow, trace_page);
+    gtk_widget_class_bind_template_child(widget_class, TlWindow, sidebar);
+    gtk_widget_class_bind_template_child(widget_class, TlWindow, stack);
+    gtk_widget_class_bind_template_child(widget_class, TlWindow, overlay);
+    gtk_widget_class_bind_template_child(widget_class, TlWindow, pages);
+}
+
+static void tl_window_init(TlWindow *window)
+{
+    gtk_widget_init_template(GTK_WIDGET(window));
+    gtk_drag_dest_set(GTK_WIDGET(window), GTK_DEST_DEFAULT_ALL, NULL, 0, GDK_ACTION_COPY);
+    gtk_drag_dest_add_uri_targets(GTK_WIDGET(window));
+}
+
+static void add_first(GtkBox *box, GtkWidget *child)
+{
+    gtk_container_add(GTK_CONTAINER(box), child);
+    gtk_box_reorder_child(box, child, 0);
+}
+
+static void add_parts(TlWindow *window)
+{
+    TlSession *session = window->session;
+    add_first(window->main_box, tl_message_bar_new(session));
+    gtk_stack_add_named(window->stack, tl_loading_page_new(session), "loading");
+    add_first(GTK_BOX(window->recent_box), tl_recent_list_new());
+    tl_widget_set_menu_lazily(window->main_menu, "main-menu");
+
+    window->search_bar = tl_search_bar_new(session);
+    add_first(window->trace_page, window->search_bar);
+    window->track_finder = tl_track_finder_new(session);
+    gtk_container_add(GTK_CONTAINER(window->sidebar), window->track_finder);
+    gtk_container_add(GTK_CONTAINER(window->sidebar), tl_type_list_new(session));
+    window->canvas = tl_canvas_new(session);
+    gtk_container_add(GTK_CONTAINER(window->overlay), tl_canvas_with_scrollbars(TL_CANVAS(window->canvas)));
+    GtkWidget *hint = tl_hint_new(session);
+    gtk_overlay_add_overlay(window->overlay, hint);
+    gtk_overlay_set_overlay_pass_through(window->overlay, hint, TRUE);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(pages); i++)
+        gtk_notebook_append_page(window->pages, pages[i].make(session), gtk_label_new(_(pages[i].title)));
+    window->details_page = gtk_notebook_get_nth_page(window->pages, 0);
+}
+
+/* Most of the screen, since a timeline is the better the wider it is. */
+static void choose_size(TlWindow *window)
+{
+    GdkDisplay *display = gtk_widget_get_display(GTK_WIDGET(window));
+    GdkMonitor *monitor = gdk_display_get_primary_monitor(display);
+    GdkRectangle area = {0, 0, 1400, 900};
+    if (monitor || (monitor = gdk_display_get_monitor(display, 0)))
+        gdk_monitor_get_workarea(monitor, &area);
+    int height = MIN(area.height * 9 / 10, 940);
+    gtk_window_set_default_size(GTK_WINDOW(window), MIN(area.width * 15 / 16, 1560), height);
+    gtk_paned_set_position(GTK_PANED(gtk_widget_get_parent(GTK_WIDGET(window->pages))), height * 2 / 3);
+}
+
+TlWindow *tl_window_new(GtkApplication *application, TlSession *session)
+{
+    TlWindow *window = g_object_new(TL_TYPE_WINDOW, "application", application, NULL);
+    window->session = g_object_ref(session);
+    tl_actions_add(window);
+    add_parts(window);
+    choose_size(window);
+    tl_session_observe(session, (TlChangedFunc)follow_session, window);
+    tl_session_notify(session, session->scene ? TL_CHANGE_EVERYTHING : TL_CHANGE_STATE);
+    return window;
+}

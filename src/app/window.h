@@ -1,0 +1,31 @@
+#pragma once
+
+#include "app/session.h"
+#include "app/widgets.h"
+
+#define TL_TYPE_WINDOW (tl_window_get_type())
+G_DECLARE_FINAL_TYPE(TlWindow, tl_window, TL, WINDOW, GtkApplicationWindow)
+
+struct _TlWindow {
+    GtkApplicationWindow parent;
+    TlSession *session;
+    TlTask *tool;       /* a chase, a gap search or a picture being written */
+    int step_direction; /* of a step that waits for the search */
+    bool has_visited_marker;
+    int64_t visited_marker;
+
+    GtkHeaderBar *header;
+    GtkWidget *recent_box, *group_switch, *trace_buttons, *main_menu;
+    GtkSpinner *spinner;
+    guint spinner_delay;
+    GtkBox *main_box, *trace_page, *sidebar;
+    GtkStack *stack;
+    GtkOverlay *overlay;
+    GtkNotebook *pages;
+    GtkWidget *canvas, *search_bar, *track_finder, *details_page;
+};
+
+TlWindow *tl_window_new(GtkApplication *application, TlSession *session);
+
+/* A page below the timeline, by its name: "details", "events", "markers", "info". */
+void tl_window_show_page(TlWindow *window, const char *name);

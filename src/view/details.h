@@ -1,0 +1,32 @@
+/* All there is to say about an event or a trace, as lines of a tree. Every text is printable. */
+#pragma once
+
+#include "view/scene.h"
+
+typedef struct {
+    unsigned depth;
+    char *name;
+    char *value;
+    char *key;    /* for tl_event_get(), or NULL */
+    char *filter; /* matches the events with this value, or NULL */
+    bool is_number;
+    bool is_folded; /* at first */
+} TlDetail;
+
+/* Each function gives a new array of TlDetail. */
+GArray *tl_details_new(void);
+
+/* Adds a line with copies of the texts, and returns it. */
+TlDetail *tl_details_add(GArray *details, unsigned depth, const char *name, const char *value);
+
+/* When and where an event happened, its name and its label. */
+GArray *tl_details_of_place(const TlScene *scene, TlEventRef event, const TlEvent *decoded);
+
+/* Its fields, context, other details and stack. */
+GArray *tl_details_of_payload(const TlEvent *event);
+
+/* Of the scene's traces: totals, diagnostics and properties. */
+GArray *tl_details_of_traces(const TlScene *scene);
+
+/* A line "NAME: VALUE" for each, indented. */
+void tl_details_append_text(GString *out, const GArray *details);
