@@ -1,4 +1,5 @@
 /* Opening traces, and saving views and pictures. */
+#include "app/export-dialog.h"
 #include "app/loading.h"
 #include "app/prompt.h"
 #include "export/picture.h"
@@ -184,6 +185,12 @@ static TlChange copy_picture(const TlCall *call)
     return 0;
 }
 
+static TlChange export(const TlCall *call)
+{
+    tl_export_dialog_open(GTK_WINDOW(call->window), call->session);
+    return 0;
+}
+
 const TlAction tl_file_actions[] = {
     {"open", open_trace, GTK_FILE_CHOOSER_ACTION_OPEN, .accelerators = "<Control>o",
      .works_without_trace = true},
@@ -197,6 +204,7 @@ const TlAction tl_file_actions[] = {
      .works_without_trace = true},
     {"save-view", save_view, .accelerators = "<Control>s"},
     {"apply-view", apply_view, .accelerators = "<Control>l"},
+    {"export", export, .accelerators = "<Control><Shift>e"},
     {"save-picture", save_picture, .accelerators = "<Control>p"},
     {"copy-picture", copy_picture, .accelerators = "<Control><Shift>c"},
     {0},

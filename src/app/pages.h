@@ -15,6 +15,8 @@ GtkWidget *tl_type_list_new(TlSession *session);
 /* The pages below the timeline. */
 GtkWidget *tl_details_page_new(TlSession *session);
 GtkWidget *tl_table_page_new(TlSession *session);
+GtkWidget *tl_statistics_page_new(TlSession *session);
+GtkWidget *tl_flame_page_new(TlSession *session);
 GtkWidget *tl_notes_page_new(TlSession *session);
 GtkWidget *tl_info_page_new(TlSession *session);
 

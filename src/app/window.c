@@ -19,6 +19,8 @@ typedef struct {
 static const Page pages[] = {
     {"details", N_("Details"), tl_details_page_new},
     {"events", N_("Events"), tl_table_page_new},
+    {"statistics", N_("Statistics"), tl_statistics_page_new},
+    {"flame", N_("Flame Graph"), tl_flame_page_new},
     {"markers", N_("Markers"), tl_notes_page_new},
     {"info", N_("Trace Info"), tl_info_page_new},
 };

@@ -27,5 +27,5 @@ struct _TlWindow {
 
 TlWindow *tl_window_new(GtkApplication *application, TlSession *session);
 
-/* A page below the timeline, by its name: "details", "events", "markers", "info". */
+/* A page below the timeline, by its name: "details", "events", "statistics", "flame", "markers", "info". */
 void tl_window_show_page(TlWindow *window, const char *name);

@@ -6,7 +6,7 @@
 #include <math.h>
 
 #define LEAST_BOX_WIDTH 2.0
-#define LEAST_LABELLED_WIDTH 24
+#define LEAST_LABELLED_WIDTH 32
 #define TEXT_INSET 4
 #define MAX_NAME_BYTES 400
 

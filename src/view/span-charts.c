@@ -101,6 +101,9 @@ static double mark_duration(const TlSpanCharts *charts, cairo_t *cr, Plot plot, 
     if (MIN(left, x) < free_from)
         return free_from;
     tl_paint_rectangle(cr, charts->theme->muted, x, plot.top, 1, plot.height);
+    tl_color_use_alpha(cr, charts->theme->background, 0.8);
+    cairo_rectangle(cr, left - 2, plot.top + 2, width + 4, line_height(charts) - 4);
+    cairo_fill(cr);
     put_text(charts, cr, charts->theme->foreground, label, left, plot.top + line_height(charts) / 2, 0);
     return MAX(left + width, x) + 2;
 }
@@ -209,8 +212,7 @@ static void paint_over_time(const TlSpanCharts *charts, cairo_t *cr)
 
 void tl_span_charts_paint(const TlSpanCharts *charts, cairo_t *cr)
 {
-    tl_color_use(cr, charts->theme->background);
-    cairo_paint(cr);
+
     paint_histogram(charts, cr);
     paint_over_time(charts, cr);
 }
