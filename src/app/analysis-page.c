@@ -116,6 +116,14 @@ static void unmap(GtkWidget *widget)
     GTK_WIDGET_CLASS(tl_analysis_page_parent_class)->unmap(widget);
 }
 
+/* The focus comes to the results first, and Shift+Tab leads on to the bar. */
+static gboolean focus(GtkWidget *widget, GtkDirectionType direction)
+{
+    bool enters = direction == GTK_DIR_TAB_FORWARD && !gtk_container_get_focus_child(GTK_CONTAINER(widget));
+    return (enters && gtk_widget_child_focus(((TlAnalysisPage *)widget)->stack, direction)) ||
+           GTK_WIDGET_CLASS(tl_analysis_page_parent_class)->focus(widget, direction);
+}
+
 static void destroy(GtkWidget *widget)
 {
     TlAnalysisPage *page = (TlAnalysisPage *)widget;
@@ -129,6 +137,7 @@ static void tl_analysis_page_class_init(TlAnalysisPageClass *class)
 {
     GTK_WIDGET_CLASS(class)->map = map;
     GTK_WIDGET_CLASS(class)->unmap = unmap;
+    GTK_WIDGET_CLASS(class)->focus = focus;
     GTK_WIDGET_CLASS(class)->destroy = destroy;
 }
 

@@ -1,5 +1,6 @@
 #include "app/export-dialog.h"
 
+#include "app/prompt.h"
 #include "base/text.h"
 #include "export/export.h"
 #include "view/subject.h"
@@ -62,7 +63,7 @@ static void finish_job(void *owner, void *result, const GError *error)
         tl_session_say(watch->session, TL_MESSAGE_WARNING,
                        _("%s is empty, because none of these events has a call stack."), name);
     else
-        tl_session_say(watch->session, TL_MESSAGE_HINT, _("Exported %s (%s)."), name, size);
+        tl_session_say(watch->session, TL_MESSAGE_HINT, _("Exported %s (%s)"), name, size);
     gtk_widget_destroy(watch->dialog);
 }
 
@@ -186,18 +187,6 @@ static GtkWidget *make_options(Choice *choice)
     return box;
 }
 
-/* Never the trace's own name, which for a CPEL file has the ending of a format. */
-static void suggest_name(Choice *choice)
-{
-    const char *path = ((const TlTrace *)choice->session->traces->pdata[0])->path;
-    g_autofree char *stem = g_filename_display_basename(g_str_equal(path, "-") ? "trace" : path);
-    char *dot = strrchr(stem + 1, '.');
-    if (dot)
-        *dot = '\0';
-    g_autofree char *name = g_strconcat(stem, "-export", chosen_format(choice)->ending, NULL);
-    gtk_file_chooser_set_current_name(choice->chooser, name);
-}
-
 void tl_export_dialog_open(GtkWindow *parent, TlSession *session)
 {
     if (session->building) {
@@ -214,7 +203,7 @@ void tl_export_dialog_open(GtkWindow *parent, TlSession *session)
                        .chooser = GTK_FILE_CHOOSER(dialog),
                        .subjects = g_ptr_array_new_with_free_func((GDestroyNotify)tl_subject_unref)};
     gtk_file_chooser_set_extra_widget(choice->chooser, make_options(choice));
-    suggest_name(choice);
+    tl_prompt_start_near_trace(choice->chooser, session->traces->pdata[0], chosen_format(choice)->ending);
     g_signal_connect_swapped(dialog, "response", G_CALLBACK(respond), choice);
     g_signal_connect_swapped(dialog, "destroy", G_CALLBACK(end_choice), choice);
     gtk_widget_show(dialog);

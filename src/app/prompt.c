@@ -113,7 +113,7 @@ static void files_chosen(GtkFileChooser *chooser, int response, Choosing *choosi
     g_object_unref(chooser);
 }
 
-static void start_near_trace(GtkFileChooser *chooser, const TlTrace *trace, const char *ending)
+void tl_prompt_start_near_trace(GtkFileChooser *chooser, const TlTrace *trace, const char *ending)
 {
     g_autofree char *path =
         g_canonicalize_filename(g_str_equal(trace->path, "-") ? "trace" : trace->path, NULL);
@@ -133,7 +133,7 @@ void tl_prompt_for_files(const TlCall *call, const TlFilePrompt *prompt)
     gtk_file_chooser_set_select_multiple(chooser, prompt->multiple);
     gtk_file_chooser_set_do_overwrite_confirmation(chooser, TRUE);
     if (call->scene)
-        start_near_trace(chooser, call->session->traces->pdata[0], prompt->ending);
+        tl_prompt_start_near_trace(chooser, call->session->traces->pdata[0], prompt->ending);
     Choosing *choosing = g_new(Choosing, 1);
     *choosing = (Choosing){g_object_ref(call->window), prompt->chosen};
     g_signal_connect(native, "response", G_CALLBACK(files_chosen), choosing);

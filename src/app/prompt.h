@@ -31,3 +31,6 @@ typedef struct {
 } TlFilePrompt;
 
 void tl_prompt_for_files(const TlCall *call, const TlFilePrompt *prompt);
+
+/* Goes to the trace's folder and, with an `ending`, offers its name. */
+void tl_prompt_start_near_trace(GtkFileChooser *chooser, const TlTrace *trace, const char *ending);

@@ -3,11 +3,15 @@
 
 #include "export/table-writer.h"
 
+#include <math.h>
+
 #define MEASURED_ROWS 60
 #define CELL_PADDING 6
 #define LEAST_NAME_WIDTH 140
 #define MOST_TEXT_WIDTH 420
 #define FILLER_WIDTH 16
+#define MOST_BAR_WIDTH 360
+#define BAR_HEIGHT 9
 
 struct _TlTableView {
     GtkTreeView parent;
@@ -15,6 +19,8 @@ struct _TlTableView {
     int64_t origin;
     int sort_column; /* -1: as the table came */
     bool descending;
+    int bar_column; /* the figures that the bars in the spare width show, or -1 */
+    double bar_scale;
 };
 
 G_DEFINE_TYPE(TlTableView, tl_table_view, GTK_TYPE_TREE_VIEW)
@@ -105,8 +111,69 @@ int tl_table_view_width(TlTableView *view)
     return width;
 }
 
+static double size_of(const TlTable *table, guint row, int column)
+{
+    const TlCell *cell = &tl_table_row(table, row)[column];
+    return !cell->present                                   ? 0
+           : table->columns[column].kind == TL_CELL_PERCENT ? cell->real
+                                                            : (double)cell->integer;
+}
+
+/* The column that is sorted by or, in a table of shares, the count. */
+static void choose_bars(TlTableView *view)
+{
+    const TlTable *table = view->table;
+    int column = view->sort_column;
+    TlCellKind kind = table->columns[MAX(column, 0)].kind;
+    if (kind != TL_CELL_COUNT && kind != TL_CELL_DURATION && kind != TL_CELL_PERCENT)
+        column = tl_table_find_column(table, "percent");
+    double largest = 0;
+    for (guint row = 0; column >= 0 && row < table->rows->len; row++)
+        largest = MAX(largest, size_of(table, row, column));
+    view->bar_column = largest > 0 ? column : -1;
+    view->bar_scale = largest > 0 ? 1 / largest : 0;
+}
+
+static void draw_bars(TlTableView *view, cairo_t *cr)
+{
+    GtkTreeView *tree = &view->parent;
+    g_autoptr(GtkTreePath) path = NULL;
+    g_autoptr(GtkTreePath) last = NULL;
+    if (!view->table || view->bar_column < 0 || !gtk_tree_view_get_visible_range(tree, &path, &last))
+        return;
+    GtkTreeViewColumn *filler = gtk_tree_view_get_column(tree, (int)gtk_tree_view_get_n_columns(tree) - 1);
+    TlTheme theme = tl_widget_theme(GTK_WIDGET(view));
+    for (; gtk_tree_path_compare(path, last) <= 0; gtk_tree_path_next(path)) {
+        GdkRectangle area;
+        gtk_tree_view_get_cell_area(tree, path, filler, &area);
+        int room = MIN(area.width - 2 * CELL_PADDING, MOST_BAR_WIDTH);
+        if (room < 2 * FILLER_WIDTH)
+            return;
+        double size = size_of(view->table, (guint)*gtk_tree_path_get_indices(path), view->bar_column);
+        bool selected = gtk_tree_selection_path_is_selected(gtk_tree_view_get_selection(tree), path);
+        int top = area.y + (area.height - BAR_HEIGHT) / 2;
+        tl_color_use_alpha(cr, selected ? 0xffffff : theme.accent, 0.55);
+        cairo_rectangle(cr, area.x + CELL_PADDING, top, ceil(room * size * view->bar_scale), BAR_HEIGHT);
+        cairo_fill(cr);
+    }
+}
+
+static gboolean draw(GtkWidget *widget, cairo_t *cr)
+{
+    GTK_WIDGET_CLASS(tl_table_view_parent_class)->draw(widget, cr);
+    GdkWindow *rows = gtk_tree_view_get_bin_window(GTK_TREE_VIEW(widget));
+    if (!gtk_cairo_should_draw_window(cr, rows))
+        return FALSE;
+    gtk_cairo_transform_to_window(cr, widget, rows);
+    cairo_rectangle(cr, 0, 0, gdk_window_get_width(rows), gdk_window_get_height(rows));
+    cairo_clip(cr);
+    draw_bars(TL_TABLE_VIEW(widget), cr);
+    return FALSE;
+}
+
 static void apply_order(TlTableView *view)
 {
+    choose_bars(view);
     if (view->sort_column >= 0)
         tl_table_sort(view->table, (size_t)view->sort_column, view->descending);
     g_autoptr(GList) columns = gtk_tree_view_get_columns(&view->parent);
@@ -163,7 +230,7 @@ static void replace_columns(TlTableView *view)
         if (!view->table->columns[number].minor)
             add_column(view, (int)number);
     }
-    /* Takes the spare width, which would otherwise part the last figures from their names. */
+    /* Takes the spare width, where the bars go. */
     gtk_tree_view_append_column(&view->parent,
                                 g_object_new(GTK_TYPE_TREE_VIEW_COLUMN, "sizing", GTK_TREE_VIEW_COLUMN_FIXED,
                                              "fixed-width", FILLER_WIDTH, NULL));
@@ -188,6 +255,9 @@ void tl_table_view_set(TlTableView *view, TlTable *table, int64_t origin)
     gtk_tree_view_set_model(&view->parent, GTK_TREE_MODEL(store));
     gtk_tree_view_set_search_column(&view->parent, -1);
     select_name(view, alike ? name : NULL);
+    gtk_adjustment_set_value(gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(view)), 0);
+    if (!alike)
+        gtk_adjustment_set_value(gtk_scrollable_get_hadjustment(GTK_SCROLLABLE(view)), 0);
 }
 
 static void copy_as_text(TlTableView *view, const TlTable *table)
@@ -271,6 +341,7 @@ static void finalize(GObject *object)
 static void tl_table_view_class_init(TlTableViewClass *class)
 {
     G_OBJECT_CLASS(class)->finalize = finalize;
+    GTK_WIDGET_CLASS(class)->draw = draw;
     GTK_WIDGET_CLASS(class)->button_press_event = button_press;
     GTK_WIDGET_CLASS(class)->popup_menu = popup_menu;
     GTK_WIDGET_CLASS(class)->key_press_event = key_press;
