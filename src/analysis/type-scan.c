@@ -25,7 +25,7 @@ typedef struct {
 
 static void merge_batch(Pipeline *pipeline, Batch *batch)
 {
-    if (pipeline->merge) {
+    if (!pipeline->scan->track) {
         batch->count = tl_merge_read(pipeline->merge, batch->events, pipeline->capacity);
         return;
     }

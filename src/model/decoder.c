@@ -146,10 +146,11 @@ TlMeaning *tl_trace_meanings(const TlTrace *trace)
     const TlTracePrivate *inside = tl_trace_private(trace);
     const TlMeaningClass *meaning_class = inside->source_class->meaning;
     TlMeaning *meanings = g_new0(TlMeaning, trace->n_types + 1);
-    for (size_t type = 0; meaning_class && type < trace->n_types; type++) {
-        if (trace->types[type].kind != TL_KIND_LOSS &&
-            tl_index_type_count(trace->grouping->index, (uint16_t)type) > 0)
-            meaning_class->describe(inside->source, trace, (uint16_t)type, &meanings[type]);
+    if (meaning_class)
+        meaning_class->describe(inside->source, trace, meanings);
+    for (size_t type = 0; type < trace->n_types; type++) {
+        if (tl_index_type_count(trace->grouping->index, (uint16_t)type) == 0)
+            meanings[type] = (TlMeaning){0};
     }
     return meanings;
 }

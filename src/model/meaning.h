@@ -55,8 +55,8 @@ typedef struct {
 
 /* A format's part: see TlSourceClass. `scratch` is the decoder's own. */
 typedef struct TlMeaningClass {
-    /* `meaning` comes zeroed. */
-    void (*describe)(void *source, const TlTrace *trace, uint16_t type, TlMeaning *meaning);
+    /* `meanings` has an item for each type, and comes zeroed. */
+    void (*describe)(void *source, const TlTrace *trace, TlMeaning *meanings);
     bool (*read_number)(void *source, void *scratch, TlEntry entry, const TlMeaning *meaning,
                         uint64_t *number);
     void (*name_number)(void *source, TlDecoder *decoder, TlEntry entry, const TlMeaning *meaning,

@@ -67,14 +67,21 @@ static bool has_type(const TlTrace *trace, const char *name)
 }
 
 /* Up to 2.5, LTTng begins a call with sys_NAME and ends it with exit_syscall. */
-static void describe(void *source, const TlTrace *trace, uint16_t type, TlMeaning *meaning)
+static void describe_type(const TlCtfSource *source, const char *name, bool has_exit_syscall,
+                          TlMeaning *meaning)
 {
-    const char *name = trace->types[type].name;
     if (describe_name(name, meaning) && !has_role_value(source, name))
         *meaning = (TlMeaning){0};
     const char *call = g_str_has_prefix(name, "compat_") ? name + strlen("compat_") : name;
-    if (meaning->role == TL_ROLE_NONE && g_str_has_prefix(call, "sys_") && has_type(trace, "exit_syscall"))
+    if (meaning->role == TL_ROLE_NONE && g_str_has_prefix(call, "sys_") && has_exit_syscall)
         *meaning = (TlMeaning){.role = TL_ROLE_BEGIN, .kind = TL_SPAN_SYSCALL, .name = call + strlen("sys_")};
+}
+
+static void describe(void *source, const TlTrace *trace, TlMeaning *meanings)
+{
+    bool has_exit_syscall = has_type(trace, "exit_syscall");
+    for (size_t type = 0; type < trace->n_types; type++)
+        describe_type(source, trace->types[type].name, has_exit_syscall, &meanings[type]);
 }
 
 /* A call that changes the registers, like rt_sigreturn, ends with the number -1. */

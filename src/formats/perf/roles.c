@@ -12,32 +12,16 @@ enum {
 
 static const TlPerfField *number_field(const TlPerfTracepoint *tracepoint, const char *name)
 {
-    const TlPerfField *field = tracepoint ? tl_perf_tracepoint_field(tracepoint, name) : NULL;
+    const TlPerfField *field = tl_perf_tracepoint_field(tracepoint, name);
     return field && field->shape == TL_PERF_SHAPE_NUMBER ? field : NULL;
 }
 
-static const TlPerfTracepoint *tracepoint_of_type(const TlPerfRecording *recording, uint16_t type)
+/* An event's own name may have modifiers after it: "sched:sched_switch:k". */
+static void describe_tracepoint(const TlPerfTracepoint *tracepoint, TlMeaning *meaning)
 {
-    for (guint i = 0; i < recording->attrs.all->len; i++) {
-        const TlPerfAttr *attr = tl_perf_attrs_get(&recording->attrs, i);
-        if (attr->event_type == type && attr->tracepoint)
-            return attr->tracepoint;
-    }
-    return NULL;
-}
-
-static void describe(void *source, const TlTrace *trace, uint16_t type, TlMeaning *meaning)
-{
-    const TlEventType *event_type = &trace->types[type];
-    if (event_type->kind == TL_KIND_META) {
-        meaning->role = g_str_has_prefix(event_type->name, "perf:switch_") ? TL_ROLE_SWITCH : TL_ROLE_NONE;
-        return;
-    }
-    /* An event's name may have modifiers after it: "sched:sched_switch:k". */
-    const TlPerfTracepoint *tracepoint = tracepoint_of_type(source, type);
-    g_autofree char *plain = tracepoint ? g_strconcat(tracepoint->system, ":", tracepoint->name, NULL) : NULL;
-    const char *field = tl_linux_describe(plain ? plain : event_type->name, meaning);
-    if (plain && meaning->name)
+    g_autofree char *name = g_strconcat(tracepoint->system, ":", tracepoint->name, NULL);
+    const char *field = tl_linux_describe(name, meaning);
+    if (meaning->name) /* the same end of a text that lasts */
         meaning->name = tracepoint->name + strlen(tracepoint->name) -
                         MIN(strlen(meaning->name), strlen(tracepoint->name));
     if (!field)
@@ -48,6 +32,23 @@ static void describe(void *source, const TlTrace *trace, uint16_t type, TlMeanin
     bool has_threads = meaning->notes[NOTE_PREVIOUS] && meaning->notes[NOTE_NEXT];
     if (!meaning->notes[NOTE_VALUE] || (meaning->role == TL_ROLE_SWITCH && !has_threads))
         *meaning = (TlMeaning){0};
+}
+
+static void describe(void *source, const TlTrace *trace, TlMeaning *meanings)
+{
+    const TlPerfAttrs *attrs = &((const TlPerfRecording *)source)->attrs;
+    for (guint i = 0; i < attrs->all->len; i++) {
+        const TlPerfAttr *attr = tl_perf_attrs_get(attrs, i);
+        if (attr->tracepoint && attr->event_type < trace->n_types &&
+            meanings[attr->event_type].role == TL_ROLE_NONE &&
+            g_str_equal(trace->types[attr->event_type].name, attr->name))
+            describe_tracepoint(attr->tracepoint, &meanings[attr->event_type]);
+    }
+    for (size_t type = 0; type < trace->n_types; type++) {
+        if (trace->types[type].kind == TL_KIND_META &&
+            g_str_has_prefix(trace->types[type].name, "perf:switch_"))
+            meanings[type].role = TL_ROLE_SWITCH;
+    }
 }
 
 /* Of `sample`, only `raw` and `big_endian` count. A member of a group has no payload. */
