@@ -12,4 +12,7 @@ subdir('support')
 subdir('unit')
 subdir('bench')
 subdir('cli')
+if get_option('gui')
+  subdir('gui')
+endif
 subdir('tools')

@@ -187,8 +187,8 @@ const TlAction tl_time_actions[] = {
     {"shift-traces", shift_traces, .is_enabled = has_several_traces},
     {"pick-reference", pick_reference, .is_enabled = can_pick_reference},
     {"line-up", line_up, .is_enabled = can_line_up},
-    {"slew-earlier", slew, -1, .accelerators = "<Alt><Shift>Left", .is_enabled = is_timed},
-    {"slew-later", slew, 1, .accelerators = "<Alt><Shift>Right", .is_enabled = is_timed},
+    {"slew-earlier", slew, -1, .accelerators = "<Control><Shift>Left", .is_enabled = is_timed},
+    {"slew-later", slew, 1, .accelerators = "<Control><Shift>Right", .is_enabled = is_timed},
     {"slew-reset", slew, 0, .is_enabled = is_timed},
     {0},
 };

@@ -80,7 +80,7 @@ static void tl_track_finder_init(TlTrackFinder *finder)
 {
     gtk_orientable_set_orientation(GTK_ORIENTABLE(finder), GTK_ORIENTATION_VERTICAL);
     GtkWidget *heading = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 0);
-    tl_widget_add_class(heading, "heading");
+    tl_widget_add_class(heading, "side-title");
     finder->title =
         g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "hexpand", TRUE, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
     finder->show_all =

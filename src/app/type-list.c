@@ -265,7 +265,7 @@ static void tl_type_list_init(TlTypeList *list)
     gtk_orientable_set_orientation(GTK_ORIENTABLE(list), GTK_ORIENTATION_VERTICAL);
 
     GtkWidget *heading = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 0);
-    tl_widget_add_class(heading, "heading");
+    tl_widget_add_class(heading, "side-title");
     list->title =
         g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "hexpand", TRUE, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
     gtk_container_add(GTK_CONTAINER(heading), GTK_WIDGET(list->title));
