@@ -85,7 +85,7 @@ static void gather_lines(TlTypeList *list)
     int width = 0;
     pango_layout_get_pixel_size(layout, &width, NULL);
     g_object_unref(layout);
-    gtk_tree_view_column_set_fixed_width(gtk_tree_view_get_column(list->tree, 2), width + 12);
+    gtk_tree_view_column_set_fixed_width(gtk_tree_view_get_column(list->tree, 3), width + 12);
     fill_tree(list);
 }
 
@@ -115,16 +115,27 @@ static void show_check(GtkTreeViewColumn *column G_GNUC_UNUSED, GtkCellRenderer 
     g_object_set(cell, "active", (gboolean)is_shown(list, line_at(list, model, row)), NULL);
 }
 
+static void show_swatch(GtkTreeViewColumn *column G_GNUC_UNUSED, GtkCellRenderer *cell, GtkTreeModel *model,
+                        GtkTreeIter *row, void *data)
+{
+    TlTypeList *list = data;
+    g_autofree char *swatch =
+        tl_widget_swatch(tl_theme_color_of_type(&list->theme, line_at(list, model, row)->type));
+    g_object_set(cell, "markup", swatch, NULL);
+}
+
 static void show_name(GtkTreeViewColumn *column G_GNUC_UNUSED, GtkCellRenderer *cell, GtkTreeModel *model,
                       GtkTreeIter *row, void *data)
 {
     TlTypeList *list = data;
     const Line *line = line_at(list, model, row);
-    g_autofree char *swatch = tl_widget_swatch(tl_theme_color_of_type(&list->theme, line->type));
+
     g_autofree char *name = g_markup_escape_text(line->name, -1);
     g_autofree char *markup =
-        g_strdup_printf("%s <span alpha='%d%%'>%s</span>", swatch, is_shown(list, line) ? 100 : 55, name);
-    g_object_set(cell, "markup", markup, NULL);
+        g_strdup_printf("<span alpha='%d%%'>%s</span>", is_shown(list, line) ? 100 : 55, name);
+    /* What tells "sched:sched_process_exec" from its neighbours is at its end. */
+    g_object_set(cell, "markup", markup, "ellipsize",
+                 strchr(line->name, ':') ? PANGO_ELLIPSIZE_START : PANGO_ELLIPSIZE_MIDDLE, NULL);
 }
 
 static void show_count(GtkTreeViewColumn *column G_GNUC_UNUSED, GtkCellRenderer *cell, GtkTreeModel *model,
@@ -217,6 +228,8 @@ static GtkWidget *make_tree(TlTypeList *list)
                               "has-tooltip", TRUE, NULL);
     tl_widget_set_name_for_reader(GTK_WIDGET(list->tree), _("Event types"));
     add_column(list, g_object_new(GTK_TYPE_CELL_RENDERER_TOGGLE, "xalign", 1.0, NULL), show_check, 30, false);
+    add_column(list, g_object_new(GTK_TYPE_CELL_RENDERER_TEXT, "xpad", 0, "ypad", 1, NULL), show_swatch, 17,
+               false);
     add_column(
         list, g_object_new(GTK_TYPE_CELL_RENDERER_TEXT, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, "ypad", 1, NULL),
         show_name, 40, true);

@@ -236,7 +236,7 @@ static void choose_size(TlWindow *window)
         gdk_monitor_get_workarea(monitor, &area);
     int height = MIN(area.height * 9 / 10, 940);
     gtk_window_set_default_size(GTK_WINDOW(window), MIN(area.width * 15 / 16, 1560), height);
-    gtk_paned_set_position(GTK_PANED(gtk_widget_get_parent(GTK_WIDGET(window->pages))), height * 2 / 3);
+    gtk_paned_set_position(GTK_PANED(gtk_widget_get_parent(GTK_WIDGET(window->pages))), height * 7 / 10);
 }
 
 TlWindow *tl_window_new(GtkApplication *application, TlSession *session)

@@ -85,7 +85,8 @@ static TlColor from_oklch(double lightness, double chroma, double hue)
 
 static TlSwatch swatch_of_stem(const char *stem, size_t length)
 {
-    uint32_t hash = 2166136261U;
+    /* A seed under which the commonest kernel and VPP events get hues far apart. */
+    uint32_t hash = 2311105U;
     for (size_t i = 0; i < length; i++)
         hash = (hash ^ (uint8_t)stem[i]) * 16777619U;
     return ((hash ^ hash >> 15) * 0x2c1b3c6dU >> 8) % TL_N_SWATCHES;

@@ -4,3 +4,8 @@ executable('time-search', 'time-search.c', dependencies: core)
 # Frame pointers and real calls give perf its call chains.
 executable('perf-workload', 'perf-workload.c', c_args: ['-fno-omit-frame-pointer', '-fno-optimize-sibling-calls'],
            dependencies: dependency('threads'))
+
+executable('time-paint', 'time-paint.c', dependencies: options)
+if get_option('gui')
+  executable('empty-window', 'empty-window.c', dependencies: gtk)
+endif

@@ -1,1 +1,1 @@
-unit_tests += {'base': ['atomic-file', 'digits']}
+unit_tests += {'base': ['atomic-file', 'digits', 'units']}

@@ -1,1 +1,1 @@
-unit_tests += {'view': ['flame', 'lanes', 'subject']}
+unit_tests += {'view': ['flame', 'lanes', 'scene', 'subject', 'view-file', 'viewport']}

@@ -1,0 +1,41 @@
+"""--view: what a saved view does to the commands."""
+import json
+
+from harness import CliTest
+
+
+class View(CliTest):
+    def view(self, **members):
+        self.small_trace()
+        (self.folder / "views").mkdir(exist_ok=True)
+        document = {"format": "tracelane-view", "version": 1, "traces": ["../small"], **members}
+        return self.write("views/view.json", json.dumps(document).encode())
+
+    def render(self, *arguments):
+        self.run_program("render", "-o", "picture.png", *arguments)
+        return (self.folder / "picture.png").read_bytes()
+
+    def test_a_view_names_its_trace_and_narrows_the_records(self):
+        view = self.view(range={"from_ns": 500, "length_ns": 2_000_000_000}, hidden_types=["tx"])
+        self.assertEqual(self.labels("--view", view), ["third", ""])
+        self.assertEqual(self.labels("--view", view, "--to=1ms", "--filter=rx"), ["first", "third"])
+
+    def test_a_view_applies_to_a_later_capture(self):
+        view = self.view(range={"from_ns": 500, "length_ns": 1000})
+        self.assertEqual(self.labels("--view", view, self.small_trace("later", start=77_000_000_000)), ["second"])
+
+    def test_every_part_of_a_view_shows_in_the_picture(self):
+        parts = [{}, {"markers": [{"time_ns": 500_000_000, "note": "stall"}]}, {"theme": "dark"},
+                 {"order": ["worker"]}, {"filter": "rx"}, {"pins": [{"time_ns": 0}]}, {"summary": True},
+                 {"range": {"from_ns": 0, "length_ns": 3000}}, {"tracks": [{"name": "main", "title": "loop"}]}]
+        pictures = {self.render("--view", self.view(width=700, height=300, **part)) for part in parts}
+        self.assertEqual(len(pictures), len(parts))
+        self.assertIn(self.render("small", "--width=700", "--height=300"), pictures)
+
+    def test_a_newer_or_damaged_view_is_refused_and_left_alone(self):
+        view = self.view(version=2)
+        self.assert_refused(["info", "--view", view], 1, "a newer Tracelane")
+        cut = view.read_bytes()[:-5]
+        view.write_bytes(cut)
+        self.assert_refused(["info", "--view", view], 1, "not whole, valid JSON")
+        self.assertEqual(view.read_bytes(), cut)

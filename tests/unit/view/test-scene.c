@@ -1,0 +1,214 @@
+/* Rows, navigation and painting, on a trace of two processes: app with threads 10 and 11, and db with 20. */
+#include "export/picture.h"
+#include "support/suite.h"
+#include "support/synthetic.h"
+#include "view/arrange.h"
+#include "view/navigate.h"
+#include "view/view-names.h"
+
+#define THREAD(tid) ((uint64_t)TL_TRACK_THREAD << 60 | (tid))
+#define WIDTH 800
+#define HEIGHT 300
+
+static const TlSyntheticEvent events[] = {
+    {1000, THREAD(20), "query", 1, 0}, {2000, THREAD(10), "rx", 2, 0}, {3000, THREAD(11), "tx", 3, 1},
+    {4000, THREAD(10), "rx", 4, 1},    {5000, THREAD(11), "tx", 5, 1}, {6000, THREAD(11), "drop", 6, 0},
+    {9000, THREAD(11), "tx", 7, 0},
+};
+
+static TlScene *make_scene(TlView *view, const TlSyntheticEvent *all, size_t count)
+{
+    static const TlThreadFact facts[] = {
+        {TL_THREAD_NAMED, .id = 10, .tid = 10, .pid = 10, .name = "app", .name_length = 3},
+        {TL_THREAD_NAMED, .id = 11, .tid = 11, .pid = 10, .name = "net", .name_length = 3},
+        {TL_THREAD_NAMED, .id = 20, .tid = 20, .pid = 20, .name = "db", .name_length = 2},
+    };
+    g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func((GDestroyNotify)tl_trace_unref);
+    g_ptr_array_add(traces, tl_synthetic_trace(
+                                &(TlSynthetic){all, count, .facts = facts, .n_facts = G_N_ELEMENTS(facts)}));
+    g_autoptr(TlContent) content = tl_content_build(traces, view, TL_CONTENT_DRAWING, NULL, NULL, NULL);
+    return tl_scene_new(view, content, WIDTH, HEIGHT);
+}
+
+static TlScene *usual_scene(void)
+{
+    return make_scene(tl_view_new(), events, G_N_ELEMENTS(events));
+}
+
+static void rebuild(TlScene *scene)
+{
+    g_autoptr(GPtrArray) traces = g_ptr_array_new();
+    g_ptr_array_add(traces, scene->content->whole->layers[0].trace);
+    g_autoptr(TlContent) content =
+        tl_content_build(traces, scene->view, TL_CONTENT_DRAWING, scene->content, NULL, NULL);
+    tl_scene_set_content(scene, content);
+}
+
+static void assert_rows(const TlScene *scene, const char *expected)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (const TlRow *row = scene->rows->rows; row < scene->rows->rows + scene->rows->n_rows; row++)
+        g_string_append_printf(text, "%s%s%s;", row->is_pinned ? "*" : "",
+                               row->is_group      ? "+"
+                               : row->is_indented ? " "
+                                                  : "",
+                               row->label);
+    ck_assert_str_eq(text->str, expected);
+}
+
+START_TEST(threads_stand_under_their_process)
+{
+    g_autoptr(TlScene) scene = usual_scene();
+    assert_rows(scene, "+app (10); app (10); net (11);db (20);");
+    tl_arrange_sort(scene, TL_SORT_EVENTS);
+    assert_rows(scene, "+app (10); net (11); app (10);db (20);");
+    tl_arrange_sort(scene, TL_SORT_FIRST_EVENT);
+    assert_rows(scene, "db (20);+app (10); app (10); net (11);");
+    tl_arrange_fold_all(scene, true);
+    assert_rows(scene, "db (20);+app (10);");
+}
+END_TEST
+
+START_TEST(tracks_are_pinned_hidden_found_and_moved)
+{
+    g_autoptr(TlScene) scene = usual_scene();
+    tl_view_edit_track(scene->view, "db (20)")->selected = true;
+    g_autoptr(GPtrArray) selected = tl_arrange_selected_tracks(scene);
+    tl_arrange_raise(scene, selected);
+    assert_rows(scene, "db (20);+app (10); app (10); net (11);");
+
+    tl_view_edit_track(scene->view, "net (11)")->pinned = true;
+    tl_view_edit_track(scene->view, "process app (10)")->title = g_strdup("server");
+    tl_scene_arrange(scene);
+    assert_rows(scene, "*net (11);db (20);+server; app (10);");
+
+    tl_view_set_text(&scene->view->track_search, "DB");
+    tl_scene_arrange(scene);
+    assert_rows(scene, "*net (11);db (20);");
+    tl_view_edit_track(scene->view, "db (20)")->hidden = true;
+    tl_scene_arrange(scene);
+    assert_rows(scene, "*net (11);");
+}
+END_TEST
+
+START_TEST(idle_tracks_follow_the_viewport)
+{
+    g_autoptr(TlScene) scene = usual_scene();
+    scene->view->hide_idle = true;
+    tl_scene_set_viewport(scene, tl_viewport_of_range(4500, 9000));
+    assert_rows(scene, "+app (10); net (11);");
+    tl_scene_set_viewport(scene, tl_viewport_of_range(900, 1000));
+    assert_rows(scene, "db (20);");
+}
+END_TEST
+
+static int64_t step(TlScene *scene, bool (*how)(TlScene *, TlDirection), TlDirection direction)
+{
+    return how(scene, direction) ? scene->selection.entry.time : -1;
+}
+
+START_TEST(stepping_goes_by_what_is_shown)
+{
+    g_autoptr(TlScene) scene = usual_scene();
+    ck_assert_int_eq(step(scene, tl_navigate_step_along, TL_FORWARDS), 4000);
+    ck_assert_int_eq(step(scene, tl_navigate_step_along, TL_FORWARDS), -1);
+    tl_arrange_fold_all(scene, true);
+    ck_assert_int_eq(step(scene, tl_navigate_step_along, TL_FORWARDS), 5000);
+    tl_view_show_type(scene->view, "drop", false);
+    rebuild(scene);
+    ck_assert_int_eq(step(scene, tl_navigate_step_along, TL_FORWARDS), 9000);
+    ck_assert_int_eq(step(scene, tl_navigate_step_across, TL_FORWARDS), 1000);
+
+    tl_view_set_text(&scene->view->filter, "value > 4");
+    rebuild(scene);
+    ck_assert_int_eq(step(scene, tl_navigate_step_match, TL_FORWARDS), 5000);
+    ck_assert_int_eq(step(scene, tl_navigate_step_match, TL_BACKWARDS), 9000);
+}
+END_TEST
+
+START_TEST(regrouping_keeps_the_view_and_the_selection)
+{
+    g_autoptr(TlScene) scene = usual_scene();
+    step(scene, tl_navigate_step_along, TL_FORWARDS);
+    tl_scene_set_viewport(scene, tl_viewport_of_range(3500, 4500));
+    TlViewport before = scene->view->viewport;
+    scene->view->group_by = TL_GROUP_CPU;
+    rebuild(scene);
+    assert_rows(scene, "CPU 0;CPU 1;");
+    ck_assert(tl_viewport_equal(&before, &scene->view->viewport));
+    ck_assert_int_eq(scene->selection.entry.time, 4000);
+    ck_assert_str_eq(tl_scene_row_of(scene, scene->selection)->label, "CPU 1");
+
+    scene->view->group_by = TL_GROUP_FIELD;
+    tl_view_set_text(&scene->view->track_by, "name");
+    rebuild(scene);
+    assert_rows(scene, "name=drop;name=query;name=rx;name=tx;");
+}
+END_TEST
+
+START_TEST(a_slewed_track_changes_the_order_of_events)
+{
+    g_autoptr(TlScene) scene = usual_scene();
+    tl_view_edit_track(scene->view, "db (20)")->slew = 4500;
+    rebuild(scene);
+    g_autoptr(TlSequence) rows = tl_sequence_new(scene->content->shown, 4000, 6000);
+    TlEventRef found[5];
+    ck_assert_uint_eq(tl_sequence_read(rows, 0, G_N_ELEMENTS(found), found), 4);
+    ck_assert_int_eq(found[2].entry.time, 1000);
+    ck_assert_int_eq(tl_scene_time_of(scene, found[2]), 5500);
+    ck_assert_uint_eq(tl_sequence_row_of(rows, found[2]), 2);
+    ck_assert_uint_eq(tl_sequence_row_of(rows, found[3]), 3);
+}
+END_TEST
+
+START_TEST(a_view_fits_the_next_capture)
+{
+    g_autoptr(TlScene) scene = usual_scene();
+    tl_view_edit_track(scene->view, "db (977)")->pinned = true;
+    tl_view_edit_track(scene->view, "process app (5)")->folded = true;
+    tl_view_adopt_names(scene->view, scene->content->tracks);
+    tl_scene_arrange(scene);
+    assert_rows(scene, "*db (20);+app (10);");
+}
+END_TEST
+
+/* Whether a pixel is far from grey. */
+static bool is_colored(cairo_surface_t *image, int x, int y)
+{
+    const uint8_t *pixel =
+        cairo_image_surface_get_data(image) + y * cairo_image_surface_get_stride(image) + x * 4;
+    return abs(pixel[0] - pixel[1]) + abs(pixel[1] - pixel[2]) > 40;
+}
+
+START_TEST(a_lone_event_beside_a_crowd_is_painted)
+{
+    const size_t count = 100000;
+    g_autofree TlSyntheticEvent *all = g_new(TlSyntheticEvent, count);
+    for (size_t i = 0; i < count; i++)
+        all[i] = (TlSyntheticEvent){i < count / 2 ? (int64_t)i : 1000000000 + (int64_t)i, THREAD(20), "query",
+                                    0, 0};
+    all[count / 2].time = 500000000;
+    g_autoptr(TlScene) scene = make_scene(tl_view_new(), all, count);
+    scene->view->label_width = 100;
+    scene->view->summary = true;
+    for (int scale = 1; scale <= 2; scale++) {
+        TlPicture picture = {.view = scene->view,
+                             .content = scene->content,
+                             .width = WIDTH,
+                             .height = HEIGHT,
+                             .scale = scale,
+                             .theme = tl_theme_light()};
+        cairo_surface_t *image = tl_picture_image(&picture);
+        int y = (TL_TRACKS_TOP + scene->rows->rows[0].height - 6) * scale;
+        int lone = (int)(tl_scene_x_of(scene, 500000000) * scale);
+        for (int x = 200 * scale; x < 700 * scale; x++)
+            ck_assert_int_eq(is_colored(image, x, y), x >= lone && x < lone + 2 * scale);
+        cairo_surface_destroy(image);
+    }
+}
+END_TEST
+
+TL_TEST_MAIN("scene", threads_stand_under_their_process, tracks_are_pinned_hidden_found_and_moved,
+             idle_tracks_follow_the_viewport, stepping_goes_by_what_is_shown,
+             regrouping_keeps_the_view_and_the_selection, a_slewed_track_changes_the_order_of_events,
+             a_view_fits_the_next_capture, a_lone_event_beside_a_crowd_is_painted)

@@ -1,0 +1,90 @@
+#include "support/fixtures.h"
+#include "support/suite.h"
+#include "view/view-file.h"
+
+#include <json-glib/json-glib.h>
+
+static char *read_text(const char *path)
+{
+    char *text = NULL;
+    ck_assert(g_file_get_contents(path, &text, NULL, NULL));
+    return text;
+}
+
+/* version-1.view.json has every member of that version, and must never change. */
+START_TEST(a_view_of_version_1_is_read_and_written_whole)
+{
+    g_autoptr(TlScratch) scratch = tl_scratch_new();
+    g_autofree char *fixture = g_build_filename(g_getenv("TL_TESTS"), "unit/view/version-1.view.json", NULL);
+    g_autofree char *original = read_text(fixture);
+    const char *path = tl_scratch_write(scratch, "saved.json", original, strlen(original));
+    ck_assert(tl_view_file_recognise(path));
+    g_autoptr(TlViewFile) file = tl_view_file_read(path, NULL);
+    ck_assert_ptr_nonnull(file);
+    ck_assert(g_str_has_suffix(file->paths->pdata[1], "/more/other"));
+    ck_assert_int_eq(tl_view_shift(file->view, 1), -250);
+    ck_assert_str_eq(tl_view_track(file->view, "main")->title, "Schleife β");
+
+    const int64_t origin = INT64_C(1790000000123456789);
+    tl_view_move(file->view, origin);
+    g_autoptr(TlViewFile) copy = tl_view_file_copy(file);
+    ck_assert(tl_view_file_write(copy, origin, path, NULL));
+    g_autofree char *written = read_text(path);
+    g_autoptr(JsonNode) before = json_from_string(original, NULL);
+    g_autoptr(JsonNode) after = json_from_string(written, NULL);
+    ck_assert_msg(json_node_equal(before, after), "%s", written);
+}
+END_TEST
+
+START_TEST(traces_are_named_from_the_views_folder)
+{
+    g_autoptr(TlScratch) scratch = tl_scratch_new();
+    g_autoptr(TlViewFile) file = tl_view_file_new();
+    g_ptr_array_add(file->paths, g_strdup(tl_scratch_write(scratch, "captures/a b/trace", "", 0)));
+    const char *path = tl_scratch_write(scratch, "views/today/view.json", "", 0);
+    ck_assert(tl_view_file_write(file, 0, path, NULL));
+    g_autofree char *text = read_text(path);
+    ck_assert_ptr_nonnull(strstr(text, "\"../../captures/a b/trace\""));
+}
+END_TEST
+
+START_TEST(a_bad_view_gets_its_reason)
+{
+    g_autofree char *deep = g_strnfill(100000, '[');
+    const char *const cases[][2] = {
+        {"", "does not say"},
+        {"{\"format\": \"tracelane-view\", \"version\": 1, \"markers\": [{", "not whole, valid JSON"},
+        {"[1]", "does not say"},
+        {deep, "nests too deeply"},
+        {"{\"format\": \"tracelane-view\", \"version\": 2}", "a newer Tracelane"},
+        {"{\"format\": \"tracelane-view\", \"version\": 1, \"sort\": \"size\"}",
+         "\"sort\" should be one of id, name"},
+        {"{\"format\": \"tracelane-view\", \"version\": 1, \"markers\": [3]}", "a list of objects"},
+        {"{\"format\": \"tracelane-view\", \"version\": 1, \"range\": {\"from_ns\": \"x\"}}",
+         "a whole number"},
+        {"{\"format\": \"tracelane-view\", \"version\": 1, \"group\": \"field\"}", "\"track_by\""},
+    };
+    g_autoptr(TlScratch) scratch = tl_scratch_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GError) error = NULL;
+        ck_assert_ptr_null(tl_view_file_read(
+            tl_scratch_write(scratch, "bad.json", cases[i][0], strlen(cases[i][0])), &error));
+        ck_assert_msg(strstr(error->message, cases[i][1]), "%s", error->message);
+    }
+}
+END_TEST
+
+START_TEST(a_view_from_a_windows_editor_is_read)
+{
+    const char *text = "\xef\xbb\xbf{\r\n\"format\": \"tracelane-view\",\r\n\"version\": 1, \"later\": [], "
+                       "\"summary\": true}\r\n";
+    g_autoptr(TlScratch) scratch = tl_scratch_new();
+    g_autoptr(TlViewFile) file =
+        tl_view_file_read(tl_scratch_write(scratch, "view.json", text, strlen(text)), NULL);
+    ck_assert(file && file->view->summary);
+}
+END_TEST
+
+TL_TEST_MAIN("view file", a_view_of_version_1_is_read_and_written_whole,
+             traces_are_named_from_the_views_folder, a_bad_view_gets_its_reason,
+             a_view_from_a_windows_editor_is_read)
