@@ -121,7 +121,7 @@ void tl_paint_caption(const TlPaint *paint, const TlStrip *strip, const TlCaptio
         box->interval.open ? g_strdup("no end") : tl_clock_format_length(&paint->ruler.clock, length, false);
     if (tl_font_width(font, duration) > room - used)
         return;
-    tl_color_use(paint->cr, tl_color_mix(ink, strip->background, 0.25));
+    tl_color_use(paint->cr, tl_color_mix(ink, strip->background, 0.16));
     tl_font_draw(font, paint->cr, duration, x + used, middle, room - used);
 }
 
