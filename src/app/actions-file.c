@@ -100,6 +100,7 @@ static TlPicture picture_of_canvas(const TlCall *call)
     return (TlPicture){
         .view = call->view,
         .content = call->scene->content,
+        .analyses = call->scene->analyses ? tl_analyses_ref(call->scene->analyses) : NULL,
         .width = call->scene->width,
         .height = call->scene->height,
         .scale = gtk_widget_get_scale_factor(canvas),
@@ -146,6 +147,7 @@ static void free_drawing(void *input)
     Drawing *drawing = input;
     tl_view_free((TlView *)drawing->picture.view);
     tl_content_unref(drawing->picture.content);
+    g_clear_pointer(&drawing->picture.analyses, tl_analyses_unref);
     pango_font_description_free((PangoFontDescription *)drawing->picture.font);
     g_clear_pointer(&drawing->image, cairo_surface_destroy);
     g_free(drawing->path);

@@ -1,6 +1,7 @@
 /* Zooming, scrolling and stepping from event to event. */
 #include "app/actions.h"
 #include "view/arrange.h"
+#include "view/item.h"
 #include "view/navigate.h"
 
 #define ZOOM_STEP 2.0
@@ -39,15 +40,18 @@ static TlChange zoom_to_event(const TlCall *call)
 static TlChange zoom_to_selection(const TlCall *call)
 {
     const TlRange *range = &call->view->range;
-    if (!range->active)
+    if (range->active)
+        tl_navigate_jump(call->scene, tl_viewport_around(range->from, range->to));
+    else if (call->scene->has_item)
+        tl_item_zoom(call->scene, &call->scene->item);
+    else
         return zoom_to_event(call);
-    tl_navigate_jump(call->scene, tl_viewport_around(range->from, range->to));
     return TL_CHANGE_MOVED;
 }
 
 static bool has_range_or_selection(const TlCall *call)
 {
-    return call->view->range.active || call->scene->has_selection;
+    return call->view->range.active || call->scene->has_selection || call->scene->has_item;
 }
 
 static TlChange travel(const TlCall *call)

@@ -9,7 +9,7 @@
 #define NO_TRACK_HINT _("Select a track first: click its label")
 
 static const char *const groupings[] = {"thread", "cpu", "field", NULL};
-static const char *const sorts[] = {"id", "name", "events", "first-event", NULL};
+static const char *const sorts[] = {"auto", "id", "name", "events", "first-event", NULL};
 static const char *const chases[] = {"name", "datum", "track", NULL};
 
 static TlChange group(const TlCall *call)

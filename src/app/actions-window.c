@@ -76,11 +76,16 @@ static TlChange copy_text(const TlCall *call)
     return 0;
 }
 
+static bool has_details(const TlCall *call)
+{
+    return call->scene->has_selection || call->scene->has_item;
+}
+
 static TlChange copy_event(const TlCall *call)
 {
     g_autofree char *text = tl_details_page_text(call->window->details_page);
     tl_widget_copy_text(GTK_WIDGET(call->window), text);
-    tl_session_say(call->session, TL_MESSAGE_HINT, _("Copied the event's details"));
+    tl_session_say(call->session, TL_MESSAGE_HINT, _("Copied the details"));
     return 0;
 }
 
@@ -122,7 +127,7 @@ const TlAction tl_window_actions[] = {
     {"focus-timeline", focus_timeline, .accelerators = "<Alt>0"},
     {"find-tracks", find_tracks, .accelerators = "<Control><Shift>f"},
     {"copy-text", copy_text, .parameter_type = "s"},
-    {"copy-event", copy_event, .is_enabled = tl_call_has_selection},
+    {"copy-event", copy_event, .is_enabled = has_details},
     {"main-menu", open_menu, .accelerators = "F10", .works_without_trace = true},
     {"dark-style", toggle_dark, .state = dark_state, .works_without_trace = true},
     {"shortcuts", show_shortcuts, .accelerators = "F1 <Control>question", .works_without_trace = true},

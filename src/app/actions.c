@@ -2,7 +2,7 @@
 
 static const TlAction *const tables[] = {tl_file_actions,   tl_navigation_actions, tl_track_actions,
                                          tl_search_actions, tl_note_actions,       tl_time_actions,
-                                         tl_window_actions};
+                                         tl_window_actions, tl_lane_actions};
 
 TlCall tl_call_new(TlWindow *window)
 {

@@ -26,7 +26,7 @@ typedef struct {
 } TlAction;
 
 extern const TlAction tl_file_actions[], tl_navigation_actions[], tl_track_actions[], tl_search_actions[],
-    tl_note_actions[], tl_time_actions[], tl_window_actions[];
+    tl_note_actions[], tl_time_actions[], tl_window_actions[], tl_lane_actions[];
 
 void tl_actions_add(TlWindow *window);
 void tl_actions_update(TlWindow *window);

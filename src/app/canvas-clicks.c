@@ -1,6 +1,8 @@
 /* Clicks, and the context menus. */
 #include "app/canvas-private.h"
+#include "app/lane-menus.h"
 #include "view/arrange.h"
+#include "view/item.h"
 
 /* The triangle of a group's row lies within this distance of the left edge. */
 #define EXPANDER_WIDTH 24
@@ -37,11 +39,15 @@ static void click_label(TlCanvas *canvas, const GdkEventButton *event, int n_cli
 {
     TlScene *scene = tl_canvas_scene(canvas);
     const TlRow *row = tl_scene_row_at(scene, event->y);
+    if (row && n_clicks == 1 && tl_arrange_click_lanes(scene, row, event->x)) {
+        tl_session_notify(canvas->session, TL_CHANGE_ROWS);
+        return;
+    }
     if (!row || row->n_tracks == 0)
         tl_arrange_select_none(scene);
     else if (is_on_expander(scene, row, event->x) || (row->is_group && n_clicks == 2))
         toggle_fold(canvas, row);
-    else if (n_clicks == 2)
+    else if (n_clicks == 2 && tl_view_track(scene->view, row->name)->selected)
         tl_widget_activate(GTK_WIDGET(canvas), "rename-track", NULL);
     else
         select_row(canvas, row, event->state);
@@ -68,12 +74,25 @@ static bool pick(TlCanvas *canvas, const GdkEventButton *event, TlEventRef *pick
            tl_painter_pick(painter, scene, event->x, event->y, picked);
 }
 
+static bool select_item(TlScene *scene, const GdkEventButton *event)
+{
+    TlItem item;
+    bool found = tl_item_pick(scene, event->x, event->y, &item);
+    if (found)
+        tl_scene_select_item(scene, &item);
+    return found;
+}
+
 static void click_events(TlCanvas *canvas, const GdkEventButton *event, int n_clicks)
 {
     TlScene *scene = tl_canvas_scene(canvas);
     TlEventRef picked;
     bool found = pick(canvas, event, &picked);
     tl_scene_select(scene, found ? &picked : NULL);
+    if (!found && select_item(scene, event) && n_clicks == 2) {
+        tl_item_zoom(scene, &scene->item);
+        tl_session_notify(canvas->session, TL_CHANGE_MOVED);
+    }
     if (found && n_clicks == 2)
         tl_scene_toggle_pin(scene, picked);
     tl_session_notify(canvas->session, TL_CHANGE_SELECTION | (found && n_clicks == 2 ? TL_CHANGE_NOTES : 0));
@@ -106,22 +125,31 @@ void tl_canvas_show_menu(TlCanvas *canvas, const GdkEventButton *event)
     TlScene *scene = session->scene;
     bool on_labels = event && event->x < tl_scene_left(scene);
     bool on_event = !event && scene->has_selection;
+    bool on_item = !event && scene->has_item;
     const TlRow *row = on_event ? tl_scene_row_of(scene, scene->selection) : NULL;
     if (event) {
         TlEventRef picked;
         on_event = !on_labels && pick(canvas, event, &picked);
         if (on_event)
             tl_scene_select(scene, &picked);
+        on_item = !on_event && select_item(scene, event);
         tl_canvas_focus_pointer(canvas);
         row = tl_scene_row_at(scene, event->y);
     }
+    const TlRow *lane = row;
     row = row && row->n_tracks > 0 ? row : NULL;
     tl_view_set_text(&session->focus.row, row ? row->name : NULL);
     tl_session_notify(session, TL_CHANGE_SELECTION);
 
     g_autoptr(GMenu) model = g_menu_new();
-    if (on_event)
+    if (on_event) {
         g_menu_append_section(model, NULL, tl_widget_menu("event-menu"));
+        tl_lane_menus_add_for_event(model, session);
+    }
+    if (on_item)
+        tl_lane_menus_add_for_item(model, scene);
+    if (lane && !on_event)
+        tl_lane_menus_add_for_row(model, lane);
     if (!on_labels)
         g_menu_append_section(model, NULL, tl_widget_menu("time-menu"));
     if (row && on_labels)

@@ -46,6 +46,7 @@ static const Binding bindings[] = {
     {'p', 0, "save-view"},
     {'l', 0, "apply-view"},
     {'m', 0, "add-marker"},
+    {'b', 0, "follow-wakeup"},
     {'[', 0, "previous-marker"},
     {']', 0, "next-marker"},
     {'/', 0, "search"},

@@ -1,6 +1,7 @@
 /* Hovering, dragging, the wheel and pinching. */
 #include "app/canvas-private.h"
 #include "view/arrange.h"
+#include "view/item.h"
 #include "view/navigate.h"
 
 #include <math.h>
@@ -26,10 +27,13 @@ static void set_cursor(TlCanvas *canvas, const char *name)
     gdk_window_set_cursor(gtk_widget_get_window(widget), cursor);
 }
 
-static void redraw_row_of(TlCanvas *canvas, TlEventRef event)
+static void redraw_hovered_row(TlCanvas *canvas)
 {
     const TlScene *scene = tl_canvas_scene(canvas);
-    const TlRow *row = tl_scene_row_of(scene, event);
+    const TlPointer *pointer = &canvas->pointer;
+    const TlRow *row = pointer->has_event  ? tl_scene_row_of(scene, pointer->event)
+                       : pointer->has_item ? tl_lane_row(scene, pointer->item.lane)
+                                           : NULL;
     if (row)
         gtk_widget_queue_draw_area(GTK_WIDGET(canvas), 0, tl_scene_row_top(scene, row) - 3, scene->width,
                                    row->height + 6);
@@ -40,13 +44,12 @@ static void hover(TlCanvas *canvas)
 {
     const TlScene *scene = tl_canvas_scene(canvas);
     TlPointer *pointer = &canvas->pointer;
-    if (pointer->has_event)
-        redraw_row_of(canvas, pointer->event);
-    pointer->has_event =
-        pointer->is_inside && !canvas->picture_is_stale && canvas->drag.kind == TL_DRAG_NONE &&
-        tl_painter_pick(tl_canvas_painter(canvas), scene, pointer->x, canvas->pointer_y, &pointer->event);
-    if (pointer->has_event)
-        redraw_row_of(canvas, pointer->event);
+    redraw_hovered_row(canvas);
+    bool picks = pointer->is_inside && !canvas->picture_is_stale && canvas->drag.kind == TL_DRAG_NONE;
+    pointer->has_event = picks && tl_painter_pick(tl_canvas_painter(canvas), scene, pointer->x,
+                                                  canvas->pointer_y, &pointer->event);
+    pointer->has_item = picks && tl_item_pick(scene, pointer->x, canvas->pointer_y, &pointer->item);
+    redraw_hovered_row(canvas);
     gtk_widget_queue_draw_area(GTK_WIDGET(canvas), 0, TL_OVERVIEW_HEIGHT, scene->width, TL_RULER_HEIGHT);
 }
 

@@ -1,5 +1,6 @@
 #include "app/canvas-private.h"
 #include "view/describe.h"
+#include "view/item.h"
 #include "view/navigate.h"
 
 /* The first line is the title. The tooltip wraps long lines itself. */
@@ -34,6 +35,19 @@ static GString *describe_event(TlCanvas *canvas, const TlRow *row, int x, int y)
     return markup;
 }
 
+static GString *describe_item(const TlScene *scene, const TlItem *item)
+{
+    g_autoptr(TlFacts) facts = tl_item_describe(scene, item);
+    GString *markup = markup_of((char *[]){facts->title, NULL}, false);
+    for (guint i = 0; i < facts->names->len; i++) {
+        g_autofree char *line =
+            g_markup_printf_escaped("\n<span alpha='70%%'>%s</span>  %s", (char *)facts->names->pdata[i],
+                                    (char *)facts->values->pdata[i]);
+        g_string_append(markup, line);
+    }
+    return markup;
+}
+
 static gboolean query_tooltip(TlCanvas *canvas, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
 {
     const TlScene *scene = tl_canvas_scene(canvas);
@@ -44,9 +58,12 @@ static gboolean query_tooltip(TlCanvas *canvas, int x, int y, gboolean by_keyboa
     if (!row || canvas->pointer_is_resting)
         return FALSE;
     g_autoptr(GString) markup = NULL;
+    TlItem item;
     if (x < tl_scene_left(scene)) {
         g_auto(GStrv) lines = tl_describe_row(scene, row);
         markup = markup_of(lines, false);
+    } else if (tl_item_pick(scene, x, y, &item)) {
+        markup = describe_item(scene, &item);
     } else {
         markup = describe_event(canvas, row, x, y);
     }

@@ -1,3 +1,4 @@
+#include "app/analysing.h"
 #include "app/canvas-private.h"
 
 G_DEFINE_TYPE(TlCanvas, tl_canvas, GTK_TYPE_DRAWING_AREA)
@@ -74,7 +75,7 @@ static void follow_session(TlCanvas *canvas, TlChange change)
     }
     if (change & (TL_CHANGE_CONTENT | TL_CHANGE_SYMBOLS | TL_CHANGE_MOVED | TL_CHANGE_LOOK)) {
         canvas->picture_is_stale = true;
-        canvas->pointer.has_event = false;
+        canvas->pointer.has_event = canvas->pointer.has_item = false;
         canvas->pointer_is_resting = true;
         update_adjustments(canvas);
     }
@@ -101,6 +102,8 @@ static void repaint_picture(TlCanvas *canvas)
     cairo_destroy(cr);
     canvas->picture_is_stale = false;
     tl_session_resolve(canvas->session, tl_painter_provisional(canvas->painter));
+    if (canvas->session->analysing)
+        tl_analysing_update(canvas->session->analysing);
 }
 
 TlPainter *tl_canvas_fresh_painter(TlCanvas *canvas)

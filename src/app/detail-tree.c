@@ -138,8 +138,11 @@ static void add_field_items(GMenu *menu, const TlDetail *detail)
         add_item(menu, _("Add as a Co_lumn of the Table"), "win.add-column", detail->key);
         add_item(menu, _("Make _Tracks From This Field"), "win.track-by", detail->key);
     }
-    if (detail->is_number)
+    if (detail->is_number) {
         add_item(menu, _("Find Anomal_ies…"), "win.find-anomalies", detail->key);
+        add_item(menu, _("_Plot as Counter"), "win.plot-track", detail->key);
+        add_item(menu, _("Plot as One Counter for All Trac_ks"), "win.plot-all", detail->key);
+    }
 }
 
 static void show_menu(TlDetailTree *tree, const GdkEvent *event)

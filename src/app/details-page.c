@@ -46,6 +46,13 @@ static void finish_decoding(void *owner, void *details, const GError *error G_GN
     tl_session_notify(page->session, TL_CHANGE_SYMBOLS);
 }
 
+static void show_item(TlDetailsPage *page)
+{
+    const TlScene *scene = page->session->scene;
+    tl_detail_tree_show(page->place, tl_details_of_item(scene, &scene->item));
+    tl_detail_tree_show(page->payload, tl_details_of_item_events(scene, &scene->item));
+}
+
 static void follow_session(TlDetailsPage *page, TlChange change)
 {
     static const TlTaskClass task_class = {run_decoding, finish_decoding, free_decoding,
@@ -54,7 +61,10 @@ static void follow_session(TlDetailsPage *page, TlChange change)
     if (!scene || !(change & (TL_CHANGE_SELECTION | TL_CHANGE_CONTENT | TL_CHANGE_LOOK)))
         return;
     tl_task_cancel(&page->decoding);
-    gtk_stack_set_visible_child_name(GTK_STACK(page), scene->has_selection ? "event" : "none");
+    gtk_stack_set_visible_child_name(GTK_STACK(page),
+                                     scene->has_selection || scene->has_item ? "event" : "none");
+    if (scene->has_item)
+        show_item(page);
     if (!scene->has_selection)
         return;
     const TlEvent *event = show_place(page);

@@ -1,5 +1,6 @@
 #include "app/session.h"
 
+#include "app/analysing.h"
 #include "app/autosave.h"
 #include "base/text.h"
 
@@ -14,6 +15,7 @@ static void drop_traces(TlSession *session)
 {
     tl_task_cancel(&session->building);
     tl_task_cancel(&session->resolving);
+    g_clear_pointer(&session->analysing, tl_analysing_free);
     g_clear_pointer(&session->autosave, tl_autosave_free);
     if (session->file)
         session->file->view = NULL;
@@ -21,7 +23,7 @@ static void drop_traces(TlSession *session)
     g_clear_pointer(&session->scene, tl_scene_free);
     g_clear_pointer(&session->traces, g_ptr_array_unref);
     g_clear_pointer(&session->focus.row, g_free);
-    session->focus.has_time = session->has_reference = false;
+    session->focus.has_time = session->has_reference = session->has_span_begin = false;
 }
 
 void tl_session_close(TlSession *session)
@@ -29,6 +31,7 @@ void tl_session_close(TlSession *session)
     tl_task_cancel(&session->loading);
     tl_task_cancel(&session->building);
     tl_task_cancel(&session->resolving);
+    g_clear_pointer(&session->analysing, tl_analysing_free);
     g_clear_pointer(&session->autosave, tl_autosave_free);
 }
 
@@ -159,6 +162,7 @@ void tl_session_take(TlSession *session, TlOpened *opened)
     session->traces = g_steal_pointer(&opened->traces);
     session->file = g_steal_pointer(&opened->file);
     session->scene = tl_scene_new(session->file->view, opened->content, width, height);
+    session->analysing = tl_analysing_new(session);
     session->snapshot = session->file->view->snapshots->len - 1;
     /* A file that could not be read may be a newer release's, and must not be written over. */
     session->autosave = opened->memory_error ? NULL : tl_autosave_new(session);

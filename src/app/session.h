@@ -55,6 +55,8 @@ struct _TlSession {
     TlFocus focus;
     bool has_reference; /* an event to line another trace up with */
     TlEventId reference;
+    bool has_span_begin; /* an event picked for a span rule */
+    TlEventId span_begin;
     guint snapshot; /* the one last taken or shown */
 
     TlTask *loading, *building, *resolving;
@@ -62,6 +64,7 @@ struct _TlSession {
     GError *load_error; /* of the last load, for a window that did not exist yet */
     uint64_t last_resolved;
     struct TlAutosave *autosave;
+    struct TlAnalysing *analysing;
 };
 
 TlSession *tl_session_new(void);

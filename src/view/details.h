@@ -25,6 +25,10 @@ GArray *tl_details_of_place(const TlScene *scene, TlEventRef event, const TlEven
 /* Its fields, context, other details and stack. */
 GArray *tl_details_of_payload(const TlEvent *event);
 
+/* What a span, a slice, a state or a value is; and the fields of a span's two events. */
+GArray *tl_details_of_item(const TlScene *scene, const TlItem *item);
+GArray *tl_details_of_item_events(const TlScene *scene, const TlItem *item);
+
 /* Of the scene's traces: totals, diagnostics and properties. */
 GArray *tl_details_of_traces(const TlScene *scene);
 

@@ -8,6 +8,7 @@ core_sources += files(
   'details.c',
   'flame.c',
   'font.c',
+  'item-details.c',
   'item.c',
   'lane-rows.c',
   'navigate.c',

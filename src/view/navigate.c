@@ -19,11 +19,17 @@ void tl_navigate_pan(TlScene *scene, double widths)
     tl_scene_set_viewport(scene, viewport);
 }
 
+static int64_t selected_time(const TlScene *scene)
+{
+    return scene->has_item ? tl_item_range(scene, &scene->item).from
+                           : tl_scene_time_of(scene, scene->selection);
+}
+
 double tl_navigate_place_of_interest(const TlScene *scene)
 {
-    if (!scene->has_selection)
+    if (!scene->has_selection && !scene->has_item)
         return 0.5;
-    double place = tl_viewport_place_of(&scene->view->viewport, tl_scene_time_of(scene, scene->selection));
+    double place = tl_viewport_place_of(&scene->view->viewport, selected_time(scene));
     return place >= 0 && place <= 1 ? place : 0.5;
 }
 
@@ -238,9 +244,7 @@ bool tl_navigate_step_across(TlScene *scene, TlDirection direction)
     if (!row)
         return start_in_view(scene);
     size_t next = (size_t)(row - scene->rows->rows) + (direction == TL_FORWARDS ? 1 : SIZE_MAX);
-    int64_t time =
-        scene->has_item ? tl_item_range(scene, &scene->item).from : tl_scene_time_of(scene, scene->selection);
-    return go_to_nearest_from_row(scene, next, direction, time);
+    return go_to_nearest_from_row(scene, next, direction, selected_time(scene));
 }
 
 bool tl_navigate_step_match(TlScene *scene, TlDirection direction)

@@ -2,6 +2,8 @@
 #include "base/text.h"
 #include "view/paint-lane.h"
 
+#define MAX_EVENT_BYTES 200
+
 static int height(int track_height)
 {
     return MIN(track_height, TL_LANE_HEIGHT);
@@ -42,6 +44,8 @@ static void add_event(TlFacts *facts, const TlScene *scene, const char *name, Tl
 {
     g_autoptr(GString) line = g_string_new(NULL);
     tl_event_append_line(line, tl_scene_decode(scene, event, TL_DECODE_LABEL | TL_DECODE_NO_WAIT));
+    if (line->len > MAX_EVENT_BYTES)
+        g_string_append(g_string_truncate(line, MAX_EVENT_BYTES), "…");
     tl_facts_add(facts, name, tl_text_printable(line->str));
 }
 

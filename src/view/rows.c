@@ -8,6 +8,7 @@
 #define LEAST_HEIGHT_AMONG_LANES 20
 #define MOST_AUTOMATIC_HEIGHT 44
 #define HEADING_HEIGHT 22
+#define MANY_THREADS 24
 
 typedef struct {
     const TlContent *content;
@@ -38,6 +39,15 @@ static int compare_tracks(const void *left_data, const void *right_data, void *d
     return order != 0 ? order : tl_text_compare_natural(left->label, right->label);
 }
 
+/* By id, a recording of a whole system would open on a screen of kernel threads that do next to nothing. */
+static TlTrackSort automatic_sort(const TlContent *content, const TlView *view)
+{
+    const TlTrace *trace = content->whole->layers[0].trace;
+    bool is_system = content->whole->n_layers == 1 && trace->has_threads && trace->has_cpus &&
+                     view->group_by == TL_GROUP_THREAD && content->tracks->n_tracks > MANY_THREADS;
+    return is_system ? TL_SORT_EVENTS : TL_SORT_ID;
+}
+
 GPtrArray *tl_tracks_in_order(const TlContent *content, const TlView *view)
 {
     const TlTrackList *list = content->tracks;
@@ -55,8 +65,9 @@ GPtrArray *tl_tracks_in_order(const TlContent *content, const TlView *view)
         if (!placed[i])
             g_ptr_array_add(rest, (void *)&list->tracks[i]);
     }
-    if (view->sort != TL_SORT_ID)
-        g_ptr_array_sort_with_data(rest, compare_tracks, &(Sorting){content, view->sort});
+    TlTrackSort sort = view->sort == TL_SORT_AUTOMATIC ? automatic_sort(content, view) : view->sort;
+    if (sort != TL_SORT_ID)
+        g_ptr_array_sort_with_data(rest, compare_tracks, &(Sorting){content, sort});
     g_ptr_array_extend(ordered, rest, NULL, NULL);
     return ordered;
 }

@@ -110,7 +110,7 @@ static void code_track(const TlCodec *codec, guint number, void *data)
 
 static void code_tracks(const TlCodec *codec, TlView *view)
 {
-    static const char *const sorts[] = {"id", "name", "events", "first_event", NULL};
+    static const char *const sorts[] = {"auto", "id", "name", "events", "first_event", NULL};
     g_autoptr(GPtrArray) names = names_where(view->tracks, has_settings);
     tl_codec_list(codec, "tracks", names->len, code_track, &(TrackCoding){view, names});
     tl_codec_texts(codec, "order", view->order);

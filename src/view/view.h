@@ -11,6 +11,7 @@
 #define TL_MAX_TRACK_HEIGHT 120
 
 typedef enum {
+    TL_SORT_AUTOMATIC, /* by id, but many threads of a whole system by their events */
     TL_SORT_ID,
     TL_SORT_NAME,
     TL_SORT_EVENTS,

@@ -1,0 +1,157 @@
+/* Spans, scheduling and counters. */
+#include "app/actions.h"
+#include "app/rules-dialog.h"
+#include "view/table-cells.h"
+#include "view/wake-chain.h"
+
+#define RULES_CHANGED (TL_CHANGE_ROWS | TL_CHANGE_NOTES)
+
+static bool *hidden_of(const TlCall *call)
+{
+    return (bool *)((char *)call->view + call->argument);
+}
+
+static TlChange flip_shown(const TlCall *call)
+{
+    *hidden_of(call) = !*hidden_of(call);
+    tl_scene_arrange(call->scene);
+    return TL_CHANGE_ROWS;
+}
+
+static GVariant *shown_state(const TlCall *call)
+{
+    return g_variant_new_boolean(!*hidden_of(call));
+}
+
+static TlChange fold_spans(const TlCall *call)
+{
+    g_autoptr(GPtrArray) rows = tl_session_target_rows(call->session);
+    for (guint i = 0; i < rows->len; i++) {
+        const TlRow *row = rows->pdata[i];
+        if (row->has_spans)
+            tl_view_edit_track(call->view, row->name)->folded ^= true;
+    }
+    tl_scene_arrange(call->scene);
+    return TL_CHANGE_ROWS;
+}
+
+static TlChange pin_lanes(const TlCall *call)
+{
+    tl_view_edit_track(call->view, tl_call_text(call))->pinned ^= true;
+    tl_scene_arrange(call->scene);
+    return TL_CHANGE_ROWS;
+}
+
+static TlChange zoom_to_item(const TlCall *call)
+{
+    tl_item_zoom(call->scene, &call->scene->item);
+    return TL_CHANGE_MOVED;
+}
+
+static TlChange select_item_range(const TlCall *call)
+{
+    call->view->range = tl_item_range(call->scene, &call->scene->item);
+    return TL_CHANGE_RANGE;
+}
+
+static bool has_item(const TlCall *call)
+{
+    return call->scene->has_item;
+}
+
+static TlChange follow_wakeup(const TlCall *call)
+{
+    if (!call->scene->has_item)
+        return tl_call_refuse(call, _("Select a slice of a CPU or a state of a thread first"));
+    return tl_wake_chain_follow(call->scene)
+               ? TL_CHANGE_STEPPED
+               : tl_call_refuse(call, _("The trace shows no thread that woke this one"));
+}
+
+static char *type_name(const TlScene *scene, TlEventRef event)
+{
+    return (char *)scene->content->whole->layers[event.layer].trace->types[event.entry.type].name;
+}
+
+static TlChange begin_span(const TlCall *call)
+{
+    call->session->has_span_begin = true;
+    call->session->span_begin = call->view->selection;
+    return tl_call_refuse(call, _("Now right-click the event that ends the span"));
+}
+
+static bool can_end_span(const TlCall *call)
+{
+    return call->scene->has_selection && call->session->has_span_begin;
+}
+
+/* The parameter is the field that must match, or empty. */
+static TlChange end_span(const TlCall *call)
+{
+    TlEventRef begin;
+    call->session->has_span_begin = false;
+    if (!tl_content_find(call->scene->content, call->session->span_begin, &begin))
+        return 0;
+    const char *field = tl_call_text(call);
+    TlSpanRule rule = {type_name(call->scene, begin), type_name(call->scene, call->scene->selection),
+                       *field ? (char *)field : NULL};
+    tl_rules_add_span(&call->view->rules, &rule);
+    call->view->hide_spans = false;
+    tl_session_say(call->session, TL_MESSAGE_HINT, _("Each %s now begins a span that %s ends"),
+                   rule.begin_type, rule.end_type);
+    return RULES_CHANGED;
+}
+
+/* The argument says whether the counter is of the selected event's track alone. */
+static TlChange plot(const TlCall *call)
+{
+    TlScene *scene = call->scene;
+    const TlTrackInfo *track =
+        tl_track_list_find(scene->content->tracks, scene->selection.layer, scene->selection.track);
+    TlCounterRule rule = {type_name(scene, scene->selection), (char *)tl_call_text(call),
+                          call->argument && track ? (char *)track->name : NULL};
+    /* The short form of the key makes the better label, unless it means something else. */
+    const TlEvent *event = tl_scene_decode(scene, scene->selection, TL_DECODE_FIELDS);
+    const char *title = tl_table_column_title(rule.field);
+    if (tl_event_find_field(event, title) &&
+        !g_strv_contains((const char *[]){"name", "cpu", "pid", "tid", "comm", NULL}, title))
+        rule.field = (char *)title;
+    tl_rules_add_counter(&call->view->rules, &rule);
+    if (!rule.track)
+        tl_scene_scroll_to(scene, 0);
+    return RULES_CHANGED;
+}
+
+static TlChange remove_counter(const TlCall *call)
+{
+    const TlAnalyses *analyses = call->scene->analyses;
+    guint32 number = g_variant_get_uint32(call->parameter);
+    if (!analyses || number >= analyses->n_plots)
+        return 0;
+    tl_rules_remove_counter(&call->view->rules, analyses->plots[number].rule);
+    return RULES_CHANGED;
+}
+
+static TlChange edit_rules(const TlCall *call)
+{
+    tl_rules_dialog_show(GTK_WINDOW(call->window), call->session);
+    return 0;
+}
+
+const TlAction tl_lane_actions[] = {
+    {"show-spans", flip_shown, offsetof(TlView, hide_spans), .state = shown_state},
+    {"show-cpus", flip_shown, offsetof(TlView, hide_cpus), .state = shown_state},
+    {"show-states", flip_shown, offsetof(TlView, hide_states), .state = shown_state},
+    {"fold-spans", fold_spans, .argument = 0},
+    {"pin-lanes", pin_lanes, .parameter_type = "s"},
+    {"zoom-to-item", zoom_to_item, .is_enabled = has_item},
+    {"select-item-range", select_item_range, .is_enabled = has_item},
+    {"follow-wakeup", follow_wakeup, .argument = 0},
+    {"begin-span", begin_span, .is_enabled = tl_call_has_selection},
+    {"end-span", end_span, .parameter_type = "s", .is_enabled = can_end_span},
+    {"plot-track", plot, true, "s", .is_enabled = tl_call_has_selection},
+    {"plot-all", plot, false, "s", .is_enabled = tl_call_has_selection},
+    {"remove-counter", remove_counter, .parameter_type = "u"},
+    {"edit-rules", edit_rules, .accelerators = "<Control><Shift>r"},
+    {0},
+};

@@ -1,0 +1,37 @@
+#include "view/details.h"
+#include "view/item.h"
+
+GArray *tl_details_of_item(const TlScene *scene, const TlItem *item)
+{
+    g_autoptr(TlFacts) facts = tl_item_describe(scene, item);
+    GArray *details = tl_details_new();
+    tl_details_add(details, 0, "Name", facts->title);
+    for (guint i = 0; i < facts->names->len; i++)
+        tl_details_add(details, 0, facts->names->pdata[i], facts->values->pdata[i]);
+    return details;
+}
+
+/* Without their keys, since what can be done with a field starts from a selected event. */
+static void add_event(GArray *details, const TlScene *scene, const char *heading, TlEventRef event)
+{
+    const TlEvent *decoded = tl_scene_decode(scene, event, TL_DECODE_ALL | TL_DECODE_NO_WAIT);
+    tl_details_add(details, 0, heading, "");
+    g_autoptr(GArray) payload = tl_details_of_payload(decoded);
+    for (guint i = 0; i < payload->len; i++) {
+        const TlDetail *line = &g_array_index(payload, TlDetail, i);
+        tl_details_add(details, line->depth + 1, line->name, line->value)->is_folded = line->is_folded;
+    }
+}
+
+GArray *tl_details_of_item_events(const TlScene *scene, const TlItem *item)
+{
+    GArray *details = tl_details_new();
+    if (item->lane.kind != TL_ROW_SPANS)
+        return details;
+    const TlSpan span = {item->lane.owner, item->lane.depth, item->interval};
+    TlSpanEvents events = tl_spans_events(scene->analyses->layers[item->lane.layer].spans, &span);
+    add_event(details, scene, "Begin", (TlEventRef){events.begin, item->lane.layer, span.track});
+    if (events.has_end)
+        add_event(details, scene, "End", (TlEventRef){events.end, item->lane.layer, events.end_track});
+    return details;
+}
