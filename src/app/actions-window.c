@@ -30,8 +30,10 @@ static TlChange show_page(const TlCall *call)
     GtkNotebook *pages = call->window->pages;
     gtk_widget_show(GTK_WIDGET(pages));
     gtk_notebook_set_current_page(pages, call->argument);
-    gtk_widget_child_focus(gtk_notebook_get_nth_page(pages, gtk_notebook_get_current_page(pages)),
-                           GTK_DIR_TAB_FORWARD);
+    GtkWidget *page = gtk_notebook_get_nth_page(pages, gtk_notebook_get_current_page(pages));
+    GtkWidget *focus = gtk_window_get_focus(GTK_WINDOW(call->window));
+    if (!focus || !gtk_widget_is_ancestor(focus, page))
+        gtk_widget_child_focus(page, GTK_DIR_TAB_FORWARD);
     return TL_CHANGE_STATE;
 }
 
