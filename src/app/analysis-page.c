@@ -30,10 +30,18 @@ static void stop_work(TlAnalysisPage *page)
     gtk_spinner_stop(GTK_SPINNER(page->spinner));
 }
 
+static const GtkWidget *focus_of_window(TlAnalysisPage *page)
+{
+    return gtk_window_get_focus(GTK_WINDOW(gtk_widget_get_toplevel(GTK_WIDGET(page))));
+}
+
 void tl_analysis_page_show(TlAnalysisPage *page, const char *message)
 {
     stop_work(page);
     put_message(page, message);
+    if (page->stand_in && page->stand_in == focus_of_window(page))
+        gtk_widget_child_focus(page->stack, GTK_DIR_TAB_FORWARD);
+    page->stand_in = NULL;
 }
 
 static gboolean show_progress(void *data)
@@ -120,8 +128,12 @@ static void unmap(GtkWidget *widget)
 static gboolean focus(GtkWidget *widget, GtkDirectionType direction)
 {
     bool enters = direction == GTK_DIR_TAB_FORWARD && !gtk_container_get_focus_child(GTK_CONTAINER(widget));
-    return (enters && gtk_widget_child_focus(((TlAnalysisPage *)widget)->stack, direction)) ||
-           GTK_WIDGET_CLASS(tl_analysis_page_parent_class)->focus(widget, direction);
+    TlAnalysisPage *page = (TlAnalysisPage *)widget;
+    if (enters && gtk_widget_child_focus(page->stack, direction))
+        return TRUE;
+    gboolean taken = GTK_WIDGET_CLASS(tl_analysis_page_parent_class)->focus(widget, direction);
+    page->stand_in = enters && page->task ? focus_of_window(page) : NULL;
+    return taken;
 }
 
 static void destroy(GtkWidget *widget)

@@ -16,6 +16,7 @@ typedef struct {
     GtkBox *bar; /* pack controls at its start */
 
     GtkWidget *stack, *message, *title, *only_selection, *spinner;
+    const GtkWidget *stand_in; /* has the focus until there are results; only compared */
     guint refresh_timer, busy_timer;
 } TlAnalysisPage;
 

@@ -84,6 +84,21 @@ void tl_span_pane_set(TlSpanPane *pane, TlSubject *subject, TlAnalyses *analyses
     ask(pane);
 }
 
+/* Its lane may be folded away, too deep, or on a hidden track. */
+static void uncover(TlScene *scene, TlLaneId lane)
+{
+    const TlTrackInfo *info = tl_track_list_find(scene->content->tracks, lane.layer, lane.owner);
+    if (!info || tl_lane_row(scene, lane))
+        return;
+    scene->view->hide_spans = false;
+    if (info->group)
+        tl_view_edit_track(scene->view, info->group->name)->folded = false;
+    TlTrackSettings *settings = tl_view_edit_track(scene->view, info->name);
+    settings->hidden = settings->folded = false;
+    settings->deep = true;
+    tl_scene_arrange(scene);
+}
+
 void tl_span_pane_go_to_slowest(TlSpanPane *pane)
 {
     pane->going_to_slowest = !pane->is_answered;
@@ -99,6 +114,7 @@ void tl_span_pane_go_to_slowest(TlSpanPane *pane)
         tl_session_say(pane->session, TL_MESSAGE_HINT, _("The spans are still being paired."));
         return;
     }
+    uncover(scene, item.lane);
     tl_scene_select_item(scene, &item);
     tl_item_zoom(scene, &item);
     tl_session_notify(pane->session, TL_CHANGE_STEPPED);

@@ -27,16 +27,16 @@ static const struct {
     const char *label;
     const char *none_at_all, *none_here;
 } tables[] = {
-    [TL_STATS_TYPE] = {N_("Types"), N_("This trace has no events."), N_("There are no events here.")},
-    [TL_STATS_TRACK] = {N_("Tracks"), N_("This trace has no events."), N_("There are no events here.")},
+    [TL_STATS_TYPE] = {N_("_Types"), N_("This trace has no events."), N_("There are no events here.")},
+    [TL_STATS_TRACK] = {N_("T_racks"), N_("This trace has no events."), N_("There are no events here.")},
     [TL_STATS_SPAN] =
-        {N_("Spans"),
+        {N_("_Spans"),
          N_("No events of these tracks pair up by themselves. Choose a begin and an end event to "
             "make spans of your own."),
          N_("No whole span lies here.")},
-    [TL_STATS_THREAD] = {N_("Threads"), N_("This trace does not tell its threads."),
+    [TL_STATS_THREAD] = {N_("T_hreads"), N_("This trace does not tell its threads."),
                          N_("No thread did anything here.")},
-    [TL_STATS_SYMBOL] = {N_("Symbols"),
+    [TL_STATS_SYMBOL] = {N_("S_ymbols"),
                          N_("This trace has no samples or call stacks. “perf record” makes them."),
                          N_("No event here has a call stack.")},
 };
@@ -157,7 +157,8 @@ static GtkWidget *make_chooser(TlStatisticsPage *self)
     tl_widget_add_class(box, GTK_STYLE_CLASS_LINKED);
     GtkWidget *button = NULL;
     for (guint by = 0; by < G_N_ELEMENTS(tables); by++) {
-        button = gtk_radio_button_new_with_label_from_widget((GtkRadioButton *)button, _(tables[by].label));
+        button =
+            gtk_radio_button_new_with_mnemonic_from_widget((GtkRadioButton *)button, _(tables[by].label));
         g_object_set(button, "draw-indicator", FALSE, "focus-on-click", FALSE, NULL);
         g_object_set_data(G_OBJECT(button), "by", GUINT_TO_POINTER(by));
         g_signal_connect(button, "toggled", G_CALLBACK(choose_table), self);
@@ -194,8 +195,8 @@ static void tl_statistics_page_init(TlStatisticsPage *self)
     g_signal_connect_swapped(self->copy_button, "clicked", G_CALLBACK(offer_copying), self);
     gtk_container_add(GTK_CONTAINER(self->page.bar), make_chooser(self));
     gtk_container_add(GTK_CONTAINER(self->page.bar), self->copy_button);
-    self->slowest_button = g_object_new(GTK_TYPE_BUTTON, "label", _("Go to the Slowest"), "focus-on-click",
-                                        FALSE, "no-show-all", TRUE, NULL);
+    self->slowest_button = g_object_new(GTK_TYPE_BUTTON, "label", _("_Go to the Slowest"), "use-underline",
+                                        TRUE, "focus-on-click", FALSE, "no-show-all", TRUE, NULL);
     g_signal_connect_swapped(self->slowest_button, "clicked", G_CALLBACK(activate_row), self);
     gtk_container_add(GTK_CONTAINER(self->page.bar), self->slowest_button);
 }

@@ -73,7 +73,7 @@ static void select_name(TlTableView *view, const char *name)
         row++;
     g_autoptr(GtkTreePath) path =
         gtk_tree_path_new_from_indices(row < view->table->rows->len ? (int)row : 0, -1);
-    gtk_tree_selection_select_path(gtk_tree_view_get_selection(&view->parent), path);
+    gtk_tree_view_set_cursor(&view->parent, path, NULL, FALSE);
 }
 
 static int text_width(PangoLayout *layout, const char *text)

@@ -1,4 +1,4 @@
-foreach name : ['finding', 'timeline']
+foreach name : ['analysis', 'finding', 'timeline']
   test(
     'gui-' + name,
     python,
