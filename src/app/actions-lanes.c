@@ -1,6 +1,7 @@
 /* Spans, scheduling and counters. */
 #include "app/actions.h"
 #include "app/rules-dialog.h"
+#include "view/navigate.h"
 #include "view/table-cells.h"
 #include "view/wake-chain.h"
 
@@ -52,6 +53,11 @@ static TlChange select_item_range(const TlCall *call)
 {
     call->view->range = tl_item_range(call->scene, &call->scene->item);
     return TL_CHANGE_RANGE;
+}
+
+static TlChange step_into_lane(const TlCall *call)
+{
+    return tl_navigate_step_into_lane(call->scene, call->argument) ? TL_CHANGE_STEPPED : 0;
 }
 
 static bool has_item(const TlCall *call)
@@ -146,6 +152,8 @@ const TlAction tl_lane_actions[] = {
     {"pin-lanes", pin_lanes, .parameter_type = "s"},
     {"zoom-to-item", zoom_to_item, .is_enabled = has_item},
     {"select-item-range", select_item_range, .is_enabled = has_item},
+    {"lane-above", step_into_lane, .argument = TL_BACKWARDS},
+    {"lane-below", step_into_lane, .argument = TL_FORWARDS},
     {"follow-wakeup", follow_wakeup, .argument = 0},
     {"begin-span", begin_span, .is_enabled = tl_call_has_selection},
     {"end-span", end_span, .parameter_type = "s", .is_enabled = can_end_span},

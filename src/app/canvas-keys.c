@@ -56,6 +56,8 @@ static const Binding bindings[] = {
     {GDK_KEY_Right, 0, "next-event"},
     {GDK_KEY_Up, 0, "event-above"},
     {GDK_KEY_Down, 0, "event-below"},
+    {GDK_KEY_Up, GDK_SHIFT_MASK, "lane-above"},
+    {GDK_KEY_Down, GDK_SHIFT_MASK, "lane-below"},
     {GDK_KEY_Home, 0, "go-to-start"},
     {GDK_KEY_End, 0, "go-to-end"},
     {GDK_KEY_Home, GDK_CONTROL_MASK, "scroll-to-top"},

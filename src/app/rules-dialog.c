@@ -207,10 +207,14 @@ static void add_scheduling_section(TlRulesDialog *dialog, GtkWidget *page)
                       "event, and runs from its “running” event until another track does."));
     GtkWidget *line = add_to(section, gtk_box_new(GTK_ORIENTATION_HORIZONTAL, SPACING));
     const TlRules *rules = rules_of(dialog);
+    GtkLabel *label = GTK_LABEL(add_to(line, gtk_label_new_with_mnemonic(_("R_unning"))));
     dialog->running =
         add_chooser(dialog, line, _("Running event"), rules->running, G_CALLBACK(name_scheduling));
+    gtk_label_set_mnemonic_widget(label, GTK_WIDGET(dialog->running));
+    label = GTK_LABEL(add_to(line, gtk_label_new_with_mnemonic(_("_Ready"))));
     dialog->ready =
         add_chooser(dialog, line, _("Ready event (optional)"), rules->ready, G_CALLBACK(name_scheduling));
+    gtk_label_set_mnemonic_widget(label, GTK_WIDGET(dialog->ready));
 }
 
 static void follow_session(GtkWidget *dialog, TlChange change)

@@ -56,6 +56,22 @@ bool tl_item_pick(const TlScene *scene, double x, double y, TlItem *item)
     return false;
 }
 
+bool tl_item_near(const TlScene *scene, TlLaneId lane, int64_t time, TlItem *item)
+{
+    if (!tl_row_class(lane.kind)->describe)
+        return false;
+    int64_t shift = tl_lane_shift(scene, lane);
+    int64_t own = tl_time_subtract(time, shift);
+    TlColumnScale view = tl_viewport_columns(&scene->view->viewport, shift, 1);
+    const TlLane *intervals = lane_of(scene, lane);
+    item->lane = lane;
+    if (intervals && tl_lane_seek(intervals, tl_time_add(own, 1), &item->interval) &&
+        item->interval.begin <= view.last)
+        return true;
+    return find_between(scene, lane, own, own, &item->interval) ||
+           find_between(scene, lane, view.first, own, &item->interval);
+}
+
 TlItemId tl_item_id_of(const TlScene *scene, const TlItem *item)
 {
     int64_t origin = scene->content->whole->layers[item->lane.layer].trace->begin;

@@ -6,6 +6,9 @@
 /* What is at a point of the scene. */
 bool tl_item_pick(const TlScene *scene, double x, double y, TlItem *item);
 
+/* What is in a lane at a time of the timeline, else the next in view, else the longest in view before it. */
+bool tl_item_near(const TlScene *scene, TlLaneId lane, int64_t time, TlItem *item);
+
 /* False if the scene's analyses have no such item. */
 bool tl_item_find(const TlScene *scene, TlItemId id, TlItem *item);
 TlItemId tl_item_id_of(const TlScene *scene, const TlItem *item);

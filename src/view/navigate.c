@@ -247,6 +247,23 @@ bool tl_navigate_step_across(TlScene *scene, TlDirection direction)
     return go_to_nearest_from_row(scene, next, direction, selected_time(scene));
 }
 
+bool tl_navigate_step_into_lane(TlScene *scene, TlDirection direction)
+{
+    const TlRows *rows = scene->rows;
+    const TlRow *from = scene->has_item ? tl_lane_row(scene, scene->item.lane) : selected_row(scene);
+    int64_t time = from ? selected_time(scene) : tl_viewport_time_at(&scene->view->viewport, 0.5);
+    size_t step = direction == TL_FORWARDS ? 1 : SIZE_MAX;
+    size_t row = from ? (size_t)(from - rows->rows) + step : tl_rows_find(rows, scene->view->scroll);
+    for (TlItem item; row < rows->n_rows; row += step) {
+        if (tl_item_near(scene, rows->rows[row].lane, time, &item)) {
+            tl_scene_select_item(scene, &item);
+            tl_navigate_reveal_row(scene, &rows->rows[row]);
+            return true;
+        }
+    }
+    return false;
+}
+
 bool tl_navigate_step_match(TlScene *scene, TlDirection direction)
 {
     const TlTimeline *matches = scene->content->matches;

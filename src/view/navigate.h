@@ -35,6 +35,10 @@ bool tl_navigate_step_along(TlScene *scene, TlDirection direction);
 bool tl_navigate_step_across(TlScene *scene, TlDirection direction);
 bool tl_navigate_step_match(TlScene *scene, TlDirection direction);
 
+/* Selects and reveals what lies at the selection's time, or else in view, in the next lane that has any.
+ * Without a selection it starts from the middle of the top row. */
+bool tl_navigate_step_into_lane(TlScene *scene, TlDirection direction);
+
 /* Reveals the marker after or before `time`, wrapping around. NULL if there are none. */
 const TlMarker *tl_navigate_step_marker(TlScene *scene, int64_t time, TlDirection direction);
 void tl_navigate_reveal_marker(TlScene *scene, const TlMarker *marker);

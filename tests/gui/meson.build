@@ -1,4 +1,4 @@
-foreach name : ['analysis', 'finding', 'timeline']
+foreach name : ['analysis', 'finding', 'lanes', 'timeline']
   test(
     'gui-' + name,
     python,
