@@ -29,11 +29,10 @@ static const struct {
 } tables[] = {
     [TL_STATS_TYPE] = {N_("_Types"), N_("This trace has no events."), N_("There are no events here.")},
     [TL_STATS_TRACK] = {N_("T_racks"), N_("This trace has no events."), N_("There are no events here.")},
-    [TL_STATS_SPAN] =
-        {N_("_Spans"),
-         N_("No events of these tracks pair up by themselves. Choose a begin and an end event to "
-            "make spans of your own."),
-         N_("No whole span lies here.")},
+    [TL_STATS_SPAN] = {N_("_Spans"),
+                       N_("No events of these tracks pair up by themselves. To make spans of your own, "
+                          "right-click an event and choose “Begin a Span Here”."),
+                       N_("No whole span lies here.")},
     [TL_STATS_THREAD] = {N_("T_hreads"), N_("This trace does not tell its threads."),
                          N_("No thread did anything here.")},
     [TL_STATS_SYMBOL] = {N_("S_ymbols"),

@@ -85,6 +85,16 @@ class Analysis(WindowTest):
         self.wait_for((self.folder / "part.cpel").exists, "the export")
         self.assertEqual(self.labels("part.cpel"), ["number 2", "early", "number 3"])
 
+    def test_pages_outlive_a_reload(self):
+        self.open(self.jobs())
+        self.press("alt+4", "alt+3")
+        self.press("alt+s")
+        self.ladder("other").replace(self.folder / "jobs")
+        self.press("ctrl+r")
+        self.press("alt+3", "alt+t")
+        self.press("alt+0", "alt+3")
+        self.assertEqual(self.row(), ["step", "10", "83.33%"])
+
     def test_every_table_of_a_trace_without_events(self):
         self.open(self.write("none", cpel_bytes([])))
         self.press("alt+3")
