@@ -126,7 +126,9 @@ void tl_canvas_show_menu(TlCanvas *canvas, const GdkEventButton *event)
     bool on_labels = event && event->x < tl_scene_left(scene);
     bool on_event = !event && scene->has_selection;
     bool on_item = !event && scene->has_item;
-    const TlRow *row = on_event ? tl_scene_row_of(scene, scene->selection) : NULL;
+    const TlRow *row = on_event  ? tl_scene_row_of(scene, scene->selection)
+                       : on_item ? tl_lane_row(scene, scene->item.lane)
+                                 : NULL;
     if (event) {
         TlEventRef picked;
         on_event = !on_labels && pick(canvas, event, &picked);

@@ -8,6 +8,7 @@
 #define MAX_CACHED_LAYOUTS 4096
 #define ELLIPSIS 0
 #define MICRO 1
+#define ARROW 2
 
 typedef struct {
     unsigned long index; /* 0 if the font lacks it */
@@ -18,7 +19,7 @@ struct TlFont {
     PangoContext *context;
     PangoFontDescription *description;
     cairo_scaled_font_t *scaled;
-    Glyph glyphs[128]; /* by ASCII code; two control codes stand for "…" and "µ" */
+    Glyph glyphs[128]; /* by ASCII code; three control codes stand for "…", "µ" and "→" */
     double ascent, descent;
     GHashTable *layouts; /* by text */
 };
@@ -44,6 +45,7 @@ static void fill_table(TlFont *font)
         font->glyphs[(int)code] = find_glyph(font->scaled, (char[]){code, '\0'});
     font->glyphs[ELLIPSIS] = find_glyph(font->scaled, "…");
     font->glyphs[MICRO] = find_glyph(font->scaled, "µ");
+    font->glyphs[ARROW] = find_glyph(font->scaled, "→");
     cairo_font_extents_t extents;
     cairo_scaled_font_extents(font->scaled, &extents);
     font->ascent = extents.ascent;
@@ -92,10 +94,11 @@ static const Glyph *next_glyph(const TlFont *font, const char **text)
 {
     const unsigned char *at = (const unsigned char *)*text;
     bool is_micro = at[0] == 0xc2 && at[1] == 0xb5;
-    if (*at >= G_N_ELEMENTS(font->glyphs) && !is_micro)
+    bool is_arrow = at[0] == 0xe2 && at[1] == 0x86 && at[2] == 0x92;
+    if (*at >= G_N_ELEMENTS(font->glyphs) && !is_micro && !is_arrow)
         return NULL;
-    const Glyph *glyph = &font->glyphs[is_micro ? MICRO : *at];
-    *text += 1 + is_micro;
+    const Glyph *glyph = &font->glyphs[is_micro ? MICRO : is_arrow ? ARROW : *at];
+    *text = g_utf8_next_char(*text);
     return glyph->index ? glyph : NULL;
 }
 

@@ -10,6 +10,7 @@ TlScene *tl_scene_new(TlView *view, TlContent *content, int width, int height)
 {
     TlScene *scene = g_new0(TlScene, 1);
     scene->view = view;
+    scene->first_scroll = view->scroll;
     scene->width = width;
     scene->height = height;
     scene->pins = g_array_new(FALSE, FALSE, sizeof(TlEventRef));
@@ -63,6 +64,28 @@ void tl_scene_set_content(TlScene *scene, TlContent *content)
     tl_scene_reorder(scene);
 }
 
+static int furthest_scroll(const TlScene *scene)
+{
+    return MAX(scene->rows->scrolling_height - (scene->height - tl_scene_scroll_top(scene)), 0);
+}
+
+/* The track at the top stays there, however many lanes come or go above it. */
+static void arrange_in_place(TlScene *scene)
+{
+    int scroll = scene->view->scroll;
+    size_t top = tl_rows_find(scene->rows, scroll);
+    while (top > 0 && top < scene->rows->n_rows && scene->rows->rows[top].is_attached)
+        top--;
+    const TlRow *row = scroll > 0 && top < scene->rows->n_rows ? &scene->rows->rows[top] : NULL;
+    const char *name = row && row->n_tracks > 0 ? row->name : NULL;
+    int offset = row ? scroll - row->y : 0;
+    tl_scene_arrange(scene);
+    for (row = scene->rows->rows; name && row < scene->rows->rows + scene->rows->n_rows; row++) {
+        if (row->name == name && !row->is_attached)
+            tl_scene_scroll_to(scene, row->y + offset);
+    }
+}
+
 void tl_scene_set_analyses(TlScene *scene, TlAnalyses *analyses)
 {
     if (!tl_analyses_fit(analyses, scene->content))
@@ -71,7 +94,13 @@ void tl_scene_set_analyses(TlScene *scene, TlAnalyses *analyses)
     scene->analyses = tl_analyses_ref(analyses);
 
     tl_scene_find_events(scene);
-    tl_scene_arrange(scene);
+    int first_scroll = scene->first_scroll;
+    bool is_unmoved = first_scroll > 0 &&
+                      (scene->view->scroll == first_scroll || scene->view->scroll >= furthest_scroll(scene));
+    scene->first_scroll = 0;
+    arrange_in_place(scene);
+    if (is_unmoved)
+        tl_scene_scroll_to(scene, first_scroll);
 }
 
 void tl_scene_resize(TlScene *scene, int width, int height)
@@ -123,8 +152,8 @@ void tl_scene_set_viewport(TlScene *scene, TlViewport viewport)
 
 void tl_scene_scroll_to(TlScene *scene, int scroll)
 {
-    int most = scene->rows->scrolling_height - (scene->height - tl_scene_scroll_top(scene));
-    scene->view->scroll = MAX(MIN(scroll, most), 0);
+    int most = furthest_scroll(scene);
+    scene->view->scroll = CLAMP(scroll, 0, most);
 }
 
 void tl_scene_select(TlScene *scene, const TlEventRef *event)

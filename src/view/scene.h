@@ -23,6 +23,7 @@ typedef struct {
     GPtrArray *ordered;   /* from tl_tracks_in_order() */
     TlRows *rows;
     int width, height;
+    int first_scroll;        /* as the view came, which counts lanes that are not there at first */
     int fitting_label_width; /* as measured by the painter; 0 until then */
 
     /* The view's selection and pins, as far as the traces have them. */

@@ -3,9 +3,10 @@ import shutil
 import struct
 from pathlib import Path
 
-from window import HEIGHT, MS, WindowTest, cpel_bytes
+from window import HEIGHT, MS, WIDTH, WindowTest, cpel_bytes
 
 SERVER = Path(__file__).resolve().parents[2] / "data/samples/web-server.ctf"
+FIRST_FIELD_Y = 608
 
 
 class Lanes(WindowTest):
@@ -56,3 +57,15 @@ class Lanes(WindowTest):
         self.press("alt+u")
         self.type("drop")
         self.assertEqual(self.remembered()["running"], "drop")
+
+    def test_a_field_is_plotted_and_removed(self):
+        steps, _ = self.open_bare(self.ladder())
+        self.click(*steps[3])
+        self.click(3 * WIDTH // 4, FIRST_FIELD_Y, button=3)
+        self.press("p")
+        self.click(*steps[3])
+        self.press("shift+Down")
+        self.assertEqual([self.details()[name] for name in ("Name", "Value", "Event type")], ["code", "1", "step"])
+        self.press("Menu")
+        self.press("r")
+        self.assertNotIn("counters", self.remembered())

@@ -301,6 +301,24 @@ START_TEST(the_chain_leads_to_the_waker_and_ends)
 }
 END_TEST
 
+START_TEST(lanes_arrive_without_losing_the_place)
+{
+    g_autoptr(TlScene) whole = server_scene();
+    TlView *saved = tl_view_new();
+    saved->scroll = 600;
+    g_autoptr(TlScene) scene = tl_scene_new(saved, whole->content, WIDTH, 300);
+    ck_assert_int_lt(scene->view->scroll, 600);
+    analyse(scene);
+    ck_assert_int_eq(scene->view->scroll, 600);
+
+    g_autoptr(TlScene) scrolled = tl_scene_new(tl_view_new(), whole->content, WIDTH, 300);
+    tl_scene_scroll_to(scrolled, 150);
+    const char *top = tl_scene_row_at(scrolled, TL_TRACKS_TOP)->name;
+    analyse(scrolled);
+    ck_assert_str_eq(tl_scene_row_at(scrolled, TL_TRACKS_TOP)->name, top);
+}
+END_TEST
+
 START_TEST(a_saved_view_keeps_rules_and_the_selection)
 {
     g_autoptr(TlScene) scene = nested_scene();
@@ -337,4 +355,5 @@ TL_TEST_MAIN("lanes", spans_hang_under_their_track, deep_charts_are_capped_but_l
              picks_and_steps_through_spans, paints_spans_where_they_are_shifted_and_dims_them,
              analyses_are_reused_until_their_input_changes, a_spike_is_painted_and_picked_from_afar,
              states_differ_in_shape, cpus_come_first_or_under_their_tracks,
-             the_chain_leads_to_the_waker_and_ends, a_saved_view_keeps_rules_and_the_selection)
+             the_chain_leads_to_the_waker_and_ends, lanes_arrive_without_losing_the_place,
+             a_saved_view_keeps_rules_and_the_selection)
