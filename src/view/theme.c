@@ -145,8 +145,3 @@ TlSwatch tl_swatch_of_track(const char *label)
         length--;
     return swatch_of_stem(label, length);
 }
-
-TlColor tl_theme_color_of_track(const TlTheme *theme, const char *label)
-{
-    return shade(theme, tl_swatch_of_track(label), 0);
-}

@@ -41,10 +41,10 @@ TlColor tl_theme_color_of_name(const TlTheme *theme, const char *name);
 TlColor tl_theme_color_of_type(const TlTheme *theme, const TlEventType *type);
 
 /* By the label up to its "(", so that a process keeps its colour whatever its id. */
-TlColor tl_theme_color_of_track(const TlTheme *theme, const char *label);
+TlSwatch tl_swatch_of_track(const char *label);
 
 TlSwatch tl_swatch_of_name(const char *name);
-TlSwatch tl_swatch_of_track(const char *label);
+
 TlColor tl_theme_color_of_swatch(const TlTheme *theme, TlSwatch swatch);
 
 /* `share` of the way from `from` to `to`. */

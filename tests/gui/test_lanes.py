@@ -65,7 +65,8 @@ class Lanes(WindowTest):
         self.press("p")
         self.click(*steps[3])
         self.press("shift+Down")
-        self.assertEqual([self.details()[name] for name in ("Name", "Value", "Event type")], ["code", "1", "step"])
+        self.assertEqual([self.details()[name] for name in ("Name", "Value", "Event type")],
+                         ["code", "1", "step"])
         self.press("Menu")
         self.press("r")
         self.assertNotIn("counters", self.remembered())
