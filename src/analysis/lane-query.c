@@ -23,11 +23,6 @@ typedef struct {
     size_t n_queued;
 } Query;
 
-static inline double position_of(const TlColumnScale *scale, int64_t time)
-{
-    return scale->offset + (double)(time - scale->first) * scale->columns_per_ns;
-}
-
 static inline void add_to_column(TlLaneColumn *column, TlLaneColumn part)
 {
     bool leads = (part.longest > column->longest) | (column->count == 0);
@@ -68,8 +63,8 @@ static inline double add_interval(Query *query, uint64_t leaf, unsigned at)
             query->boxes[query->n_boxes++] = tl_lane_leaf_get(query->lane, leaf, at);
         return -1;
     }
-    double left = position_of(scale, MAX(interval.begin, scale->first));
-    double right = position_of(scale, MIN(interval.end, scale->last));
+    double left = tl_position_of(scale, MAX(interval.begin, scale->first));
+    double right = tl_position_of(scale, MIN(interval.end, scale->last));
     spread(query, left, right, (TlLaneColumn){1, (float)(right - left), (float)length, interval.label});
     return interval.end < scale->last ? right : -1;
 }
@@ -152,8 +147,8 @@ static inline bool add_whole(const Query *query, const TlLaneNode *node)
     const TlColumnScale *scale = &query->scale;
     if (node->longest >= query->box_length || node->first < scale->first || node->last > scale->last)
         return false;
-    double left = position_of(scale, node->first);
-    double right = position_of(scale, node->last);
+    double left = tl_position_of(scale, node->first);
+    double right = tl_position_of(scale, node->last);
     if ((int)left == (int)right) {
         float cover = node->busy * (float)scale->columns_per_ns;
         spread(query, left, right, (TlLaneColumn){node->count, cover, node->longest, node->label});

@@ -1,9 +1,15 @@
+/* The summary is walked a level at a time. Whether a node fits its column cannot be predicted, so each level
+ * is sorted without branches into the nodes to add whole and those to open, and both lists are fetched ahead.
+ */
 #include "model/density.h"
 
-#include <math.h>
+#include "base/cpu.h"
 
-/* How far ahead of the scan the columns of later leaves are fetched. */
-#define PREFETCH_LEAVES 4
+#define PREFETCH_DISTANCE 6
+#define BATCH 256
+/* A smaller node that reaches into a second column is opened, so that each column has its own type. */
+#define LEAST_SHARED_COUNT 8
+#define MOST_COUNTED INT32_MAX
 
 typedef struct {
     TlTree tree;
@@ -12,100 +18,147 @@ typedef struct {
     TlColumn *columns;
 } Walk;
 
-/* A weighted majority vote, which needs no table of types. */
-static inline void add_to_column(TlColumn *column, float count, uint16_t type)
+/* The largest part of a column gives it its type. */
+static inline void add_to_column(TlColumn *column, uint32_t count, uint16_t type)
 {
-    float lead = column->type == type ? column->lead + count : column->lead - count;
-    column->type = lead < 0 ? type : column->type;
-    column->lead = fabsf(lead);
+    uint32_t weight = MIN(count, UINT16_MAX);
+    uint32_t held = column->vote;
+    column->vote = weight > held >> 16 ? weight << 16 | type : held;
     column->count += count;
 }
 
-static void prefetch_leaf(const Walk *walk, uint64_t at)
+/* Looks at the children of `parents`, which are on the level above. Lists those to open, and returns how
+ * many. */
+static inline size_t sort_level(const Walk *walk, unsigned level, const uint64_t *parents, size_t n_parents,
+                                uint64_t *opened)
 {
-    if (at >= walk->tree.sizes[0])
-        return;
-    const uint64_t *stamps = tl_slots_stamps(walk->slots, tl_leaf_slot(&walk->tree.leaves[at]));
-    for (unsigned i = 0; i < TL_LEAF_SIZE; i += 8)
-        __builtin_prefetch(stamps + i);
+    const TlColumnScale scale = walk->scale;
+    const uint64_t size = walk->tree.sizes[level];
+    const char *items = level > 0 ? (const char *)walk->tree.nodes[level] : (const char *)walk->tree.leaves;
+    const size_t family = TL_FANOUT * (level > 0 ? sizeof(TlNode) : sizeof(TlLeaf));
+    TlColumn *columns = walk->columns;
+    size_t n_opened = 0;
+    for (size_t i = 0; i < n_parents; i++) {
+        const char *ahead = items + parents[MIN(i + PREFETCH_DISTANCE, n_parents - 1)] * family;
+        __builtin_prefetch(ahead);
+        __builtin_prefetch(ahead + family - 1);
+        for (uint64_t at = parents[i] * TL_FANOUT, end = MIN(at + TL_FANOUT, size); at < end; at++) {
+            TlNode node = tl_tree_node(&walk->tree, level, at);
+            if (G_UNLIKELY(node.first < scale.first || node.last > scale.last)) {
+                opened[n_opened] = at;
+                n_opened += node.last >= scale.first && node.first <= scale.last;
+                continue;
+            }
+            double begin = tl_position_of(&scale, node.first);
+            double finish = tl_position_of(&scale, node.last);
+            int first = MIN((int)begin, scale.width - 1);
+            int last = MIN((int)finish, scale.width - 1);
+            /* A node's first and last entries are real, so one that reaches into the next column lights both.
+             */
+            bool is_whole = last - first <= (node.count >= LEAST_SHARED_COUNT);
+            uint32_t count = (uint32_t)MIN(node.count, MOST_COUNTED) & -(uint32_t)is_whole;
+            float share = (float)(finish - last) / ((float)(finish - begin) + 1e-9F);
+            uint32_t in_last = (1 + (uint32_t)(int32_t)(MIN(share, 0.99F) * (float)(int32_t)(count - 2))) &
+                               -(uint32_t)(is_whole & (last != first));
+            add_to_column(&columns[first], count - in_last, node.type);
+            add_to_column(&columns[last], in_last, node.type);
+            opened[n_opened] = at;
+            n_opened += !is_whole;
+        }
+        if (G_UNLIKELY(n_opened > (size_t)scale.width + 2))
+            return 0;
+    }
+    return n_opened;
 }
 
-/* Without branches on the data: whether an entry starts a new column cannot be predicted. */
-static void add_entries(const Walk *walk, const TlLeaf *leaf)
+/* The entries of the opened leaves, as runs that share a column. */
+typedef struct {
+    uint16_t types[BATCH + TL_LEAF_SIZE];
+    int columns[BATCH + TL_LEAF_SIZE + 1];
+    unsigned starts[BATCH + TL_LEAF_SIZE + 1];
+    unsigned n_entries, n_runs;
+} Runs;
+
+static void add_runs(TlColumn *columns, Runs *runs)
+{
+    runs->starts[runs->n_runs] = runs->n_entries;
+    for (unsigned run = 0; run < runs->n_runs; run++) {
+        unsigned first = runs->starts[run];
+        unsigned last = runs->starts[run + 1] - 1;
+        unsigned ends_differ = runs->types[first] != runs->types[last];
+        add_to_column(&columns[runs->columns[run]], last - first + 1,
+                      runs->types[first + ends_differ * ((last - first) / 2)]);
+    }
+    runs->n_entries = runs->n_runs = 0;
+}
+
+static uint32_t mask_in_view(const Walk *walk, const TlLeaf *leaf, const uint64_t *stamps)
+{
+    uint32_t mask = leaf->mask;
+    if (leaf->first >= walk->scale.first && leaf->first + (int64_t)leaf->span <= walk->scale.last)
+        return mask;
+    for (uint32_t rest = mask; rest; rest &= rest - 1) {
+        int64_t time = tl_stamp_time(stamps[__builtin_ctz(rest)], leaf->first);
+        mask ^= (uint32_t)(time < walk->scale.first || time > walk->scale.last) << __builtin_ctz(rest);
+    }
+    return mask;
+}
+
+static void read_leaf(const Walk *walk, const TlLeaf *leaf, Runs *runs)
 {
     const uint64_t *stamps = tl_slots_stamps(walk->slots, tl_leaf_slot(leaf));
     const TlColumnScale scale = walk->scale;
-    int columns[TL_LEAF_SIZE + 1];
-    uint16_t types[TL_LEAF_SIZE];
-    unsigned starts[TL_LEAF_SIZE + 1];
-    unsigned count = 0;
-    unsigned n_groups = 0;
+    const int64_t near = leaf->first;
+    unsigned n_entries = runs->n_entries;
+    unsigned n_runs = runs->n_runs;
     int previous = -1;
-    for (uint32_t rest = leaf->mask; rest; rest &= rest - 1) {
+    for (uint32_t rest = mask_in_view(walk, leaf, stamps); rest; rest &= rest - 1) {
         uint64_t stamp = stamps[__builtin_ctz(rest)];
-        int64_t time = tl_stamp_time(stamp, leaf->first);
-        if (G_UNLIKELY(time < scale.first || time > scale.last))
-            continue;
-        int column = tl_column_of(&scale, time);
-        starts[n_groups] = count;
-        columns[n_groups] = column;
-        n_groups += column != previous;
+        int column = tl_column_of(&scale, tl_stamp_time(stamp, near));
+        runs->starts[n_runs] = n_entries;
+        runs->columns[n_runs] = column;
+        n_runs += column != previous;
         previous = column;
-        types[count++] = tl_stamp_type(stamp);
+        runs->types[n_entries++] = tl_stamp_type(stamp);
     }
-    starts[n_groups] = count;
-    for (unsigned group = 0; group < n_groups; group++) {
-        unsigned first = starts[group];
-        unsigned last = starts[group + 1] - 1;
-        uint16_t type = types[types[first] == types[last] ? first : (first + last) / 2];
-        add_to_column(&walk->columns[columns[group]], (float)(last - first + 1), type);
-    }
+    runs->n_entries = n_entries;
+    runs->n_runs = n_runs;
 }
 
-/* A node's first and last entries are real, so one that reaches just into the next column lights both. */
-static inline bool add_whole(const Walk *walk, TlNode node)
+static void add_leaves(const Walk *walk, const uint64_t *opened, size_t count)
 {
-    const TlColumnScale *scale = &walk->scale;
-    if (node.first < scale->first || node.last > scale->last)
-        return false;
-    int first = tl_column_of(scale, node.first);
-    int last = tl_column_of(scale, node.last);
-    float count = (float)(int64_t)node.count;
-    if (first == last) {
-        add_to_column(&walk->columns[first], count, node.type);
-        return true;
+    Runs runs;
+    runs.n_entries = runs.n_runs = 0;
+    for (size_t i = 0; i < count; i++) {
+        const TlLeaf *ahead = &walk->tree.leaves[opened[MIN(i + PREFETCH_DISTANCE, count - 1)]];
+        const uint64_t *stamps = tl_slots_stamps(walk->slots, tl_leaf_slot(ahead));
+        for (unsigned at = 0; at < TL_LEAF_SIZE; at += 8)
+            __builtin_prefetch(stamps + at);
+        read_leaf(walk, &walk->tree.leaves[opened[i]], &runs);
+        if (runs.n_entries >= BATCH)
+            add_runs(walk->columns, &runs);
     }
-    if (last > first + 1 || node.count < TL_LEAF_SIZE / 4)
-        return false;
-    double begin = scale->offset + (double)(node.first - scale->first) * scale->columns_per_ns;
-    double share = (last - begin) / ((double)(node.last - node.first) * scale->columns_per_ns);
-    float in_first = 1 + (count - 2) * (float)CLAMP(share, 0, 1);
-    add_to_column(&walk->columns[first], in_first, node.type);
-    add_to_column(&walk->columns[last], MAX(count - in_first, 1), node.type);
-    return true;
+    add_runs(walk->columns, &runs);
 }
 
-static void add_nodes(const Walk *walk, unsigned level, uint64_t first)
-{
-    uint64_t end = MIN(first + TL_FANOUT, walk->tree.sizes[level]);
-    for (uint64_t at = first; at < end; at++) {
-        TlNode node = tl_tree_node(&walk->tree, level, at);
-        if (node.first > walk->scale.last)
-            return;
-        if (node.last < walk->scale.first || add_whole(walk, node))
-            continue;
-        if (level > 0) {
-            add_nodes(walk, level - 1, at * TL_FANOUT);
-        } else {
-            prefetch_leaf(walk, at + PREFETCH_LEAVES);
-            add_entries(walk, &walk->tree.leaves[at]);
-        }
-    }
-}
-
-void tl_density_add(const TlIndex *index, size_t track, const TlColumnScale *scale, TlColumn *columns)
+TL_WIDE_VECTORS __attribute__((flatten)) void tl_density_add(const TlIndex *index, size_t track,
+                                                             const TlColumnScale *scale, TlColumn *columns)
 {
     Walk walk = {.slots = index->slots, .scale = *scale, .columns = columns};
     tl_tree_init(&walk.tree, index, track);
-    add_nodes(&walk, walk.tree.top, 0);
+    /* An opened node holds a border between columns, or an edge of the view, and no two hold the same.
+     * sort_level() gives up on a summary that says otherwise. */
+    size_t most = (size_t)scale->width + 2;
+    g_autofree uint64_t *lists = g_new(uint64_t, 2 * (most + TL_FANOUT));
+    uint64_t *parents = lists;
+    uint64_t *opened = lists + most + TL_FANOUT;
+    size_t count = 1;
+    parents[0] = 0;
+    for (unsigned level = walk.tree.top; level > 0; level--) {
+        count = sort_level(&walk, level, parents, count, opened);
+        uint64_t *spare = parents;
+        parents = opened;
+        opened = spare;
+    }
+    add_leaves(&walk, opened, sort_level(&walk, 0, parents, count, opened));
 }

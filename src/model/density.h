@@ -11,19 +11,28 @@ typedef struct {
     int width;
 } TlColumnScale;
 
+static inline double tl_position_of(const TlColumnScale *scale, int64_t time)
+{
+    return scale->offset + (double)(time - scale->first) * scale->columns_per_ns;
+}
+
 static inline int tl_column_of(const TlColumnScale *scale, int64_t time)
 {
-    int column = (int)(scale->offset + (double)(time - scale->first) * scale->columns_per_ns);
+    int column = (int)tl_position_of(scale, time);
     return MIN(column, scale->width - 1);
 }
 
 /* A column has a count exactly if an event lies in it. In crowded columns, some of the count may belong
  * to a neighbour, and the type is an estimate from the column and its neighbours. */
 typedef struct {
-    float count;
-    float lead; /* how far `type` is ahead of the others */
-    uint16_t type;
+    uint32_t count;
+    uint32_t vote; /* the size of its largest part, above that part's type */
 } TlColumn;
+
+static inline uint16_t tl_column_type(const TlColumn *column)
+{
+    return (uint16_t)column->vote;
+}
 
 /* Adds one track's entries to `columns`, which start as zeros. */
 void tl_density_add(const TlIndex *index, size_t track, const TlColumnScale *scale, TlColumn *columns);

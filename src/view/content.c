@@ -220,7 +220,7 @@ static float *make_overview(const TlContent *content, const TlTimeline *timeline
     for (unsigned worker = 0; worker < TL_MAX_WORKERS; worker++) {
         g_autofree TlColumn *columns = overview.columns[worker];
         for (int x = 0; columns && x < TL_OVERVIEW_COLUMNS; x++)
-            counts[x] += columns[x].count;
+            counts[x] += (float)columns[x].count;
     }
     return counts;
 }

@@ -17,7 +17,7 @@ static float overview_count(const float *counts, int column, int n_columns)
 }
 
 /* The profile is a mask, since filling a path of some thousand steps takes milliseconds. */
-static void paint_profile(const TlPaint *paint, const float *counts, TlColor color, double least_height)
+static cairo_surface_t *make_profile(const TlPaint *paint, const float *counts, double least_height)
 {
     int width = paint->n_columns;
     int height = (TL_OVERVIEW_HEIGHT - 5) * paint->scale;
@@ -38,9 +38,22 @@ static void paint_profile(const TlPaint *paint, const float *counts, TlColor col
     }
     cairo_surface_mark_dirty(mask);
     cairo_surface_set_device_scale(mask, paint->scale, paint->scale);
+    return mask;
+}
+
+static void paint_profile(const TlPaint *paint, TlProfile *profile, const float *counts, TlColor color,
+                          double least_height)
+{
+    size_t size = TL_OVERVIEW_COLUMNS * sizeof *counts;
+    if (!profile->mask || cairo_image_surface_get_width(profile->mask) != paint->n_columns ||
+        profile->scale != paint->scale || memcmp(profile->counts, (const void *)counts, size) != 0) {
+        cairo_surface_destroy(profile->mask);
+        profile->mask = make_profile(paint, counts, least_height);
+        profile->scale = paint->scale;
+        memcpy(profile->counts, counts, size);
+    }
     tl_color_use(paint->cr, color);
-    cairo_mask_surface(paint->cr, mask, paint->left, 4);
-    cairo_surface_destroy(mask);
+    cairo_mask_surface(paint->cr, profile->mask, paint->left, 4);
 }
 
 static void paint_handle(const TlPaint *paint)
@@ -67,9 +80,10 @@ void tl_paint_overview(const TlPaint *paint)
     const TlTheme *theme = paint->theme;
     tl_paint_rectangle(paint->cr, theme->panel, 0, 0, scene->width, TL_TRACKS_TOP);
     TlColor profile = tl_color_mix(theme->panel, tl_color_mix(theme->foreground, theme->accent, 0.45), 0.38);
-    paint_profile(paint, scene->content->overview, profile, 2);
+    paint_profile(paint, &paint->painter->overview, scene->content->overview, profile, 2);
     if (scene->content->overview_matches)
-        paint_profile(paint, scene->content->overview_matches, theme->match, 8);
+        paint_profile(paint, &paint->painter->overview_matches, scene->content->overview_matches,
+                      theme->match, 8);
     if (scene->view->has_viewport)
         paint_handle(paint);
 

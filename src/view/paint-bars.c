@@ -1,10 +1,11 @@
 /* Every kind of row is painted as bars, a column each. One cairo_fill() a column would take 50 ms a frame, so
  * on an image the pixels are written directly, on all cores. */
+#include "base/cpu.h"
 #include "base/parallel.h"
 #include "view/row-kind.h"
 
-typedef uint32_t Pixels __attribute__((vector_size(16), aligned(4), may_alias));
-typedef int32_t Heights __attribute__((vector_size(16), aligned(4), may_alias));
+typedef uint32_t Pixels __attribute__((vector_size(32), aligned(4), may_alias));
+typedef int32_t Heights __attribute__((vector_size(32), aligned(4), may_alias));
 #define LANES ((int)(sizeof(Pixels) / sizeof(uint32_t)))
 
 typedef struct {
@@ -15,8 +16,9 @@ typedef struct {
 
 static void fill_backdrop(const TlPaint *paint, const TlStrip *strip, uint32_t *backdrop)
 {
-    for (int x = 0; x < paint->n_columns; x++)
-        backdrop[x] = strip->background;
+    TlColor background = strip->background;
+    for (int x = 0, count = paint->n_columns; x < count; x++)
+        backdrop[x] = background;
     for (int tick = 0; tick < paint->ruler.n_ticks; tick++) {
         int x = (int)((tl_paint_x_of(paint, tl_ruler_tick_time(&paint->ruler, tick)) - paint->left) *
                       paint->scale);
@@ -56,19 +58,16 @@ static TlBars make_bars(const TlPaint *paint, TlStrip *strip)
     return bars;
 }
 
-static inline Pixels cover(Pixels under, const int32_t *heights, const uint32_t *colors, int32_t level)
-{
-    Pixels covered = (Pixels)(*(const Heights *)heights > level);
-    return (*(const Pixels *)colors & covered) | (under & ~covered);
-}
-
-static void write_pixel_row(uint32_t *out, const TlBars *bars, int count, int32_t level)
+TL_WIDE_VECTORS static void write_pixel_row(uint32_t *out, const TlBars *bars, int count, int32_t level)
 {
     const TlBars own = *bars;
     int x = 0;
     for (; x + LANES <= count; x += LANES) {
-        Pixels pixels = cover(*(const Pixels *)(own.backdrop + x), own.heights + x, own.colors + x, level);
-        *(Pixels *)(out + x) = cover(pixels, own.lows + x, own.low_colors + x, level) | 0xff000000;
+        Pixels high = (Pixels)(*(const Heights *)(own.heights + x) > level);
+        Pixels low = (Pixels)(*(const Heights *)(own.lows + x) > level);
+        Pixels under =
+            (*(const Pixels *)(own.colors + x) & high) | (*(const Pixels *)(own.backdrop + x) & ~high);
+        *(Pixels *)(out + x) = (*(const Pixels *)(own.low_colors + x) & low) | (under & ~low) | 0xff000000;
     }
     for (; x < count; x++) {
         TlColor color = own.heights[x] > level ? own.colors[x] : own.backdrop[x];
@@ -80,9 +79,10 @@ static void write_pixel_row(uint32_t *out, const TlBars *bars, int count, int32_
 static bool *find_changes(const TlBars *bars, int count)
 {
     bool *changes = g_new0(bool, bars->full + 1);
+    const TlBars own = *bars;
     for (int x = 0; x < count; x++) {
-        changes[MIN(bars->heights[x], bars->full)] = true;
-        changes[MIN(bars->lows[x], bars->full)] = true;
+        changes[MIN(own.heights[x], own.full)] = true;
+        changes[MIN(own.lows[x], own.full)] = true;
     }
     return changes;
 }

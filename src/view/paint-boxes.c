@@ -42,7 +42,7 @@ static uint64_t find_event(const TlPaint *paint, const TlStrip *strip, int colum
                        : rank - tl_index_rank(layer->index, info->track, entry.time);
         break;
     }
-    return (float)together == strip->columns[column].count ? together : 0;
+    return together == strip->columns[column].count ? together : 0;
 }
 
 /* Room is short, and "sched:" in front of "sched_switch" says little. "cycles:u" stays whole. */

@@ -47,7 +47,15 @@ typedef struct {
     GArray *captioned; /* TlCaptioned */
 } TlStrip;
 
+/* The overview's shape, kept for as long as its counts and width stay. */
+typedef struct {
+    cairo_surface_t *mask;
+    int scale;
+    uint8_t counts[TL_OVERVIEW_COLUMNS * sizeof(float)];
+} TlProfile;
+
 struct TlPainter {
+    TlProfile overview, overview_matches;
     TlTheme theme;
     TlDecodeParts waiting;
     TlFont *font, *bold_font, *small_font;

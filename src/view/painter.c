@@ -31,6 +31,8 @@ TlPainter *tl_painter_new(PangoContext *context, const TlTheme *theme, TlPaintMo
 
 void tl_painter_free(TlPainter *painter)
 {
+    cairo_surface_destroy(painter->overview.mask);
+    cairo_surface_destroy(painter->overview_matches.mask);
     tl_font_free(painter->font);
     tl_font_free(painter->bold_font);
     tl_font_free(painter->small_font);

@@ -11,14 +11,6 @@ static double channel(TlColor color, int shift)
     return (color >> shift & 0xff) / 255.0;
 }
 
-TlColor tl_color_mix(TlColor from, TlColor to, double share)
-{
-    uint32_t weight = (uint32_t)(share * 256);
-    uint32_t red_blue = (from & 0xff00ff) * (256 - weight) + (to & 0xff00ff) * weight;
-    uint32_t green = (from & 0xff00) * (256 - weight) + (to & 0xff00) * weight;
-    return (red_blue >> 8 & 0xff00ff) | (green >> 8 & 0xff00);
-}
-
 void tl_color_use_alpha(cairo_t *cr, TlColor color, double alpha)
 {
     cairo_set_source_rgba(cr, channel(color, 16), channel(color, 8), channel(color, 0), alpha);

@@ -48,7 +48,13 @@ TlSwatch tl_swatch_of_name(const char *name);
 TlColor tl_theme_color_of_swatch(const TlTheme *theme, TlSwatch swatch);
 
 /* `share` of the way from `from` to `to`. */
-TlColor tl_color_mix(TlColor from, TlColor to, double share);
+static inline TlColor tl_color_mix(TlColor from, TlColor to, double share)
+{
+    uint32_t weight = (uint32_t)(share * 256);
+    uint32_t red_blue = (from & 0xff00ff) * (256 - weight) + (to & 0xff00ff) * weight;
+    uint32_t green = (from & 0xff00) * (256 - weight) + (to & 0xff00) * weight;
+    return (red_blue >> 8 & 0xff00ff) | (green >> 8 & 0xff00);
+}
 
 void tl_color_use(cairo_t *cr, TlColor color);
 void tl_color_use_alpha(cairo_t *cr, TlColor color, double alpha);

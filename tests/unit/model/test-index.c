@@ -122,10 +122,11 @@ static void check_density(const Case *test, const TlIndex *index, size_t track, 
         const TlColumn *column = &columns[x - 1];
         excess += (double)column->count - counts[x];
         bool lit_alike = (column->count > 0) == (counts[x] > 0);
-        bool type_is_near = counts[x] == 0 || (types[x - 1] | types[x] | types[x + 1]) >> column->type & 1;
+        bool type_is_near =
+            counts[x] == 0 || (types[x - 1] | types[x] | types[x + 1]) >> tl_column_type(column) & 1;
         bool only_neighbours_trade = fabs(excess) <= (counts[x + 1] ? counts[x] + counts[x + 1] : 0) + 0.5;
         if (!lit_alike || !type_is_near || !only_neighbours_trade)
-            ck_abort_msg("column %d has %g events, not %u", x - 1, column->count, counts[x]);
+            ck_abort_msg("column %d has %u events, not %u", x - 1, column->count, counts[x]);
     }
 }
 
