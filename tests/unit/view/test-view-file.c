@@ -58,7 +58,7 @@ START_TEST(a_bad_view_gets_its_reason)
         {deep, "nests too deeply"},
         {"{\"format\": \"tracelane-view\", \"version\": 2}", "a newer Tracelane"},
         {"{\"format\": \"tracelane-view\", \"version\": 1, \"sort\": \"size\"}",
-         "\"sort\" should be one of id, name"},
+         "\"sort\" should be one of auto, id, name"},
         {"{\"format\": \"tracelane-view\", \"version\": 1, \"markers\": [3]}", "a list of objects"},
         {"{\"format\": \"tracelane-view\", \"version\": 1, \"range\": {\"from_ns\": \"x\"}}",
          "a whole number"},
