@@ -1,9 +1,22 @@
 #include "model/timeline.h"
 
-static void widen(TlTimeline *timeline, const TlTrace *trace, int64_t shift)
+static void widen(TlTimeline *timeline, int64_t begin, int64_t end, int64_t shift)
 {
-    timeline->begin = MIN(timeline->begin, tl_time_add(trace->begin, shift));
-    timeline->end = MAX(timeline->end, tl_time_add(trace->end, shift));
+    timeline->begin = MIN(timeline->begin, tl_time_add(begin, shift));
+    timeline->end = MAX(timeline->end, tl_time_add(end, shift));
+}
+
+/* A slew moves the start of the timeline, and so all times shown, only if it takes an event there. */
+static void widen_for_slews(TlTimeline *timeline, const TlLayer *layer)
+{
+    const TlIndex *index = layer->grouping->index;
+    for (size_t track = 0; track < layer->grouping->n_tracks; track++) {
+        uint64_t first = tl_index_rank(index, track, layer->trace->begin);
+        uint64_t count = tl_index_count(index, track);
+        if (first < count)
+            widen(timeline, tl_index_get(index, track, first).time,
+                  tl_index_get(index, track, count - 1).time, tl_layer_shift(layer, track));
+    }
 }
 
 TlTimeline *tl_timeline_new(const TlLayer *layers, size_t n_layers)
@@ -17,11 +30,10 @@ TlTimeline *tl_timeline_new(const TlLayer *layers, size_t n_layers)
         tl_index_ref(layer->index);
         timeline->timed &= layer->trace->timed;
         if (tl_index_total(layer->grouping->index) > 0)
-            widen(timeline, layer->trace, layer->shift);
+            widen(timeline, layer->trace->begin, layer->trace->end, layer->shift);
         if (layer->slews) {
             g_array_ref(layer->slews);
-            for (size_t track = 0; track < layer->grouping->n_tracks; track++)
-                widen(timeline, layer->trace, tl_layer_shift(layer, track));
+            widen_for_slews(timeline, layer);
         }
     }
     if (timeline->begin > timeline->end)
