@@ -163,6 +163,13 @@ static int compare_facts(const void *left_data, const void *right_data)
     return (left->order > right->order) - (left->order < right->order);
 }
 
+/* The idle tasks "swapper/0", "swapper/1" and so on make up the process "swapper". */
+static const char *process_name_from(TlThreads *threads, const Thread *thread)
+{
+    const char *name = last_name(thread);
+    return thread->public.tid == 0 ? tl_arena_strndup(&threads->arena, name, strcspn(name, "/")) : name;
+}
+
 void tl_threads_resolve(TlThreads *threads)
 {
     g_array_sort(threads->facts, compare_facts);
@@ -177,7 +184,7 @@ void tl_threads_resolve(TlThreads *threads)
         Process *process = (Process *)thread->public.process;
         if (process && !process->has_own_name && last_name(thread) &&
             (!process->public.name || thread->public.tid == process->public.pid))
-            process->public.name = last_name(thread);
+            process->public.name = process_name_from(threads, thread);
     }
 }
 

@@ -13,7 +13,14 @@
 typedef struct {
     const TlContent *content;
     TlTrackSort sort;
+    bool idle_last;
 } Sorting;
+
+static bool is_idle_task(const TlContent *content, const TlTrackInfo *info)
+{
+    const TlThread *thread = content->whole->layers[info->layer].grouping->tracks[info->track].thread;
+    return thread && thread->tid == 0;
+}
 
 static int64_t first_time(const TlContent *content, const TlTrackInfo *info)
 {
@@ -25,6 +32,10 @@ static int compare_tracks(const void *left_data, const void *right_data, void *d
     const Sorting *sorting = data;
     const TlTrackInfo *left = *(const TlTrackInfo *const *)left_data;
     const TlTrackInfo *right = *(const TlTrackInfo *const *)right_data;
+    bool left_is_idle = sorting->idle_last && is_idle_task(sorting->content, left);
+    bool right_is_idle = sorting->idle_last && is_idle_task(sorting->content, right);
+    if (left_is_idle || right_is_idle)
+        return left_is_idle - right_is_idle;
     if (sorting->sort == TL_SORT_EVENTS)
         return (left->n_events < right->n_events) - (left->n_events > right->n_events);
     if (sorting->sort == TL_SORT_FIRST_EVENT) {
@@ -39,7 +50,8 @@ static int compare_tracks(const void *left_data, const void *right_data, void *d
     return order != 0 ? order : tl_text_compare_natural(left->label, right->label);
 }
 
-/* By id, a recording of a whole system would open on a screen of kernel threads that do next to nothing. */
+/* By id, a recording of a whole system would open on a screen of kernel threads that do next to nothing.
+ * Its idle tasks have many events, but are not what it was recorded for. */
 static TlTrackSort automatic_sort(const TlContent *content, const TlView *view)
 {
     const TlTrace *trace = content->whole->layers[0].trace;
@@ -67,7 +79,8 @@ GPtrArray *tl_tracks_in_order(const TlContent *content, const TlView *view)
     }
     TlTrackSort sort = view->sort == TL_SORT_AUTOMATIC ? automatic_sort(content, view) : view->sort;
     if (sort != TL_SORT_ID)
-        g_ptr_array_sort_with_data(rest, compare_tracks, &(Sorting){content, sort});
+        g_ptr_array_sort_with_data(rest, compare_tracks,
+                                   &(Sorting){content, sort, view->sort == TL_SORT_AUTOMATIC});
     g_ptr_array_extend(ordered, rest, NULL, NULL);
     return ordered;
 }
