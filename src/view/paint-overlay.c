@@ -158,8 +158,6 @@ void tl_paint_overlay(const TlPaint *paint, const TlPointer *pointer)
     const TlScene *scene = paint->scene;
     tl_paint_clip(paint->cr, paint->left, 0, scene->width, scene->height);
     paint_markers(paint);
-    paint_range(paint, scene->view->range, paint->theme->accent);
-    paint_range(paint, pointer->zoom, paint->theme->muted);
     if (pointer->has_event)
         outline_event(paint, pointer->event, 1);
     if (pointer->has_item && scene->analyses)
@@ -170,6 +168,8 @@ void tl_paint_overlay(const TlPaint *paint, const TlPointer *pointer)
     }
     if (scene->has_selection)
         paint_selection(paint);
+    paint_range(paint, scene->view->range, paint->theme->accent);
+    paint_range(paint, pointer->zoom, paint->theme->muted);
     tl_paint_pins(paint);
     if (pointer->is_inside && pointer->x >= paint->left)
         paint_pointer_time(paint, pointer->x);
