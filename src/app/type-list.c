@@ -4,6 +4,8 @@
 
 G_DECLARE_FINAL_TYPE(TlTypeList, tl_type_list, TL, TYPE_LIST, GtkBox)
 
+#define LONGEST_MODIFIER 4 /* "cycles:pppH" has no provider */
+
 typedef struct {
     const TlEventType *type;
     char *name; /* printable */
@@ -130,12 +132,15 @@ static void show_name(GtkTreeViewColumn *column G_GNUC_UNUSED, GtkCellRenderer *
     TlTypeList *list = data;
     const Line *line = line_at(list, model, row);
 
-    g_autofree char *name = g_markup_escape_text(line->name, -1);
-    g_autofree char *markup =
-        g_strdup_printf("<span alpha='%d%%'>%s</span>", is_shown(list, line) ? 100 : 55, name);
-    /* What tells "sched:sched_process_exec" from its neighbours is at its end. */
+    /* The provider of "sched:sched_process_exec" tells least, so it stands last and is cut first. */
+    const char *colon = strchr(line->name, ':');
+    bool has_provider = colon && colon > line->name && strlen(colon + 1) > LONGEST_MODIFIER;
+    g_autofree char *provider = g_strndup(line->name, has_provider ? (size_t)(colon - line->name) : 0);
+    g_autofree char *markup = g_markup_printf_escaped(
+        "<span alpha='%d%%'>%s</span> <span alpha='50%%' size='small'>%s</span>",
+        is_shown(list, line) ? 100 : 55, has_provider ? colon + 1 : line->name, provider);
     g_object_set(cell, "markup", markup, "ellipsize",
-                 strchr(line->name, ':') ? PANGO_ELLIPSIZE_START : PANGO_ELLIPSIZE_MIDDLE, NULL);
+                 has_provider ? PANGO_ELLIPSIZE_END : PANGO_ELLIPSIZE_MIDDLE, NULL);
 }
 
 static void show_count(GtkTreeViewColumn *column G_GNUC_UNUSED, GtkCellRenderer *cell, GtkTreeModel *model,
