@@ -85,8 +85,6 @@ static void report_thread(const Worker *worker, TlPerfOrigin origin, uint64_t lo
                                     ? g_strdup("swapper")
                                     : g_strdup_printf("swapper/%" G_GINT64_FORMAT, origin.cpu);
         add_named_fact(worker, fact, bytes_of(name));
-        add_named_fact(worker, (TlThreadFact){.kind = TL_PROCESS_NAMED, .time = origin.time},
-                       bytes_of("swapper"));
     } else if (origin.tid == -1) {
         fact.pid = TL_UNKNOWN;
         add_named_fact(worker, fact, bytes_of("exiting tasks"));

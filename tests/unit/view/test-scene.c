@@ -16,6 +16,14 @@ static const TlSyntheticEvent events[] = {
     {9000, THREAD(11), "tx", 7, 0},
 };
 
+static TlScene *scene_of(TlView *view, const TlSynthetic *synthetic)
+{
+    g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func((GDestroyNotify)tl_trace_unref);
+    g_ptr_array_add(traces, tl_synthetic_trace(synthetic));
+    g_autoptr(TlContent) content = tl_content_build(traces, view, TL_CONTENT_DRAWING, NULL, NULL, NULL);
+    return tl_scene_new(view, content, WIDTH, HEIGHT);
+}
+
 static TlScene *make_scene(TlView *view, const TlSyntheticEvent *all, size_t count)
 {
     static const TlThreadFact facts[] = {
@@ -23,11 +31,7 @@ static TlScene *make_scene(TlView *view, const TlSyntheticEvent *all, size_t cou
         {TL_THREAD_NAMED, .id = 11, .tid = 11, .pid = 10, .name = "net", .name_length = 3},
         {TL_THREAD_NAMED, .id = 20, .tid = 20, .pid = 20, .name = "db", .name_length = 2},
     };
-    g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func((GDestroyNotify)tl_trace_unref);
-    g_ptr_array_add(traces, tl_synthetic_trace(
-                                &(TlSynthetic){all, count, .facts = facts, .n_facts = G_N_ELEMENTS(facts)}));
-    g_autoptr(TlContent) content = tl_content_build(traces, view, TL_CONTENT_DRAWING, NULL, NULL, NULL);
-    return tl_scene_new(view, content, WIDTH, HEIGHT);
+    return scene_of(view, &(TlSynthetic){all, count, .facts = facts, .n_facts = G_N_ELEMENTS(facts)});
 }
 
 static TlScene *usual_scene(void)
@@ -161,6 +165,43 @@ START_TEST(a_slewed_track_changes_the_order_of_events)
 }
 END_TEST
 
+START_TEST(a_slew_widens_the_timeline_only_as_far_as_its_events_go)
+{
+    g_autoptr(TlScene) scene = usual_scene();
+    tl_view_edit_track(scene->view, "net (11)")->slew = -1500;
+    rebuild(scene);
+    ck_assert_int_eq(scene->content->whole->begin, 1000);
+    tl_view_edit_track(scene->view, "net (11)")->slew = -2500;
+    rebuild(scene);
+    ck_assert_int_eq(scene->content->whole->begin, 500);
+}
+END_TEST
+
+START_TEST(the_idle_tasks_of_a_whole_system_come_last)
+{
+    enum {
+        THREADS = 100
+    };
+    TlSyntheticEvent all[THREADS + 4];
+    TlThreadFact facts[THREADS + 2];
+    for (int i = 0; i < THREADS; i++) {
+        all[i] = (TlSyntheticEvent){i, THREAD(i + 1), "rx", 0, 0};
+        facts[i] = (TlThreadFact){TL_THREAD_SEEN, .id = i + 1, .tid = i + 1, .pid = i + 1};
+    }
+    for (int cpu = 0; cpu < 2; cpu++) {
+        TlThreadId id = tl_thread_id(cpu + 1, 0);
+        all[THREADS + 2 * cpu] = all[THREADS + 2 * cpu + 1] = (TlSyntheticEvent){5, THREAD(id), "rx", 0, cpu};
+        facts[THREADS + cpu] = (TlThreadFact){TL_THREAD_NAMED, .id = id,
+                                              .name = cpu ? "swapper/1" : "swapper/0", .name_length = 9};
+    }
+    g_autoptr(TlScene) scene = scene_of(tl_view_new(), &(TlSynthetic){all, G_N_ELEMENTS(all), .facts = facts,
+                                                                      .n_facts = G_N_ELEMENTS(facts)});
+    ck_assert_str_eq(scene->rows->rows[THREADS].label, "swapper (0)");
+    tl_arrange_sort(scene, TL_SORT_EVENTS);
+    ck_assert_str_eq(scene->rows->rows[0].label, "swapper (0)");
+}
+END_TEST
+
 START_TEST(a_view_fits_the_next_capture)
 {
     g_autoptr(TlScene) scene = usual_scene();
@@ -211,4 +252,6 @@ END_TEST
 TL_TEST_MAIN("scene", threads_stand_under_their_process, tracks_are_pinned_hidden_found_and_moved,
              idle_tracks_follow_the_viewport, stepping_goes_by_what_is_shown,
              regrouping_keeps_the_view_and_the_selection, a_slewed_track_changes_the_order_of_events,
-             a_view_fits_the_next_capture, a_lone_event_beside_a_crowd_is_painted)
+             a_slew_widens_the_timeline_only_as_far_as_its_events_go,
+             the_idle_tasks_of_a_whole_system_come_last, a_view_fits_the_next_capture,
+             a_lone_event_beside_a_crowd_is_painted)
