@@ -15,7 +15,7 @@ def measure(bench: Bench) -> Iterator[Row]:
     for kind, trace in traces.items():
         name = f"{kind}, {events(count)} events"
         info, dummy = bench.medians(bench.command("info", trace), ["babeltrace2", "-o", "dummy", trace])
-        yield faster(f"{name}: info", info, "babeltrace2 -o dummy", dummy, at_least=30)
+        yield faster(f"{name}: info", info, "babeltrace2 -o dummy", dummy, at_least=50)
         yield from bench.memory_rows(name, trace)
         dump, text = bench.medians(bench.command("dump", trace), ["babeltrace2", trace])
         yield faster(f"{name}: dump as text", dump, "babeltrace2", text, at_least=8)

@@ -35,19 +35,20 @@ def call_chain_trace(bench: Bench, count: int) -> Path:
                         lambda path: record(bench, path, options, "compute", seconds))
 
 
-def info_row(bench: Bench, name: str, trace: Path) -> Row:
+def info_row(bench: Bench, name: str, trace: Path, at_least: int) -> Row:
     report, info = bench.medians(["perf", "report", "--stdio", "--sort", "comm", "-i", trace],
                                  bench.command("info", trace))
-    return faster(f"{name}: info", info, "perf report", report, at_least=10)
+    return faster(f"{name}: info", info, "perf report", report, at_least=at_least)
 
 
 def measure(bench: Bench) -> Iterator[Row]:
     trace, remark = tracepoint_trace(bench, bench.scaled(10_000_000))
     name = f"perf, {events(bench.info(trace)['events'])} tracepoints{remark}"
-    yield info_row(bench, name, trace)
+    yield info_row(bench, name, trace, at_least=20)
     yield from bench.memory_rows(name, trace)
     script, dump = bench.medians(["perf", "script", "-i", trace], bench.command("dump", trace))
     yield faster(f"{name}: dump as text", dump, "perf script", script, at_least=4)
 
     trace = call_chain_trace(bench, bench.scaled(1_000_000))
-    yield info_row(bench, f"perf, {events(bench.info(trace)['events'])} samples with call chains", trace)
+    name = f"perf, {events(bench.info(trace)['events'])} samples with call chains"
+    yield info_row(bench, name, trace, at_least=10)

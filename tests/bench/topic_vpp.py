@@ -12,7 +12,7 @@ def measure(bench: Bench) -> Iterator[Row]:
 
     md5sum, cpel_info, elog_info = bench.medians(
         ["md5sum", cpel], bench.command("info", cpel), bench.command("info", elog))
-    yield faster(f"CPEL, {size} events: info", cpel_info, "md5sum", md5sum, at_least=2)
+    yield faster(f"CPEL, {size} events: info", cpel_info, "md5sum", md5sum, at_least=4)
     yield faster(f"elog, {size} events: info", elog_info, "md5sum of the CPEL", md5sum, at_least=1)
     yield from bench.memory_rows(f"CPEL, {size} events", cpel)
     yield from bench.memory_rows(f"elog, {size} events", elog)
