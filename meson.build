@@ -22,6 +22,10 @@ add_project_arguments(
 )
 
 subdir('src')
+if get_option('gui')
+  i18n = import('i18n')
+  subdir('po')
+endif
 
 check = dependency('check', required: get_option('tests'))
 if check.found()

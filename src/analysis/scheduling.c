@@ -4,6 +4,8 @@
 #include "analysis/type-scan.h"
 #include "base/error.h"
 
+#include <glib/gi18n.h>
+
 typedef struct {
     TlScheduler scheduler;
     const TlTrace *trace;
@@ -117,7 +119,7 @@ TlSched *tl_sched_new(TlTrace *trace, TlGrouping *grouping, const TlSchedRule *r
     TlTypeScan scan = {.trace = trace,
                        .grouping = grouping,
                        .types = types,
-                       .phase = "Following the scheduler",
+                       .phase = N_("Following the scheduler"),
                        .item_size = sizeof(Item),
                        .read = by_rule ? read_by_rule : read_by_format,
                        .apply = by_rule ? apply_by_rule : apply_by_format,
@@ -209,6 +211,7 @@ const TlSchedCpu *tl_sched_cpu_of(const TlSched *sched, const TlSchedThread *thr
 
 const char *tl_thread_state_name(TlThreadState state)
 {
-    static const char *const names[] = {"Running", "Runnable", "Sleeping", "Blocked", "Dead", "Waiting"};
+    static const char *const names[] = {N_("Running"), N_("Runnable"), N_("Sleeping"),
+                                        N_("Blocked"), N_("Dead"),     N_("Waiting")};
     return names[state];
 }

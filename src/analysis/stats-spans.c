@@ -5,19 +5,20 @@
 #include "base/parallel.h"
 #include "base/units.h"
 
+#include <glib/gi18n.h>
 #include <math.h>
 
 static const TlTableColumn columns[] = {
-    {"name", "Span", TL_CELL_TEXT, false},
-    {"count", "Count", TL_CELL_COUNT, false},
-    {"total_ns", "Total", TL_CELL_DURATION, false},
-    {"self_ns", "Self", TL_CELL_DURATION, false},
-    {"min_ns", "Minimum", TL_CELL_DURATION, false},
-    {"p50_ns", "Median", TL_CELL_DURATION, false},
-    {"p99_ns", "99th", TL_CELL_DURATION, false},
-    {"max_ns", "Maximum", TL_CELL_DURATION, false},
-    {"trend_ns_per_s", "Trend", TL_CELL_TREND, false},
-    {"slowest_ts", "Slowest at", TL_CELL_TIME, true},
+    {"name", N_("Span"), TL_CELL_TEXT, false},
+    {"count", N_("Count"), TL_CELL_COUNT, false},
+    {"total_ns", N_("Total"), TL_CELL_DURATION, false},
+    {"self_ns", N_("Self"), TL_CELL_DURATION, false},
+    {"min_ns", N_("Minimum"), TL_CELL_DURATION, false},
+    {"p50_ns", N_("Median"), TL_CELL_DURATION, false},
+    {"p99_ns", N_("99th"), TL_CELL_DURATION, false},
+    {"max_ns", N_("Maximum"), TL_CELL_DURATION, false},
+    {"trend_ns_per_s", N_("Trend"), TL_CELL_TREND, false},
+    {"slowest_ts", N_("Slowest at"), TL_CELL_TIME, true},
 };
 
 /* The spans of one name. The sums for the trend count from `origin`, the begin of any one of them. */

@@ -4,6 +4,7 @@
 #include "analysis/stats-private.h"
 #include "base/units.h"
 
+#include <glib/gi18n.h>
 #include <math.h>
 
 enum {
@@ -17,23 +18,23 @@ enum {
 };
 
 static const TlTableColumn columns[] = {
-    {"name", "Thread", TL_CELL_TEXT, false},
-    {"tid", "Id", TL_CELL_ID, true},
-    {"count", "Events", TL_CELL_COUNT, false},
-    {"running_ns", "Running", TL_CELL_DURATION, false},
-    {"runnable_ns", "Runnable", TL_CELL_DURATION, false},
-    {"sleeping_ns", "Sleeping", TL_CELL_DURATION, false},
-    {"blocked_ns", "Blocked", TL_CELL_DURATION, false},
-    {"slices", "Slices", TL_CELL_COUNT, false},
-    {"slice_mean_ns", "Mean slice", TL_CELL_DURATION, true},
-    {"slice_stddev_ns", "Slice deviation", TL_CELL_DURATION, true},
-    {"slice_max_ns", "Longest slice", TL_CELL_DURATION, true},
-    {"wakeups", "Wake-ups", TL_CELL_COUNT, false},
-    {"latency_mean_ns", "Mean latency", TL_CELL_DURATION, false},
-    {"latency_stddev_ns", "Latency deviation", TL_CELL_DURATION, true},
-    {"latency_max_ns", "Worst latency", TL_CELL_DURATION, false},
-    {"latency_total_ns", "Total latency", TL_CELL_DURATION, true},
-    {"trace", "Trace", TL_CELL_ID, false},
+    {"name", N_("Thread"), TL_CELL_TEXT, false},
+    {"tid", N_("Id"), TL_CELL_ID, true},
+    {"count", N_("Events"), TL_CELL_COUNT, false},
+    {"running_ns", N_("Running"), TL_CELL_DURATION, false},
+    {"runnable_ns", N_("Runnable"), TL_CELL_DURATION, false},
+    {"sleeping_ns", N_("Sleeping"), TL_CELL_DURATION, false},
+    {"blocked_ns", N_("Blocked"), TL_CELL_DURATION, false},
+    {"slices", N_("Slices"), TL_CELL_COUNT, false},
+    {"slice_mean_ns", N_("Mean slice"), TL_CELL_DURATION, true},
+    {"slice_stddev_ns", N_("Slice deviation"), TL_CELL_DURATION, true},
+    {"slice_max_ns", N_("Longest slice"), TL_CELL_DURATION, true},
+    {"wakeups", N_("Wake-ups"), TL_CELL_COUNT, false},
+    {"latency_mean_ns", N_("Mean latency"), TL_CELL_DURATION, false},
+    {"latency_stddev_ns", N_("Latency deviation"), TL_CELL_DURATION, true},
+    {"latency_max_ns", N_("Worst latency"), TL_CELL_DURATION, false},
+    {"latency_total_ns", N_("Total latency"), TL_CELL_DURATION, true},
+    {"trace", N_("Trace"), TL_CELL_ID, false},
 };
 
 #define NO_TRACK SIZE_MAX

@@ -3,6 +3,7 @@
 #include "analysis/stats-private.h"
 #include "base/parallel.h"
 
+#include <glib/gi18n.h>
 #include <math.h>
 
 enum {
@@ -15,25 +16,25 @@ enum {
 };
 
 static const TlTableColumn type_columns[] = {
-    {"name", "Type", TL_CELL_TEXT, false},
-    {"count", "Events", TL_CELL_COUNT, false},
-    {"percent", "Share", TL_CELL_PERCENT, false},
+    {"name", N_("Type"), TL_CELL_TEXT, false},
+    {"count", N_("Events"), TL_CELL_COUNT, false},
+    {"percent", N_("Share"), TL_CELL_PERCENT, false},
 };
 
 static const TlTableColumn track_columns[] = {
-    {"name", "Track", TL_CELL_TEXT, false},
-    {"count", "Events", TL_CELL_COUNT, false},
-    {"percent", "Share", TL_CELL_PERCENT, false},
-    {"trace", "Trace", TL_CELL_ID, false},
+    {"name", N_("Track"), TL_CELL_TEXT, false},
+    {"count", N_("Events"), TL_CELL_COUNT, false},
+    {"percent", N_("Share"), TL_CELL_PERCENT, false},
+    {"trace", N_("Trace"), TL_CELL_ID, false},
 };
 
 static const TlTableColumn symbol_columns[] = {
-    {"name", "Symbol", TL_CELL_TEXT, false},
-    {"count", "Self", TL_CELL_COUNT, false},
-    {"percent", "Share", TL_CELL_PERCENT, false},
-    {"inclusive", "With callees", TL_CELL_COUNT, false},
-    {"inclusive_percent", "Share", TL_CELL_PERCENT, false},
-    {"module", "Module", TL_CELL_TEXT, false},
+    {"name", N_("Symbol"), TL_CELL_TEXT, false},
+    {"count", N_("Self"), TL_CELL_COUNT, false},
+    {"percent", N_("Share"), TL_CELL_PERCENT, false},
+    {"inclusive", N_("With callees"), TL_CELL_COUNT, false},
+    {"inclusive_percent", N_("Share"), TL_CELL_PERCENT, false},
+    {"module", N_("Module"), TL_CELL_TEXT, false},
 };
 
 /* Writes the column after `column` as its share of all that is counted. */

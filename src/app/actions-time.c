@@ -120,7 +120,7 @@ static TlChange shift_traces(const TlCall *call)
     }
     g_autofree char *how = g_strdup_printf(
         _("The traces are lined up %s, and then moved later by these times, which may be negative."),
-        tl_alignment_phrase(call->scene->content->alignment));
+        _(tl_alignment_phrase(call->scene->content->alignment)));
     tl_prompt_show(call, &(TlPrompt){_("Shift Traces"), how, _("_Shift"), (const char *const *)labels,
                                      (const char *const *)texts, take_shifts, NULL});
     return 0;

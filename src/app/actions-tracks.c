@@ -185,7 +185,7 @@ static void finish_chase(void *owner, void *result, const GError *error G_GNUC_U
     tl_arrange_raise(session->scene, tracks);
     tl_scene_scroll_to(session->scene, 0);
     tl_session_notify(session, TL_CHANGE_STATE | TL_CHANGE_ROWS);
-    g_autofree char *count = tl_describe_count(tracks->len, _("track"), _("tracks"));
+    g_autofree char *count = tl_describe_count(tracks->len, "%s track", "%s tracks");
     tl_session_say(session, TL_MESSAGE_HINT,
                    _("Raised %s, the nearest first. Sorting the tracks ends the chase."), count);
 }

@@ -50,8 +50,9 @@ static gboolean show_progress(void *data)
     const TlProgress *progress = tl_task_progress(page->task);
     const char *phase = progress->phase;
     double fraction = tl_progress_fraction(progress);
-    g_autofree char *text = phase && fraction >= 0 ? g_strdup_printf("%s… %d%%", phase, (int)(100 * fraction))
-                                                   : g_strdup_printf("%s…", phase ? phase : _("Working"));
+    g_autofree char *text = phase && fraction >= 0
+                                ? g_strdup_printf("%s… %d%%", _(phase), (int)(100 * fraction))
+                                : g_strdup_printf("%s…", phase ? _(phase) : _("Working"));
     put_message(page, text);
     gtk_spinner_start(GTK_SPINNER(page->spinner));
     return G_SOURCE_CONTINUE;

@@ -269,7 +269,7 @@ void tl_event_table_copy(TlEventTable *table)
         g_string_append_c(g_string_append(text, line), '\n');
     }
     tl_widget_copy_text(GTK_WIDGET(table), text->str);
-    g_autofree char *amount = tl_describe_count(count, _("row"), _("rows"));
+    g_autofree char *amount = tl_describe_count(count, "%s row", "%s rows");
     tl_session_say(table->session, TL_MESSAGE_HINT,
                    count < wanted ? _("Copied the first %s; Export writes any number") : _("Copied %s"),
                    amount);

@@ -73,7 +73,7 @@ static gboolean show_progress(void *data)
     const TlProgress *progress = tl_task_progress(watch->task);
     const char *phase = progress->phase;
     double fraction = tl_progress_fraction(progress);
-    gtk_progress_bar_set_text(GTK_PROGRESS_BAR(watch->bar), phase ? phase : "");
+    gtk_progress_bar_set_text(GTK_PROGRESS_BAR(watch->bar), phase ? _(phase) : "");
     if (fraction < 0)
         gtk_progress_bar_pulse(GTK_PROGRESS_BAR(watch->bar));
     else

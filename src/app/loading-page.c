@@ -30,7 +30,7 @@ static gboolean update(void *data)
         gtk_progress_bar_pulse(page->bar);
     else
         gtk_progress_bar_set_fraction(page->bar, fraction);
-    gtk_label_set_text(page->status, phase ? phase : "");
+    gtk_label_set_text(page->status, phase ? _(phase) : "");
     gtk_widget_show(page->content);
     return G_SOURCE_CONTINUE;
 }

@@ -1,4 +1,5 @@
 #include "app/actions.h"
+#include "app/installation.h"
 #include "app/loading.h"
 #include "base/text.h"
 
@@ -46,9 +47,21 @@ static int fail(int status, const char *message)
     return status;
 }
 
-int main(int argc, char **argv)
+/* Only the window does this, so the commands print the same in every locale. */
+static void use_locale(void)
 {
     setlocale(LC_ALL, "");
+    /* Times and counts are written with a decimal point, as filters and options read them. */
+    setlocale(LC_NUMERIC, "C");
+    g_autofree char *translations = tl_installation_folder(TL_FOLDER_TRANSLATIONS);
+    bindtextdomain(GETTEXT_PACKAGE, translations);
+    bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
+    textdomain(GETTEXT_PACKAGE);
+}
+
+int main(int argc, char **argv)
+{
+    use_locale();
     g_autoptr(GError) error = NULL;
     g_autoptr(TlOptions) options = argc > 0 ? tl_options_parse(argv + 1, TL_TAKES_COMMON, &error) : NULL;
     if (!options || options->help || options->version)

@@ -6,6 +6,11 @@ resources = import('gnome').compile_resources(
   source_dir: ['../../ui', '../../icons'],
 )
 
+folder_arguments = []
+foreach folder : ['prefix', 'bindir', 'datadir', 'localedir']
+  folder_arguments += '-DTL_@0@="@1@"'.format(folder.to_upper(), get_option(folder))
+endforeach
+
 tracelane_gui = executable(
   'tracelane-gui',
   'actions-file.c',
@@ -32,6 +37,7 @@ tracelane_gui = executable(
   'flame-page.c',
   'flame-view.c',
   'info-page.c',
+  'installation.c',
   'lane-menus.c',
   'loading-page.c',
   'loading.c',
@@ -55,6 +61,7 @@ tracelane_gui = executable(
   'widgets.c',
   'window.c',
   resources,
+  c_args: folder_arguments,
   dependencies: [options, gtk],
   install: true,
 )

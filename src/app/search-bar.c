@@ -94,7 +94,7 @@ static char *count_text(const TlSearchBar *bar)
     uint64_t count = 0;
     for (size_t i = 0; i < matches->n_layers; i++)
         count += tl_index_total(matches->layers[i].index);
-    return count == 0 ? g_strdup(_("No matches")) : tl_describe_count(count, _("match"), _("matches"));
+    return count == 0 ? g_strdup(_("No matches")) : tl_describe_count(count, "%s match", "%s matches");
 }
 
 static void show_search(TlSearchBar *bar)

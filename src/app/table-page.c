@@ -30,8 +30,8 @@ static void list_events(TlTablePage *page)
         range = (TlRange){false, INT64_MIN, INT64_MAX};
     uint64_t count = tl_event_table_list(page->table, content->matches ? content->matches : content->shown,
                                          range.from, range.to);
-    g_autofree char *text = content->matches ? tl_describe_count(count, _("match"), _("matches"))
-                                             : tl_describe_count(count, _("row"), _("rows"));
+    g_autofree char *text = content->matches ? tl_describe_count(count, "%s match", "%s matches")
+                                             : tl_describe_count(count, "%s row", "%s rows");
     gtk_label_set_text(page->count, text);
     tl_event_table_follow_selection(page->table);
 }

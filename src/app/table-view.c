@@ -208,9 +208,9 @@ static void add_column(TlTableView *view, int number)
     double align = about->kind == TL_CELL_TEXT ? 0 : 1;
     GtkCellRenderer *cell = g_object_new(GTK_TYPE_CELL_RENDERER_TEXT, "xpad", CELL_PADDING, "ypad", 1,
                                          "xalign", align, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
-    GtkTreeViewColumn *column =
-        g_object_new(GTK_TYPE_TREE_VIEW_COLUMN, "title", about->title, "sizing", GTK_TREE_VIEW_COLUMN_FIXED,
-                     "alignment", align, "resizable", TRUE, "clickable", TRUE, NULL);
+    GtkTreeViewColumn *column = g_object_new(GTK_TYPE_TREE_VIEW_COLUMN, "title", _(about->title), "sizing",
+                                             GTK_TREE_VIEW_COLUMN_FIXED, "alignment", align, "resizable",
+                                             TRUE, "clickable", TRUE, NULL);
     g_object_set_data(G_OBJECT(column), "number", GINT_TO_POINTER(number));
     gtk_tree_view_column_pack_start(column, cell, FALSE);
     gtk_cell_area_cell_set(gtk_cell_layout_get_area(GTK_CELL_LAYOUT(column)), cell, "expand", TRUE, NULL);

@@ -54,12 +54,12 @@ static char *make_subtitle(const TlContent *content)
     uint64_t n_events = 0;
     for (size_t i = 0; i < whole->n_layers; i++)
         n_events += whole->layers[i].trace->n_events;
-    g_autofree char *events = tl_describe_count(n_events, _("event"), _("events"));
-    g_autofree char *tracks = tl_describe_count(content->tracks->n_tracks, _("track"), _("tracks"));
+    g_autofree char *events = tl_describe_count(n_events, "%s event", "%s events");
+    g_autofree char *tracks = tl_describe_count(content->tracks->n_tracks, "%s track", "%s tracks");
     g_autofree char *length = whole->timed ? tl_units_duration(tl_time_subtract(whole->end, whole->begin))
                                            : g_strdup(_("no times"));
     g_autofree char *alignment =
-        whole->n_layers > 1 ? g_strdup_printf(_("lined up %s"), tl_alignment_phrase(content->alignment))
+        whole->n_layers > 1 ? g_strdup_printf(_("lined up %s"), _(tl_alignment_phrase(content->alignment)))
                             : NULL;
     return g_strjoin(" · ", events, tracks, length, alignment, NULL);
 }

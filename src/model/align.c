@@ -2,13 +2,15 @@
 
 #include "base/units.h"
 
+#include <glib/gi18n.h>
+
 static const struct {
     const char *name;
     const char *phrase;
 } alignments[] = {
-    [TL_ALIGNED_BY_WALL_CLOCK] = {"wall_clock", "by wall clock"},
-    [TL_ALIGNED_BY_OWN_CLOCKS] = {"own_clocks", "by their own clocks"},
-    [TL_ALIGNED_BY_STARTS] = {"starts", "by their starts"},
+    [TL_ALIGNED_BY_WALL_CLOCK] = {"wall_clock", N_("by wall clock")},
+    [TL_ALIGNED_BY_OWN_CLOCKS] = {"own_clocks", N_("by their own clocks")},
+    [TL_ALIGNED_BY_STARTS] = {"starts", N_("by their starts")},
 };
 
 static bool is_empty(const TlLayer *layer)

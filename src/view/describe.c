@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "view/row-kind.h"
 
+#include <glib/gi18n.h>
+
 #define MAX_LABEL_BYTES 400
 #define MAX_EARLIER_NAMES 8
 
@@ -15,7 +17,7 @@ static GStrv finish(GPtrArray *lines)
 char *tl_describe_count(uint64_t count, const char *singular, const char *plural)
 {
     g_autofree char *number = tl_units_count(count);
-    return g_strjoin(" ", number, count == 1 ? singular : plural, NULL);
+    return g_strdup_printf(ngettext(singular, plural, count), number);
 }
 
 GStrv tl_describe_event(const TlScene *scene, TlEventRef event, TlDecodeParts waiting)
@@ -46,8 +48,8 @@ static void add_earlier_names(GPtrArray *lines, const TlScene *scene, const TlTr
         int64_t until = MAX(thread->names[i].since, layer->trace->begin);
         g_autofree char *time =
             tl_clock_format(&clock, tl_time_add(until, tl_layer_shift(layer, info->track)));
-        g_ptr_array_add(lines, layer->trace->timed ? g_strdup_printf("Called %s until %s", name, time)
-                                                   : g_strdup_printf("Called %s earlier", name));
+        g_ptr_array_add(lines, layer->trace->timed ? g_strdup_printf(_("Called %s until %s"), name, time)
+                                                   : g_strdup_printf(_("Called %s earlier"), name));
     }
 }
 
@@ -56,9 +58,9 @@ static void add_spread(GPtrArray *lines, const TlAnomalies *anomalies, const TlT
     for (const TlTrackSpread *spread = anomalies->tracks; spread < anomalies->tracks + anomalies->n_tracks;
          spread++) {
         if (spread->layer == info->layer && spread->track == info->track) {
-            g_ptr_array_add(lines, g_strdup_printf("Minimum %g, mean %g, maximum %g; anomalies lie above %g",
-                                                   spread->minimum, spread->mean, spread->maximum,
-                                                   spread->threshold));
+            g_ptr_array_add(
+                lines, g_strdup_printf(_("Minimum %g, mean %g, maximum %g; anomalies lie above %g"),
+                                       spread->minimum, spread->mean, spread->maximum, spread->threshold));
         }
     }
 }
@@ -70,7 +72,7 @@ GStrv tl_describe_row(const TlScene *scene, const TlRow *row)
     g_ptr_array_add(lines, g_strdup(row->label ? row->label : row->tracks[0]->label));
     const char *hint = tl_row_class(row->lane.kind)->hint;
     if (hint) {
-        g_ptr_array_add(lines, g_strdup(hint));
+        g_ptr_array_add(lines, g_strdup(_(hint)));
         return finish(lines);
     }
     const TlTrackInfo *first = row->tracks[0];
@@ -80,9 +82,9 @@ GStrv tl_describe_row(const TlScene *scene, const TlRow *row)
     uint64_t n_events = 0;
     for (uint32_t i = 0; i < row->n_tracks; i++)
         n_events += row->tracks[i]->n_events;
-    g_ptr_array_add(lines, tl_describe_count(n_events, "event", "events"));
+    g_ptr_array_add(lines, tl_describe_count(n_events, "%s event", "%s events"));
     if (row->is_group)
-        g_ptr_array_add(lines, tl_describe_count(row->n_tracks, "thread", "threads"));
+        g_ptr_array_add(lines, tl_describe_count(row->n_tracks, "%s thread", "%s threads"));
     else
         add_earlier_names(lines, scene, first);
 
@@ -91,11 +93,11 @@ GStrv tl_describe_row(const TlScene *scene, const TlRow *row)
     int64_t slew = tl_view_track(scene->view, row->name)->slew;
     if (slew != 0) {
         g_autofree char *amount = tl_units_exact_duration(slew);
-        g_ptr_array_add(lines, g_strconcat("Slewed by ", amount, NULL));
+        g_ptr_array_add(lines, g_strdup_printf(_("Slewed by %s"), amount));
     }
     if (timeline->n_layers > 1) {
         g_autofree char *path = tl_text_printable(timeline->layers[first->layer].trace->path);
-        g_ptr_array_add(lines, g_strdup_printf("Trace %u: %s", first->layer + 1, path));
+        g_ptr_array_add(lines, g_strdup_printf(_("Trace %u: %s"), first->layer + 1, path));
     }
     return finish(lines);
 }

@@ -9,5 +9,5 @@ GStrv tl_describe_event(const TlScene *scene, TlEventRef event, TlDecodeParts wa
 /* The label, then the number of events, the trace and the thread's earlier names. */
 GStrv tl_describe_row(const TlScene *scene, const TlRow *row);
 
-/* "1 event", "30,018 events" */
+/* "1 event" or "30,018 events" from "%s event" and "%s events", translated. */
 char *tl_describe_count(uint64_t count, const char *singular, const char *plural);

@@ -5,6 +5,8 @@
 #include "view/describe.h"
 #include "view/navigate.h"
 
+#include <glib/gi18n.h>
+
 #define MAX_ITEMS 1000
 #define MAX_LINES 20000
 #define MAX_SUMMARY_BYTES 200
@@ -68,15 +70,15 @@ static void add_times(GArray *details, const TlScene *scene, TlEventRef event)
 {
     TlClock clock = tl_scene_clock(scene);
     const TlTrace *trace = scene->content->whole->layers[event.layer].trace;
-    add_made(details, 0, trace->timed ? "Time" : "Number",
+    add_made(details, 0, trace->timed ? _("Time") : _("Number"),
              tl_clock_format(&clock, tl_scene_time_of(scene, event)));
     TlEventRef previous;
     if (!trace->timed)
         return;
     bool has_previous = tl_navigate_neighbour(scene, event, TL_BACKWARDS, &previous);
-    add_made(details, 0, "Since previous",
+    add_made(details, 0, _("Since previous"),
              has_previous ? tl_units_exact_duration(tl_time_subtract(event.entry.time, previous.entry.time))
-                          : g_strdup("first on its track"));
+                          : g_strdup(_("first on its track")));
 }
 
 GArray *tl_details_of_place(const TlScene *scene, TlEventRef event, const TlEvent *decoded)
@@ -84,21 +86,21 @@ GArray *tl_details_of_place(const TlScene *scene, TlEventRef event, const TlEven
     GArray *details = tl_details_new();
     const TlTimeline *timeline = scene->content->whole;
     const TlTrace *trace = timeline->layers[event.layer].trace;
-    add_text(details, "Name", "name", decoded->name);
+    add_text(details, _("Name"), "name", decoded->name);
     if (decoded->label->len > 0)
-        add_text(details, "Label", "label", decoded->label->str);
+        add_text(details, _("Label"), "label", decoded->label->str);
     add_times(details, scene, event);
-    add_text(details, "Track", "track", tl_timeline_track_of(timeline, event)->label);
-    add_id(details, "Thread", "tid", decoded->tid, decoded->comm);
-    add_id(details, "Process", "pid", decoded->pid, NULL);
-    add_id(details, "CPU", "cpu", decoded->cpu, NULL);
+    add_text(details, _("Track"), "track", tl_timeline_track_of(timeline, event)->label);
+    add_id(details, _("Thread"), "tid", decoded->tid, decoded->comm);
+    add_id(details, _("Process"), "pid", decoded->pid, NULL);
+    add_id(details, _("CPU"), "cpu", decoded->cpu, NULL);
     if (trace->timed)
-        add_made(details, 0, "Trace clock", tl_units_exact_duration(event.entry.time));
+        add_made(details, 0, _("Trace clock"), tl_units_exact_duration(event.entry.time));
     if (trace->has_wall_clock)
-        add_made(details, 0, "Wall clock",
+        add_made(details, 0, _("Wall clock"),
                  tl_units_wall_clock(tl_time_add(event.entry.time, trace->wall_clock_offset)));
     if (timeline->n_layers > 1)
-        add_made(details, 0, "Trace", g_strdup_printf("%u: %s", event.layer + 1, trace->path));
+        add_made(details, 0, _("Trace"), g_strdup_printf("%u: %s", event.layer + 1, trace->path));
     return details;
 }
 
@@ -119,7 +121,7 @@ static void add_items(GArray *details, unsigned depth, const char *path, const T
     for (uint32_t i = 0; i < container->length; i++) {
         if (i == MAX_ITEMS || details->len >= MAX_LINES) {
             add_made(details, depth, "…",
-                     tl_describe_count(container->length - i, "more item", "more items"));
+                     tl_describe_count(container->length - i, "%s more item", "%s more items"));
             return;
         }
         const TlValue *item = &container->items[i];
@@ -155,9 +157,9 @@ static char *frame_text(const TlFrame *frame)
     if (!frame->symbol || frame->offset > 0)
         tl_text_append_hex(text, frame->symbol ? frame->offset : frame->address);
     if (frame->file)
-        g_string_append_printf(text, "  at %s:%u", frame->file, frame->line);
+        g_string_append_printf(text, _("  at %s:%u"), frame->file, frame->line);
     if (frame->module)
-        g_string_append_printf(text, "  in %s", frame->module);
+        g_string_append_printf(text, _("  in %s"), frame->module);
     return g_string_free(text, FALSE);
 }
 
@@ -165,14 +167,14 @@ GArray *tl_details_of_payload(const TlEvent *event)
 {
     GArray *details = tl_details_new();
     add_section(details, NULL, "fields", &event->fields);
-    add_section(details, "Context", "context", &event->context);
+    add_section(details, _("Context"), "context", &event->context);
     if (event->stack_depth > 0)
-        add_made(details, 0, "Stack", tl_describe_count(event->stack_depth, "frame", "frames"));
+        add_made(details, 0, _("Stack"), tl_describe_count(event->stack_depth, "%s frame", "%s frames"));
     for (size_t i = 0; i < MIN(event->stack_depth, MAX_ITEMS); i++) {
         g_autofree char *number = g_strdup_printf("%zu", i);
         add_made(details, 1, number, frame_text(&event->stack[i]));
     }
-    add_section(details, "More", "details", &event->details);
+    add_section(details, _("More"), "details", &event->details);
     return details;
 }
 
@@ -184,42 +186,44 @@ static void add_losses(GArray *details, unsigned depth, const TlTrace *trace)
         events += trace->losses[i].events;
         packets += trace->losses[i].packets;
     }
-    g_autofree char *places = tl_describe_count(trace->n_losses, "place", "places");
-    g_autofree char *event_count = tl_describe_count(events, "event", "events");
-    g_autofree char *packet_count = tl_describe_count(packets, "packet", "packets");
-    const char *first = events > 0 ? event_count : packets > 0 ? packet_count : "An unknown amount";
+    g_autofree char *places = tl_describe_count(trace->n_losses, "%s place", "%s places");
+    g_autofree char *event_count = tl_describe_count(events, "%s event", "%s events");
+    g_autofree char *packet_count = tl_describe_count(packets, "%s packet", "%s packets");
+    const char *first = events > 0 ? event_count : packets > 0 ? packet_count : _("An unknown amount");
     bool both = events > 0 && packets > 0;
-    add_made(details, depth, "Lost by the producer",
-             g_strconcat(first, both ? " and " : "", both ? packet_count : "", " in ", places, NULL));
+    /* Translators: "3 events and 1 packet in 2 places", "3 events in 1 place" */
+    add_made(details, depth, _("Lost by the producer"),
+             both ? g_strdup_printf(_("%s and %s in %s"), first, packet_count, places)
+                  : g_strdup_printf(_("%s in %s"), first, places));
 }
 
 static void add_totals(GArray *details, unsigned depth, const TlLayer *layer)
 {
     const TlTrace *trace = layer->trace;
-    tl_details_add(details, depth, "Path", trace->path);
-    tl_details_add(details, depth, "Format", trace->format_name);
-    add_made(details, depth, "Events", tl_units_count(trace->n_events));
+    tl_details_add(details, depth, _("Path"), trace->path);
+    tl_details_add(details, depth, _("Format"), trace->format_name);
+    add_made(details, depth, _("Events"), tl_units_count(trace->n_events));
     if (trace->timed)
-        add_made(details, depth, "Duration",
+        add_made(details, depth, _("Duration"),
                  tl_units_exact_duration(tl_time_subtract(trace->end, trace->begin)));
     if (trace->has_wall_clock)
-        add_made(details, depth, "First event",
+        add_made(details, depth, _("First event"),
                  tl_units_wall_clock(tl_time_add(trace->begin, trace->wall_clock_offset)));
     if (layer->shift != 0)
-        add_made(details, depth, "Shifted by", tl_units_exact_duration(layer->shift));
+        add_made(details, depth, _("Shifted by"), tl_units_exact_duration(layer->shift));
     if (trace->n_losses > 0)
         add_losses(details, depth, trace);
 }
 
 static void add_report(GArray *details, unsigned depth, const TlTrace *trace)
 {
-    static const char *const severities[] = {"Note", "Warning", "Damage"};
+    static const char *const severities[] = {N_("Note"), N_("Warning"), N_("Damage")};
     g_autoptr(TlReport) report = tl_trace_report(trace);
     size_t count = 0;
     const TlDiagnostic *diagnostics = tl_report_diagnostics(report, &count);
-    tl_details_add(details, depth, "Diagnostics", count == 0 ? "None: the trace was read whole" : "");
+    tl_details_add(details, depth, _("Diagnostics"), count == 0 ? _("None: the trace was read whole") : "");
     for (size_t i = 0; i < count; i++)
-        add_made(details, depth + 1, severities[diagnostics[i].severity],
+        add_made(details, depth + 1, _(severities[diagnostics[i].severity]),
                  tl_diagnostic_text(&diagnostics[i]));
 
     const TlProperty *properties = tl_report_properties(report, &count);
@@ -236,9 +240,9 @@ GArray *tl_details_of_traces(const TlScene *scene)
     const TlTimeline *timeline = scene->content->whole;
     unsigned several = timeline->n_layers > 1;
     if (several)
-        tl_details_add(details, 0, "Lined up", tl_alignment_phrase(scene->content->alignment));
+        tl_details_add(details, 0, _("Lined up"), _(tl_alignment_phrase(scene->content->alignment)));
     for (size_t i = 0; i < timeline->n_layers; i++) {
-        g_autofree char *title = g_strdup_printf("Trace %zu", i + 1);
+        g_autofree char *title = g_strdup_printf(_("Trace %zu"), i + 1);
         if (several)
             tl_details_add(details, 0, title, "");
         add_totals(details, several, &timeline->layers[i]);

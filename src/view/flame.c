@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "view/paint.h"
 
+#include <glib/gi18n.h>
 #include <math.h>
 
 #define LEAST_BOX_WIDTH 2.0
@@ -200,14 +201,14 @@ static void append_name(GString *out, const char *name)
 char *tl_flame_describe(const TlCallTree *tree, const TlFlameBox *box)
 {
     if (box->crowd)
-        return g_strdup("Frames too narrow to draw\nClick to zoom in");
+        return g_strdup(_("Frames too narrow to draw\nClick to zoom in"));
     GString *text = g_string_new(NULL);
     append_name(text, box->node->name);
     if (box->node->module)
-        append_name(g_string_append(text, "\nIn "), box->node->module);
-    append_stacks(text, tree, "Stacks", box->node->total);
+        append_name(g_string_append(text, _("\nIn ")), box->node->module);
+    append_stacks(text, tree, _("Stacks"), box->node->total);
     if (box->node->self > 0)
-        append_stacks(text, tree, "Ending here", box->node->self);
+        append_stacks(text, tree, _("Ending here"), box->node->self);
     return g_string_free(text, FALSE);
 }
 

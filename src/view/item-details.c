@@ -1,11 +1,13 @@
 #include "view/details.h"
 #include "view/item.h"
 
+#include <glib/gi18n.h>
+
 GArray *tl_details_of_item(const TlScene *scene, const TlItem *item)
 {
     g_autoptr(TlFacts) facts = tl_item_describe(scene, item);
     GArray *details = tl_details_new();
-    tl_details_add(details, 0, "Name", facts->title);
+    tl_details_add(details, 0, _("Name"), facts->title);
     for (guint i = 0; i < facts->names->len; i++)
         tl_details_add(details, 0, facts->names->pdata[i], facts->values->pdata[i]);
     return details;
@@ -30,8 +32,8 @@ GArray *tl_details_of_item_events(const TlScene *scene, const TlItem *item)
         return details;
     const TlSpan span = {item->lane.owner, item->lane.depth, item->interval};
     TlSpanEvents events = tl_spans_events(scene->analyses->layers[item->lane.layer].spans, &span);
-    add_event(details, scene, "Begin", (TlEventRef){events.begin, item->lane.layer, span.track});
+    add_event(details, scene, _("Begin"), (TlEventRef){events.begin, item->lane.layer, span.track});
     if (events.has_end)
-        add_event(details, scene, "End", (TlEventRef){events.end, item->lane.layer, events.end_track});
+        add_event(details, scene, _("End"), (TlEventRef){events.end, item->lane.layer, events.end_track});
     return details;
 }

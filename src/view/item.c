@@ -4,6 +4,8 @@
 #include "view/row-kind.h"
 #include "view/wake-chain.h"
 
+#include <glib/gi18n.h>
+
 #define PICK_DISTANCE 3
 #define ZOOMED_SHARE 0.7
 
@@ -178,9 +180,9 @@ void tl_facts_add_time(TlFacts *facts, const TlScene *scene, const TlItem *item,
 void tl_facts_add_extent(TlFacts *facts, const TlScene *scene, const TlItem *item)
 {
     const TlInterval *interval = &item->interval;
-    tl_facts_add_time(facts, scene, item, "Begins", interval->begin);
+    tl_facts_add_time(facts, scene, item, _("Begins"), interval->begin);
     if (interval->open)
-        tl_facts_add(facts, "Duration", g_strdup("Unknown: its end was not recorded"));
+        tl_facts_add(facts, _("Duration"), g_strdup(_("Unknown: its end was not recorded")));
     else
-        tl_facts_add_length(facts, scene, "Duration", interval->begin, interval->end);
+        tl_facts_add_length(facts, scene, _("Duration"), interval->begin, interval->end);
 }

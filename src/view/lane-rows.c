@@ -1,6 +1,9 @@
 #include "view/lane-rows.h"
 
 #include "base/text.h"
+#include "view/describe.h"
+
+#include <glib/gi18n.h>
 
 static const char *keep(const TlLaneRows *layout, char *raw)
 {
@@ -33,7 +36,7 @@ static void add_cpus(const TlLaneRows *layout, uint32_t layer, bool pinned)
         (layout->view->group_by == TL_GROUP_CPU &&
          tl_track_key_kind(grouping->tracks[grouping->n_tracks - 1].key) == TL_TRACK_CPU))
         return;
-    TlRow row = {make_name(layout, layer, "lanes", "CPUs"), "CPUs", .is_group = true, .is_pinned = pinned,
+    TlRow row = {make_name(layout, layer, "lanes", "CPUs"), _("CPUs"), .is_group = true, .is_pinned = pinned,
                  .lane = {TL_ROW_CPU_HEADING, layer, 0, 0}};
     if (!is_wanted(layout, &row))
         return;
@@ -84,7 +87,7 @@ static void add_scheduling(const TlLaneRows *layout, const TlRow *row, const TlA
         return;
     for (size_t i = 0; i < layer->sched->n_cpus; i++) {
         if (track->key == tl_track_key(TL_TRACK_CPU, (uint64_t)layer->sched->cpus[i].cpu))
-            attach(layout, *row, TL_ROW_CPU, i, 0, "threads");
+            attach(layout, *row, TL_ROW_CPU, i, 0, _("threads"));
     }
 }
 
@@ -106,9 +109,8 @@ static size_t add_chart(const TlLaneRows *layout, const TlRow *row, const TlSpan
         attach(layout, *row, TL_ROW_SPANS, track, depth, label);
     }
     if (shown < end) {
-        g_autofree char *count = tl_units_count(end - shown);
         attach(layout, *row, TL_ROW_DEEPER, track, shown,
-               keep(layout, g_strconcat(count, " more lanes…", NULL)));
+               keep(layout, tl_describe_count(end - shown, "%s more lane…", "%s more lanes…")));
     }
     return end;
 }

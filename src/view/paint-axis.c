@@ -1,6 +1,7 @@
 /* The overview strip and the ruler. */
 #include "view/paint.h"
 
+#include <glib/gi18n.h>
 #include <math.h>
 
 #define INSET 10
@@ -91,7 +92,8 @@ void tl_paint_overview(const TlPaint *paint)
     int64_t length = scene->view->has_viewport ? (int64_t)scene->view->viewport.span
                                                : tl_time_subtract(whole->end, whole->begin) + !whole->timed;
     g_autofree char *amount = tl_clock_format_length(&paint->ruler.clock, length, false);
-    g_autofree char *text = g_strconcat(amount, scene->view->has_viewport ? " in view" : " in all", NULL);
+    g_autofree char *text =
+        g_strdup_printf(scene->view->has_viewport ? _("%s in view") : _("%s in all"), amount);
     tl_color_use(paint->cr, theme->muted);
     tl_font_draw(paint->painter->small_font, paint->cr, text, INSET, TL_OVERVIEW_HEIGHT / 2.0,
                  paint->left - INSET - 4);
@@ -100,7 +102,9 @@ void tl_paint_overview(const TlPaint *paint)
 static void paint_base(const TlPaint *paint, double middle)
 {
     g_autofree char *base = tl_ruler_base_label(&paint->ruler);
-    const char *text = base ? base : paint->ruler.clock.style == TL_CLOCK_ORDINAL ? "No times: in order" : "";
+    const char *text = base                                           ? base
+                       : paint->ruler.clock.style == TL_CLOCK_ORDINAL ? _("No times: in order")
+                                                                      : "";
     double room = paint->left - INSET - 4;
     TlFont *font = paint->painter->bold_font;
     if (!base || tl_font_width(font, text) > room)

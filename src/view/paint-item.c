@@ -2,6 +2,7 @@
 #include "view/paint.h"
 #include "view/wake-chain.h"
 
+#include <glib/gi18n.h>
 #include <math.h>
 
 #define LEAST_WIDTH 2
@@ -83,7 +84,7 @@ void tl_paint_wakeup(const TlPaint *paint, const TlItem *item)
 
     int64_t latency = tl_time_subtract(wakeup->running, wakeup->time);
     g_autofree char *length = tl_clock_format_length(&paint->ruler.clock, latency, false);
-    g_autofree char *text = g_strconcat("Latency ", length, NULL);
+    g_autofree char *text = g_strdup_printf(_("Latency %s"), length);
     bool waker_is_below =
         waker_row && middle_of(scene, waker_row) > to_y && to_y > TL_TRACKS_TOP + 2 * TL_CHIP_HEIGHT;
     double distance = row->height / 2.0 + 4;

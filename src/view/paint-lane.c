@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <glib/gi18n.h>
+
 #define LEAST_CAPTIONED_WIDTH 34
 #define TEXT_INSET 4
 #define DURATION_GAP 7
@@ -117,8 +119,9 @@ void tl_paint_caption(const TlPaint *paint, const TlStrip *strip, const TlCaptio
     if (room - used < LEAST_DURATION_WIDTH)
         return;
     int64_t length = tl_time_subtract(box->interval.end, box->interval.begin);
-    g_autofree char *duration =
-        box->interval.open ? g_strdup("no end") : tl_clock_format_length(&paint->ruler.clock, length, false);
+    g_autofree char *duration = box->interval.open
+                                    ? g_strdup(_("no end"))
+                                    : tl_clock_format_length(&paint->ruler.clock, length, false);
     if (tl_font_width(font, duration) > room - used)
         return;
     tl_color_use(paint->cr, tl_color_mix(ink, strip->background, 0.16));

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "view/paint.h"
 
+#include <glib/gi18n.h>
 #include <math.h>
 
 #define CHIP_INSET 6
@@ -84,7 +85,7 @@ static void paint_markers(const TlPaint *paint)
         if (end < paint->left || begin > paint->scene->width)
             continue;
         paint_band(paint, begin, end, paint->theme->marker, 0.08);
-        g_autofree char *note = tl_text_printable(*marker->note ? marker->note : "Marker");
+        g_autofree char *note = tl_text_printable(*marker->note ? marker->note : _("Marker"));
         double x = MAX(begin, paint->left);
         double next = i + 1 < markers->len ? tl_paint_x_of(paint, marker[1].begin) : INFINITY;
         double width = chip_width(paint, note, CLAMP(next - x - 1, 8, MOST_NOTE_WIDTH));

@@ -1,6 +1,7 @@
 #include "view/navigate.h"
 #include "view/row-kind.h"
 
+#include <glib/gi18n.h>
 #include <math.h>
 
 #define PIXELS_PER_STEP 105.0
@@ -138,10 +139,10 @@ static void paint_empty_space(const TlPaint *paint)
                        height);
     if (scene->rows->n_rows > 0)
         return;
-    const char *why = scene->content->tracks->n_tracks == 0 ? "This trace has no events"
-                      : scene->view->track_search           ? "No track has such a name"
-                      : scene->view->hide_idle              ? "No track has events in this range"
-                                                            : "All tracks are hidden";
+    const char *why = scene->content->tracks->n_tracks == 0 ? _("This trace has no events")
+                      : scene->view->track_search           ? _("No track has such a name")
+                      : scene->view->hide_idle              ? _("No track has events in this range")
+                                                            : _("All tracks are hidden");
     TlFont *font = paint->painter->bold_font;
     tl_color_use(paint->cr, paint->theme->muted);
     tl_font_draw(font, paint->cr, why, (paint->left + scene->width - tl_font_width(font, why)) / 2,

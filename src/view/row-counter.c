@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "view/paint-lane.h"
 
+#include <glib/gi18n.h>
 #include <math.h>
 
 #define HEIGHT 60
@@ -115,13 +116,13 @@ static void describe(const TlScene *scene, const TlItem *item, TlFacts *facts)
 {
     const TlPlot *plot = &scene->analyses->plots[item->lane.owner];
     facts->title = tl_text_printable(plot->rule->field);
-    tl_facts_add(facts, "Value", format_value(plot->counter->points[item->interval.place].value, true));
-    tl_facts_add_time(facts, scene, item, "Since", item->interval.begin);
+    tl_facts_add(facts, _("Value"), format_value(plot->counter->points[item->interval.place].value, true));
+    tl_facts_add_time(facts, scene, item, _("Since"), item->interval.begin);
     if (!item->interval.open)
-        tl_facts_add_length(facts, scene, "Holds for", item->interval.begin, item->interval.end);
-    tl_facts_add(facts, "Event type", tl_text_printable(plot->rule->type));
-    tl_facts_add(facts, "Least", format_value(plot->counter->min, true));
-    tl_facts_add(facts, "Greatest", format_value(plot->counter->max, true));
+        tl_facts_add_length(facts, scene, _("Holds for"), item->interval.begin, item->interval.end);
+    tl_facts_add(facts, _("Event type"), tl_text_printable(plot->rule->type));
+    tl_facts_add(facts, _("Least"), format_value(plot->counter->min, true));
+    tl_facts_add(facts, _("Greatest"), format_value(plot->counter->max, true));
 }
 
 const TlRowClass tl_counter_rows = {
@@ -130,5 +131,5 @@ const TlRowClass tl_counter_rows = {
     .annotate = annotate,
     .find = find,
     .describe = describe,
-    .hint = "A field plotted as a counter",
+    .hint = N_("A field plotted as a counter"),
 };

@@ -2,6 +2,8 @@
 #include "base/text.h"
 #include "view/paint-lane.h"
 
+#include <glib/gi18n.h>
+
 #define HEIGHT 20
 #define SAMPLE_WIDTH 18
 #define SAMPLE_HEIGHT 7
@@ -45,7 +47,7 @@ static void describe(const TlScene *scene, const TlItem *item, TlFacts *facts)
     const TlSchedThread *thread = &sched->threads[item->interval.label];
     facts->title = tl_text_printable(thread->track.label);
     tl_facts_add_extent(facts, scene, item);
-    tl_facts_add(facts, "CPU", g_strdup_printf("%" G_GINT64_FORMAT, sched->cpus[item->lane.owner].cpu));
+    tl_facts_add(facts, _("CPU"), g_strdup_printf("%" G_GINT64_FORMAT, sched->cpus[item->lane.owner].cpu));
     tl_facts_add_wakeup(facts, scene, item);
 }
 
@@ -55,7 +57,7 @@ const TlRowClass tl_cpu_rows = {
     .annotate = annotate,
     .lane = lane,
     .describe = describe,
-    .hint = "The threads that ran on this CPU. A gap is idle time",
+    .hint = N_("The threads that ran on this CPU. A gap is idle time"),
 };
 
 static void paint_sample(const TlPaint *paint, TlThreadState state, double left, double bottom)
@@ -79,7 +81,7 @@ static void annotate_heading(const TlPaint *paint, const TlStrip *strip)
     int middle = strip->top + strip->row->height / 2;
     double x = paint->scene->width;
     for (TlThreadState state = TL_N_STATES; state-- > 0;) {
-        const char *name = tl_thread_state_name(state);
+        const char *name = _(tl_thread_state_name(state));
         double width = tl_font_width(font, name);
         x -= SAMPLE_WIDTH + width + 3 * KEY_GAP;
         if (x < paint->left)
@@ -93,5 +95,5 @@ static void annotate_heading(const TlPaint *paint, const TlStrip *strip)
 const TlRowClass tl_cpu_heading_rows = {
     .height = height,
     .annotate = annotate_heading,
-    .hint = "Who ran on each CPU",
+    .hint = N_("Who ran on each CPU"),
 };

@@ -2,6 +2,8 @@
 #include "base/text.h"
 #include "view/paint-lane.h"
 
+#include <glib/gi18n.h>
+
 #define MAX_EVENT_BYTES 200
 
 static int height(int track_height)
@@ -56,14 +58,14 @@ static void describe(const TlScene *scene, const TlItem *item, TlFacts *facts)
     facts->title = tl_text_printable(tl_spans_name(layer->spans, span.interval.label));
     tl_facts_add_extent(facts, scene, item);
     if (!span.interval.open && !tl_spans_lane_rule(layer->spans, span.track, span.depth))
-        tl_facts_add_length(facts, scene, "Self time", 0, tl_spans_self_time(layer->spans, &span));
-    tl_facts_add(facts, "Track", tl_text_printable(layer->grouping->tracks[span.track].label));
+        tl_facts_add_length(facts, scene, _("Self time"), 0, tl_spans_self_time(layer->spans, &span));
+    tl_facts_add(facts, _("Track"), tl_text_printable(layer->grouping->tracks[span.track].label));
     TlSpanEvents events = tl_spans_events(layer->spans, &span);
     if (events.has_end && events.end_track != span.track)
-        tl_facts_add(facts, "Ends on", tl_text_printable(layer->grouping->tracks[events.end_track].label));
-    add_event(facts, scene, "Begin event", (TlEventRef){events.begin, item->lane.layer, span.track});
+        tl_facts_add(facts, _("Ends on"), tl_text_printable(layer->grouping->tracks[events.end_track].label));
+    add_event(facts, scene, _("Begin event"), (TlEventRef){events.begin, item->lane.layer, span.track});
     if (events.has_end)
-        add_event(facts, scene, "End event", (TlEventRef){events.end, item->lane.layer, events.end_track});
+        add_event(facts, scene, _("End event"), (TlEventRef){events.end, item->lane.layer, events.end_track});
 }
 
 const TlRowClass tl_span_rows = {
@@ -72,12 +74,11 @@ const TlRowClass tl_span_rows = {
     .annotate = annotate,
     .lane = lane,
     .describe = describe,
-    .hint = "Spans, with those inside them underneath",
+    .hint = N_("Spans, with those inside them underneath"),
 };
 
 const TlRowClass tl_deeper_rows = {
     .height = height,
     .annotate = tl_paint_minor_label,
-    .hint = "A chart shows " G_STRINGIFY(
-        TL_USUAL_SPAN_LANES) " lanes, and after a click here up to " G_STRINGIFY(TL_MOST_SPAN_LANES),
+    .hint = N_("Spans nest deeper than the chart shows. Click here for more lanes"),
 };

@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "view/paint-lane.h"
 
+#include <glib/gi18n.h>
+
 #define HEIGHT 8
 
 static int height(int track_height)
@@ -71,15 +73,15 @@ static void shape(const TlPaint *paint, TlStrip *strip, const TlBars *bars)
 static void describe(const TlScene *scene, const TlItem *item, TlFacts *facts)
 {
     const TlSchedThread *thread = thread_of(scene->analyses, item->lane);
-    facts->title = g_strdup(tl_thread_state_name(item->interval.label));
+    facts->title = g_strdup(_(tl_thread_state_name(item->interval.label)));
     tl_facts_add_extent(facts, scene, item);
-    tl_facts_add(facts, "Thread", tl_text_printable(thread->track.label));
+    tl_facts_add(facts, _("Thread"), tl_text_printable(thread->track.label));
     const TlSched *sched = scene->analyses->layers[item->lane.layer].sched;
     const TlSchedCpu *cpu = item->interval.label == TL_STATE_RUNNING
                                 ? tl_sched_cpu_of(sched, thread, item->interval.begin)
                                 : NULL;
     if (cpu)
-        tl_facts_add(facts, "CPU", g_strdup_printf("%" G_GINT64_FORMAT, cpu->cpu));
+        tl_facts_add(facts, _("CPU"), g_strdup_printf("%" G_GINT64_FORMAT, cpu->cpu));
     tl_facts_add_wakeup(facts, scene, item);
 }
 
@@ -89,5 +91,5 @@ const TlRowClass tl_state_rows = {
     .annotate = tl_paint_minor_label,
     .lane = lane,
     .describe = describe,
-    .hint = "Running is a full bar, runnable half a bar, sleeping a line, and blocked a comb",
+    .hint = N_("Running is a full bar, runnable half a bar, sleeping a line, and blocked a comb"),
 };

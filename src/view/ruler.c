@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/units.h"
 
+#include <glib/gi18n.h>
 #include <math.h>
 
 #define LARGEST_POWER INT64_C(1000000000000000000)
@@ -47,7 +48,8 @@ static bool parse_time_of_day(const char *text, int64_t earliest, int64_t *ns, G
     if (!g_ascii_string_to_unsigned(parts[0], 10, 0, 23, &hour, NULL) ||
         !g_ascii_string_to_unsigned(parts[1], 10, 0, 59, &minute, NULL) ||
         !tl_units_parse_duration(seconds, ns, NULL)) {
-        g_set_error(error, TL_ERROR, TL_ERROR_USAGE, "“%s” is not a time of day such as 14:05:30.25.", text);
+        g_set_error(error, TL_ERROR, TL_ERROR_USAGE, _("“%s” is not a time of day such as 14:05:30.25."),
+                    text);
         return false;
     }
     *ns = tl_time_add(
@@ -70,7 +72,7 @@ bool tl_clock_parse(const TlClock *clock, const char *text, int64_t begin, int64
             return false;
     } else if (!tl_units_parse_duration(compact + (*compact == '@'), &value, is_ordinal ? NULL : error)) {
         if (is_ordinal)
-            g_set_error(error, TL_ERROR, TL_ERROR_USAGE, "“%s” is not the number of an event.", text);
+            g_set_error(error, TL_ERROR, TL_ERROR_USAGE, _("“%s” is not the number of an event."), text);
         return false;
     }
     *time = tl_time_add(zero, value);
@@ -82,7 +84,7 @@ char *tl_clock_format_length(const TlClock *clock, int64_t length, bool exact)
     if (clock->style != TL_CLOCK_ORDINAL)
         return exact ? tl_units_exact_duration(length) : tl_units_duration(length);
     g_autofree char *count = format_ordinal("", length);
-    return g_strconcat(count, length == 1 ? " event" : " events", NULL);
+    return g_strdup_printf(ngettext("%s event", "%s events", (unsigned long)length), count);
 }
 
 static void choose_step(TlRuler *ruler, double least)

@@ -2,6 +2,7 @@
 
 #include "view/paint.h"
 
+#include <glib/gi18n.h>
 #include <math.h>
 
 #define MARGIN 8
@@ -115,7 +116,7 @@ static void paint_histogram(const TlSpanCharts *charts, cairo_t *cr)
     uint64_t most = 1;
     for (size_t bin = 0; bin < profile->n_bins; bin++)
         most = MAX(most, profile->bins[bin]);
-    put_title(charts, cr, plot, "Spans by duration", profile->n_bins > 1 ? "logarithmic" : "");
+    put_title(charts, cr, plot, _("Spans by duration"), profile->n_bins > 1 ? _("logarithmic") : "");
     put_axes(charts, cr, plot, length_text(charts, profile->min), length_text(charts, profile->max),
              g_strdup("0"), tl_units_count(most));
     double step = plot.width / (double)profile->n_bins;
@@ -128,8 +129,8 @@ static void paint_histogram(const TlSpanCharts *charts, cairo_t *cr)
                                plot.left + left, plot.top + plot.height - height,
                                MAX(round(step * (double)(bin + 1)) - left - 1, 1), height);
     }
-    double free_from = mark_duration(charts, cr, plot, profile->p50, "median", plot.left);
-    mark_duration(charts, cr, plot, profile->p99, "99th", free_from);
+    double free_from = mark_duration(charts, cr, plot, profile->p50, _("median"), plot.left);
+    mark_duration(charts, cr, plot, profile->p99, _("99th"), free_from);
 }
 
 static bool is_logarithmic(const TlSpanProfile *profile)
@@ -153,7 +154,7 @@ static char *trend_text(const TlSpanCharts *charts)
         return g_strdup("");
     double gain = profile->trend_at_last - profile->trend_at_first;
     g_autofree char *size = length_text(charts, (int64_t)MIN(round(fabs(gain)), 9e18));
-    return g_strdup_printf("- - trend %c%s", gain <= -0.5 ? '-' : '+', size);
+    return g_strdup_printf(_("- - trend %c%s"), gain <= -0.5 ? '-' : '+', size);
 }
 
 static void paint_trend(const TlSpanCharts *charts, cairo_t *cr, Plot plot)
@@ -186,8 +187,8 @@ static void paint_over_time(const TlSpanCharts *charts, cairo_t *cr)
     const TlSpanProfile *profile = charts->profile;
     Plot plot = plot_of(charts, OVER_TIME);
     g_autofree char *trend = trend_text(charts);
-    put_title(charts, cr, plot, is_logarithmic(profile) ? "Duration over time (log)" : "Duration over time",
-              trend);
+    put_title(charts, cr, plot,
+              is_logarithmic(profile) ? _("Duration over time (log)") : _("Duration over time"), trend);
     put_axes(charts, cr, plot, time_text(charts, profile->first), time_text(charts, profile->last),
              is_logarithmic(profile) ? length_text(charts, profile->min) : g_strdup("0"),
              length_text(charts, profile->max));
@@ -231,8 +232,9 @@ static char *describe_spans(const TlSpanCharts *charts, uint64_t count, int64_t 
     g_autofree char *number = tl_units_count(count);
     g_autofree char *from = length_text(charts, least);
     g_autofree char *to = length_text(charts, most);
-    return least == most ? g_strdup_printf("%s span%s of %s", number, count == 1 ? "" : "s", from)
-                         : g_strdup_printf("%s span%s of %s to %s", number, count == 1 ? "" : "s", from, to);
+    if (least == most)
+        return g_strdup_printf(ngettext("%s span of %s", "%s spans of %s", count), number, from);
+    return g_strdup_printf(ngettext("%s span of %s to %s", "%s spans of %s to %s", count), number, from, to);
 }
 
 char *tl_span_charts_describe(const TlSpanCharts *charts, double x, double y)

@@ -1,5 +1,8 @@
 #include "view/subject.h"
 
+#include "view/describe.h"
+
+#include <glib/gi18n.h>
 typedef struct {
     TlSubject public;
     TlContent *content;
@@ -44,7 +47,7 @@ static char *choose_tracks(Subject *subject)
         return NULL;
     subject->tracks = g_steal_pointer(&chosen);
     subject->public.scope.tracks = (const bool *const *)subject->tracks->pdata;
-    return count == 1 ? g_strdup(last->name) : g_strdup_printf("%zu tracks", count);
+    return count == 1 ? g_strdup(last->name) : tl_describe_count(count, "%s track", "%s tracks");
 }
 
 static bool hides_events(const TlTimeline *timeline)
@@ -78,12 +81,14 @@ TlSubject *tl_subject_new(const TlScene *scene, bool only_selection)
             tl_clock_format_length(&clock, tl_time_subtract(subject->scope.to, subject->scope.from), false);
     }
     g_autofree char *tracks = only_selection ? choose_tracks(inside) : NULL;
-    const char *filter = content->matches               ? ", matches of the search"
-                         : hides_events(content->shown) ? ", types that are shown"
+    const char *filter = content->matches               ? _(", matches of the search")
+                         : hides_events(content->shown) ? _(", types that are shown")
                                                         : "";
-    subject->title = length   ? g_strconcat(length, " of ", tracks ? tracks : "all tracks", filter, NULL)
+    /* Translators: "2.5 ms of 3 tracks", and perhaps ", matches of the search" */
+    subject->title = length
+                         ? g_strdup_printf(_("%s of %s%s"), length, tracks ? tracks : _("all tracks"), filter)
                      : tracks ? g_strconcat(tracks, filter, NULL)
-                              : g_strconcat("Whole trace", filter, NULL);
+                              : g_strconcat(_("Whole trace"), filter, NULL);
     subject->is_narrowed = length || tracks || *filter;
     return subject;
 }

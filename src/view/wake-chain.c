@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "view/row-kind.h"
 
+#include <glib/gi18n.h>
+
 static const TlSched *sched_of(const TlScene *scene, const TlItem *item)
 {
     return scene->analyses->layers[item->lane.layer].sched;
@@ -124,9 +126,10 @@ void tl_facts_add_wakeup(TlFacts *facts, const TlScene *scene, const TlItem *ite
         return;
     if (wakeup->waker != TL_NO_WAKER) {
         const TlSchedThread *waker = &sched_of(scene, item)->threads[wakeup->waker];
-        tl_facts_add(facts, "Woken by",
-                     tl_text_printable(waker->is_idle ? "An interrupt on an idle CPU" : waker->track.label));
+        tl_facts_add(
+            facts, _("Woken by"),
+            tl_text_printable(waker->is_idle ? _("An interrupt on an idle CPU") : waker->track.label));
     }
-    tl_facts_add_time(facts, scene, item, "Woken at", wakeup->time);
-    tl_facts_add_length(facts, scene, "Latency", wakeup->time, wakeup->running);
+    tl_facts_add_time(facts, scene, item, _("Woken at"), wakeup->time);
+    tl_facts_add_length(facts, scene, _("Latency"), wakeup->time, wakeup->running);
 }

@@ -1,0 +1,12 @@
+/* Where the program's own files are. They are found from its place, so a build folder works, and so does an
+ * installation that was moved. */
+#pragma once
+
+typedef enum {
+    TL_FOLDER_TRANSLATIONS,
+    TL_FOLDER_SCHEMAS,
+    TL_FOLDER_SAMPLES,
+} TlFolder;
+
+/* The folder need not exist. */
+char *tl_installation_folder(TlFolder folder);
