@@ -11,7 +11,7 @@ typedef struct {
     uint32_t track, code, datum;
 } TlCpelEntry;
 
-static inline TlCpelEntry tl_cpel_entry(const uint8_t *at, bool big_endian)
+G_ALWAYS_INLINE static inline TlCpelEntry tl_cpel_entry(const uint8_t *at, bool big_endian)
 {
     return (TlCpelEntry){
         .ticks = (uint64_t)tl_peek_u32(at, big_endian) << 32 | tl_peek_u32(at + 4, big_endian),

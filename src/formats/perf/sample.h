@@ -60,7 +60,8 @@ static inline TlPerfOrigin tl_perf_sample_origin(const TlPerfAttr *attr, const u
 
 /* Whether the record holds the fixed words, and the call chain and payload that it announces. It is quick
  * enough for every sample; the rarer parts are checked when they are decoded. */
-static inline bool tl_perf_sample_fits(const TlPerfAttr *attr, TlBytes record, bool big_endian)
+G_ALWAYS_INLINE static inline bool tl_perf_sample_fits(const TlPerfAttr *attr, TlBytes record,
+                                                       bool big_endian)
 {
     TlReader reader = tl_reader(record, big_endian);
     tl_reader_take(&reader, attr->min_sample_size);
