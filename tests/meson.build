@@ -5,6 +5,7 @@ test_environment = environment({
   'CK_DEFAULT_TIMEOUT': '120',
   'GSETTINGS_BACKEND': 'memory',
   'TL_SAMPLES': meson.project_source_root() / 'data' / 'samples',
+  'XDG_CACHE_HOME': meson.current_build_dir(),
   'TL_TESTS': meson.current_source_dir(),
 })
 

@@ -105,7 +105,7 @@ TlCounter *tl_counter_new(TlTrace *trace, TlGrouping *grouping, size_t track, ui
     Counter *inside = g_atomic_rc_box_new0(Counter);
     g_autoptr(TlCounter) counter = &inside->public;
     inside->size = room * sizeof(TlCounterPoint) + (room / (FANOUT - 1) + TL_MAX_LEVELS) * sizeof(Node);
-    counter->points = inside->points = tl_pages_alloc(inside->size);
+    counter->points = inside->points = tl_pages_alloc(inside->size, tl_index_place(grouping->index));
     if (!inside->points) {
         tl_error_set_out_of_memory(error);
         return NULL;

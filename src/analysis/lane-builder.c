@@ -18,7 +18,7 @@ static void *pool_alloc(TlLanePool *pool, size_t size)
     if (size > pool->room) {
         size_t chunk_size = pool->used > HUGE_CHUNK / 4 ? HUGE_CHUNK : MAX(pool->used, SMALLEST_CHUNK);
         chunk_size = MAX(chunk_size, size + sizeof(Chunk));
-        Chunk *chunk = tl_pages_alloc(chunk_size);
+        Chunk *chunk = tl_pages_alloc(chunk_size, pool->place);
         if (!chunk) {
             pool->failed = true;
             return NULL;

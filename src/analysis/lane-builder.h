@@ -92,6 +92,7 @@ typedef struct {
     uint8_t *next;
     size_t room;
     uint64_t used;
+    TlPlace place;
     bool failed; /* memory ran out, and intervals were dropped */
 } TlLanePool;
 

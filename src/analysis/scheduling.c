@@ -110,6 +110,7 @@ TlSched *tl_sched_new(TlTrace *trace, TlGrouping *grouping, const TlSchedRule *r
     TlSchedPrivate *inside = g_atomic_rc_box_new0(TlSchedPrivate);
     g_autoptr(TlSched) sched = &inside->public;
     inside->trace = tl_trace_ref(trace);
+    inside->pool.place = tl_index_place(grouping->index);
     if (!has_role[TL_ROLE_SWITCH])
         return g_steal_pointer(&sched);
 

@@ -135,7 +135,9 @@ static void lay_out_track(size_t track, unsigned worker, void *data)
 bool tl_spans_pair_by_field(TlSpans *spans, const TlOwnSpans *own, TlProgress *progress, GError **error)
 {
     uint64_t room = tl_index_type_count(spans->grouping->index, own->begin_type) + 1;
-    Match *matches = room < UINT32_MAX ? tl_pages_alloc(room * sizeof(Match)) : NULL;
+    Match *matches = room < UINT32_MAX
+                         ? tl_pages_alloc(room * sizeof(Match), tl_index_place(spans->grouping->index))
+                         : NULL;
     if (!matches) {
         tl_error_set_out_of_memory(error);
         return false;

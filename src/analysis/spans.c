@@ -92,6 +92,8 @@ TlSpans *tl_spans_new(TlTrace *trace, TlGrouping *grouping, const GPtrArray *rul
     g_mutex_init(&spans->names_lock);
     spans->names = g_array_new(FALSE, FALSE, sizeof(TlSpanName));
     spans->labels = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t worker = 0; worker < TL_MAX_WORKERS; worker++)
+        spans->pools[worker].pool.place = tl_index_place(grouping->index);
     tl_spans_plan(spans, rules);
     return pair_all(spans, progress, error) ? g_steal_pointer(&spans) : NULL;
 }

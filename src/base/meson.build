@@ -7,6 +7,7 @@ core_libraries += [
 core_sources += files(
   'arena.c',
   'atomic-file.c',
+  'disk.c',
   'error.c',
   'json-depth.c',
   'mapped-file.c',

@@ -41,10 +41,10 @@ struct TlIndexBuilder {
     GHashTable *aliases;
 };
 
-TlIndexBuilder *tl_index_builder_new(void)
+TlIndexBuilder *tl_index_builder_new(uint64_t in_memory)
 {
     TlIndexBuilder *builder = g_new0(TlIndexBuilder, 1);
-    builder->slots = tl_slots_new();
+    builder->slots = tl_slots_new(in_memory);
     g_mutex_init(&builder->alias_lock);
     builder->aliases = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     return builder;

@@ -19,7 +19,8 @@ typedef struct {
     GArray *runs;
 } TlTrackRuns;
 
-TlIndexBuilder *tl_index_builder_new(void);
+/* See tl_slots_new(). */
+TlIndexBuilder *tl_index_builder_new(uint64_t in_memory);
 void tl_index_builder_free(TlIndexBuilder *builder);
 TlSlots *tl_index_builder_slots(TlIndexBuilder *builder);
 

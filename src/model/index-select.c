@@ -143,7 +143,7 @@ TlIndex *tl_index_select_by(TlIndex *index, const TlSelection *selection, TlProg
         stretches[track].first_mask = selecting.n_masks;
         selecting.n_masks += stretches[track].count;
     }
-    selecting.masks = tl_pages_alloc(selecting.n_masks * sizeof(uint32_t));
+    selecting.masks = tl_pages_alloc(selecting.n_masks * sizeof(uint32_t), tl_index_place(index));
     if (!selecting.masks) {
         tl_error_set_out_of_memory(error);
         return NULL;

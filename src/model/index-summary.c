@@ -138,8 +138,8 @@ TlIndex *tl_index_assemble(TlSlots *slots, const uint64_t *leaf_counts, size_t n
     index->type_is_event = g_memdup2(type_is_event, n_types * sizeof(bool));
     index->type_counts = g_new0(uint64_t, n_types);
     place_tracks(index, leaf_counts);
-    index->leaves = tl_pages_alloc(index->n_leaves * sizeof(TlLeaf));
-    index->nodes = tl_pages_alloc(index->n_nodes * sizeof(TlNode));
+    index->leaves = tl_pages_alloc(index->n_leaves * sizeof(TlLeaf), tl_slots_place(slots));
+    index->nodes = tl_pages_alloc(index->n_nodes * sizeof(TlNode), tl_slots_place(slots));
     if (!index->leaves || !index->nodes) {
         tl_error_set_out_of_memory(error);
         return NULL;

@@ -54,6 +54,11 @@ uint64_t tl_index_memory(const TlIndex *index)
            index->n_nodes * sizeof(TlNode) + index->n_tracks * sizeof(TlIndexTrack);
 }
 
+TlPlace tl_index_place(const TlIndex *index)
+{
+    return tl_slots_place(index->slots);
+}
+
 /* Only equal times make it look below the summary. */
 static inline bool ends_before(const TlIndex *index, const TlTree *tree, unsigned level, uint64_t at,
                                TlEntry entry)

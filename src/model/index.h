@@ -20,6 +20,9 @@ uint64_t tl_index_event_count(const TlIndex *index, size_t track);
 /* Bytes of columns and summary. */
 uint64_t tl_index_memory(const TlIndex *index);
 
+/* Where to allocate what grows with its entries. */
+TlPlace tl_index_place(const TlIndex *index);
+
 /* An entry's rank is its place on its track, from 0. These count the entries before a time, up to and
  * including a time, and before an entry, which need not be in the index. */
 uint64_t tl_index_rank(const TlIndex *index, size_t track, int64_t time);

@@ -176,7 +176,7 @@ static bool finish(TlLoad *load, GError **error)
 
 TlTrace *tl_load_trace(const TlFormat *format, const TlInput *input, TlProgress *progress, GError **error)
 {
-    g_autoptr(TlIndexBuilder) builder = tl_index_builder_new();
+    g_autoptr(TlIndexBuilder) builder = tl_index_builder_new(UINT64_MAX);
     TlLoad load = {.trace = tl_trace_new(input->path), .progress = progress, .builder = builder};
     g_autoptr(TlTrace) trace = &load.trace->public;
     g_mutex_init(&load.lock);

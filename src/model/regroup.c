@@ -139,7 +139,8 @@ TlGrouping *tl_trace_group(TlTrace *trace, TlGroupBy by, const char *field, TlPr
     if (by == TL_GROUP_THREAD || (by == TL_GROUP_CPU && !trace->has_cpus))
         return tl_grouping_ref(trace->grouping);
 
-    g_autoptr(TlIndexBuilder) builder = tl_index_builder_new();
+    bool on_disk = tl_index_place(trace->grouping->index) == TL_ON_DISK;
+    g_autoptr(TlIndexBuilder) builder = tl_index_builder_new(on_disk ? 0 : UINT64_MAX);
     g_autoptr(GArray) jobs = plan_jobs(trace->grouping->index);
     g_autoptr(GHashTable) ids = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);

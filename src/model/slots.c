@@ -1,11 +1,14 @@
 #include "model/slots.h"
 
-#include "base/pages.h"
+#include "base/parallel.h"
 
-TlSlots *tl_slots_new(void)
+TlSlots *tl_slots_new(uint64_t in_memory)
 {
     TlSlots *slots = g_atomic_rc_box_new0(TlSlots);
     slots->segments = g_new0(TlSegment *, TL_MAX_SEGMENTS);
+    /* Each worker leaves its last segment part empty. */
+    uint64_t wanted = in_memory > 0 ? in_memory / TL_SEGMENT_SLOTS + tl_parallel_workers() : 0;
+    slots->memory_segments = (uint32_t)MIN(wanted, tl_pages_memory_budget() / sizeof(TlSegment));
     return slots;
 }
 
@@ -27,12 +30,18 @@ void tl_slots_unref(TlSlots *slots)
     g_atomic_rc_box_release_full(slots, clear_slots);
 }
 
+TlPlace tl_slots_place(const TlSlots *slots)
+{
+    return slots->n_segments > slots->memory_segments ? TL_ON_DISK : TL_IN_MEMORY;
+}
+
 bool tl_slots_add_segment(TlSlots *slots, uint64_t *first_slot)
 {
     uint32_t number = slots->n_segments++;
     if (number >= TL_MAX_SEGMENTS)
         return false;
-    slots->segments[number] = tl_pages_alloc(sizeof(TlSegment));
+    slots->segments[number] =
+        tl_pages_alloc(sizeof(TlSegment), number < slots->memory_segments ? TL_IN_MEMORY : TL_ON_DISK);
     *first_slot = (uint64_t)number << TL_SEGMENT_BITS;
     return slots->segments[number] != NULL;
 }

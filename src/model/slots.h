@@ -1,6 +1,7 @@
 /* The columns of an index: 12 bytes an entry, in numbered slots, with no pointers in them. */
 #pragma once
 
+#include "base/pages.h"
 #include "model/event.h"
 
 /* A stamp is the low 40 bits of the time, the type, and the high 8 bits of the locator. Whoever points
@@ -20,12 +21,17 @@ typedef struct {
 typedef struct {
     TlSegment **segments;
     _Atomic uint32_t n_segments;
-    _Atomic uint64_t n_used; /* slots handed out, for the memory figure */
+    _Atomic uint64_t n_used;  /* slots handed out, for the memory figure */
+    uint32_t memory_segments; /* any more are on disk */
 } TlSlots;
 
-TlSlots *tl_slots_new(void);
+/* About so many entries stay in memory, as far as its budget goes. */
+TlSlots *tl_slots_new(uint64_t in_memory);
 TlSlots *tl_slots_ref(TlSlots *slots);
 void tl_slots_unref(TlSlots *slots);
+
+/* Where all belongs that is made from these entries and grows with them. */
+TlPlace tl_slots_place(const TlSlots *slots);
 
 /* From any thread. Gives the first slot of a new segment; false when out of memory. */
 bool tl_slots_add_segment(TlSlots *slots, uint64_t *first_slot);
