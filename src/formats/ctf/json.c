@@ -1,4 +1,5 @@
 /* CTF 2's metadata: a sequence of JSON fragments. */
+#include "base/json-depth.h"
 #include "formats/ctf/front-ends.h"
 #include "formats/ctf/json-parser.h"
 
@@ -184,29 +185,15 @@ static void advance(TlCtfPlace *place, const uint8_t *text, size_t size)
             text[i] == '\n' ? (TlCtfPlace){place->line + 1, 1} : (TlCtfPlace){place->line, place->column + 1};
 }
 
-/* Refuses deep nesting, and what json-glib takes beyond JSON, in which brackets could hide from this count.
- */
 static bool check_text(TlCtfJson *json, TlBytes text)
 {
-    int depth = 0;
-    bool quoted = false;
-    for (size_t i = 0; i < text.size; i++) {
-        uint8_t byte = text.data[i];
-        if (quoted) {
-            i += byte == '\\';
-            quoted = byte != '"';
-            continue;
-        }
-        quoted = byte == '"';
-        depth += (byte == '{' || byte == '[') - (byte == '}' || byte == ']');
-        if (depth <= MAX_JSON_DEPTH && byte != '\'' && byte != '/' && byte != '#')
-            continue;
-        advance(&json->place, text.data, i);
-        if (depth > MAX_JSON_DEPTH)
-            return tl_ctf_json_fail(json, "Types are nested deeper than the limit of %d.", TL_CTF_MAX_DEPTH);
-        return tl_ctf_json_fail(json, "This is not valid JSON: found \"%c\" outside a string.", byte);
-    }
-    return true;
+    size_t at = tl_json_find_unsafe(text, MAX_JSON_DEPTH);
+    if (at == text.size)
+        return true;
+    advance(&json->place, text.data, at);
+    if (text.data[at] == '{' || text.data[at] == '[')
+        return tl_ctf_json_fail(json, "Types are nested deeper than the limit of %d.", TL_CTF_MAX_DEPTH);
+    return tl_ctf_json_fail(json, "This is not valid JSON: found \"%c\" outside a string.", text.data[at]);
 }
 
 static void on_syntax_error(JsonParser *parser, G_GNUC_UNUSED void *error, void *data)
