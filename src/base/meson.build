@@ -1,6 +1,10 @@
 core_libraries += [
   dependency('gio-2.0', version: '>= 2.68'),
   dependency('threads'),
+  dependency('liblzma'),
+  dependency('libzstd'),
+  dependency('zlib'),
+  cc.find_library('bz2', has_headers: ['bzlib.h']),
   cc.find_library('m', required: false),
 ]
 
@@ -9,6 +13,7 @@ core_sources += files(
   'atomic-file.c',
   'disk.c',
   'error.c',
+  'inflate.c',
   'json-depth.c',
   'mapped-file.c',
   'pages.c',

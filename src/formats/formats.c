@@ -1,6 +1,7 @@
 #include "formats/formats.h"
 
 #include "base/error.h"
+#include "formats/compressed.h"
 #include "formats/cpel/cpel.h"
 #include "formats/ctf/ctf.h"
 #include "formats/elog/elog.h"
@@ -8,13 +9,14 @@
 
 /* The first that recognises an input reads it, so formats with a magic number come first. */
 static const TlFormat *const formats[] = {
-    &tl_perf_format,
-    &tl_elog_format,
-    &tl_cpel_format,
-    &tl_gist_format,
-    &tl_ctf_format,
-    NULL,
+    &tl_perf_format, &tl_elog_format, &tl_cpel_format, &tl_gist_format, &tl_ctf_format, NULL,
 };
+
+static bool is_tar(TlBytes bytes)
+{
+    const size_t magic_offset = 257;
+    return tl_bytes_has(bytes, magic_offset, 5) && memcmp(bytes.data + magic_offset, "ustar", 5) == 0;
+}
 
 static void refuse(const TlInput *input, GError **error)
 {
@@ -22,6 +24,9 @@ static void refuse(const TlInput *input, GError **error)
         g_set_error(error, TL_ERROR, TL_ERROR_FOREIGN, "The folder %s holds no trace.", input->path);
     else if (tl_mapped_file_bytes(input->file).size == 0)
         g_set_error(error, TL_ERROR, TL_ERROR_FOREIGN, "%s is empty.", tl_mapped_file_name(input->file));
+    else if (is_tar(tl_mapped_file_bytes(input->file)))
+        g_set_error(error, TL_ERROR, TL_ERROR_FOREIGN, "%s is a tar archive. Unpack it first.",
+                    tl_mapped_file_name(input->file));
     else
         g_set_error(error, TL_ERROR, TL_ERROR_FOREIGN,
                     "%s is not a trace in any format that Tracelane reads.",
@@ -31,14 +36,16 @@ static void refuse(const TlInput *input, GError **error)
 TlTrace *tl_trace_open(const char *path, const TlLoadOptions *options, TlProgress *progress, GError **error)
 {
     g_autoptr(TlMappedFile) file = NULL;
+    g_autoptr(TlReport) unpacking = tl_report_new();
     if (g_str_equal(path, "-") || !g_file_test(path, G_FILE_TEST_IS_DIR)) {
-        file = tl_mapped_file_open_input(path, progress, error);
+        g_autoptr(TlMappedFile) stored = tl_mapped_file_open_input(path, progress, error);
+        file = stored ? tl_decompress_file(stored, unpacking, progress, error) : NULL;
         if (!file)
             return NULL;
     }
 
     const TlLoadOptions defaults = {0};
-    const TlInput input = {path, file, options ? options : &defaults};
+    const TlInput input = {path, file, options ? options : &defaults, unpacking};
     for (const TlFormat *const *format = formats; *format; format++) {
         if ((*format)->recognise(&input))
             return tl_load_trace(*format, &input, progress, error);

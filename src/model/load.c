@@ -179,6 +179,8 @@ TlTrace *tl_load_trace(const TlFormat *format, const TlInput *input, TlProgress 
     g_autoptr(TlIndexBuilder) builder = tl_index_builder_new(UINT64_MAX);
     TlLoad load = {.trace = tl_trace_new(input->path), .progress = progress, .builder = builder};
     g_autoptr(TlTrace) trace = &load.trace->public;
+    if (input->unpacking)
+        tl_report_add_all(load.trace->report, input->unpacking);
     g_mutex_init(&load.lock);
     for (size_t kind = 0; kind < G_N_ELEMENTS(load.type_numbers); kind++)
         load.type_numbers[kind] = g_hash_table_new(g_str_hash, g_str_equal);

@@ -19,6 +19,7 @@ typedef struct {
     const char *path;   /* as the user gave it; "-" is standard input */
     TlMappedFile *file; /* NULL for a folder */
     const TlLoadOptions *options;
+    const TlReport *unpacking; /* what decompressing the file found, or NULL */
 } TlInput;
 
 /* A trace in the making. All its functions may be called from any worker. */
