@@ -17,4 +17,5 @@ subdir('cli')
 if get_option('gui')
   subdir('gui')
 endif
+subdir('fuzz')
 subdir('tools')

@@ -1,5 +1,7 @@
 #include "base/arena.h"
 
+#include "base/sanitizer.h"
+
 #include <string.h>
 
 #define FIRST_BLOCK_SIZE ((size_t)4096)
@@ -14,7 +16,8 @@ struct TlArenaBlock {
 void tl_arena_grow(TlArena *arena, size_t size)
 {
     size_t usual = arena->blocks ? MIN(arena->blocks->size * 2, LARGEST_USUAL_BLOCK) : FIRST_BLOCK_SIZE;
-    size_t block_size = MAX(usual, size + 8);
+    /* With a block for each allocation, the sanitizer sees them overrun. */
+    size_t block_size = TL_ADDRESS_SANITIZER ? size + 1 : MAX(usual, size + 8);
     struct TlArenaBlock *block = g_malloc(sizeof *block + block_size);
     block->older = arena->blocks;
     block->size = block_size;

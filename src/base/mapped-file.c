@@ -1,6 +1,7 @@
 #include "base/mapped-file.h"
 
 #include "base/error.h"
+#include "base/sanitizer.h"
 #include "base/spool.h"
 
 #include <errno.h>
@@ -17,6 +18,12 @@ struct TlMappedFile {
     TlBytes bytes;
     char *name;
 };
+
+/* Reading there is a fault of ours, though the page is mapped. */
+static size_t rest_of_last_page(TlBytes bytes)
+{
+    return -bytes.size % (size_t)sysconf(_SC_PAGESIZE);
+}
 
 static TlMappedFile *fail(const char *name, GError **error)
 {
@@ -44,6 +51,7 @@ TlMappedFile *tl_mapped_file_from_descriptor(int descriptor, const char *name, G
         if (mapped == MAP_FAILED)
             return fail(name, error);
         bytes.data = mapped;
+        TL_FORBID_MEMORY(bytes.data + bytes.size, rest_of_last_page(bytes));
     }
     TlMappedFile *file = g_atomic_rc_box_new(TlMappedFile);
     *file = (TlMappedFile){bytes, g_strdup(name)};
@@ -128,6 +136,7 @@ TlMappedFile *tl_mapped_file_ref(TlMappedFile *file)
 static void clear_file(void *data)
 {
     TlMappedFile *file = data;
+    TL_ALLOW_MEMORY(file->bytes.data + file->bytes.size, rest_of_last_page(file->bytes));
     if (file->bytes.size > 0)
         munmap((void *)file->bytes.data, file->bytes.size);
     g_free(file->name);

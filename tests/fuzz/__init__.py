@@ -1,0 +1,1 @@
+"""Fuzzing: docs/limits.md describes it."""

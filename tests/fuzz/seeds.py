@@ -1,0 +1,102 @@
+"""The inputs that fuzzing starts from: a function for each target, which gives the files of each seed."""
+import struct
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from importlib import import_module
+from pathlib import Path
+
+TESTS = Path(__file__).resolve().parents[1]
+SEPARATOR = b"\n--next file--\n"
+Seeds = Iterator[list[bytes]]
+
+sys.path.append(str(TESTS / "cli"))
+ctf_writer = import_module("ctf_writer")
+
+
+class Writers:
+    def __init__(self, build: Path, folder: Path):
+        self.build, self.folder = build, folder
+        subprocess.run([build / "tests/fuzz/write-seeds", folder], check=True)
+
+    def written(self, pattern: str) -> list[bytes]:
+        return [path.read_bytes() for path in sorted(self.folder.glob(pattern))]
+
+    def made(self, kind: str, pattern: str = "") -> list[bytes]:
+        """A small trace of make-trace's, or some of the files in it."""
+        subprocess.run([self.build / "tests/writers/make-trace", kind, self.folder / kind, "--events=24",
+                        "--tracks=3", "--types=6"], check=True)
+        return self.written(kind + pattern)
+
+    def session(self) -> Seeds:
+        streams = self.made("ctf-session", "/*/channel0_[01]")
+        for number, metadata in enumerate(self.written("ctf-session/*/metadata")):
+            yield [metadata, *streams[2 * number:2 * number + 2]]
+
+
+def cpel(writers: Writers) -> Seeds:
+    return ([trace] for trace in writers.written("*.cpel") + writers.made("cpel"))
+
+
+def elog(writers: Writers) -> Seeds:
+    return ([trace] for trace in writers.written("*.elog") + writers.made("elog"))
+
+
+def gist(writers: Writers) -> Seeds:
+    log = struct.pack(">I", 4) + b"".join(struct.pack(">QIII", 400 * i, i % 2, i, 7 * i) for i in range(4))
+    yield [b"#define RX 1 /* rx packet: len=%u */\n#define ADD EV_NUM( 2 ) /* add:%08x*/\r\n"
+           b"#define\tBUSY 3 /*100%d busy %s*/\n", log]
+
+
+def perf(writers: Writers) -> Seeds:
+    kallsyms = b"ffffffff81000000 T _text\nffffffff81000008 t schedule\nffffffffc0000000 t probe\t[module]\n"
+    for trace in writers.written("*.perf") + writers.made("perf"):
+        yield [trace, kallsyms, b"1000 80 compiled method\n0x1080 10 _ZN4tool3runEv\n"]
+
+
+def ctf_tsdl(writers: Writers) -> Seeds:
+    yield from (files[:2] for files in writers.session())
+    for number, trace in enumerate(map(ctf_writer.RandomTrace, range(8))):
+        yield [trace.tsdl() if number else ctf_writer.packetize(trace.tsdl()), trace.streams[0]]
+
+
+def ctf_json(writers: Writers) -> Seeds:
+    return ([trace.json(), trace.streams[0]] for trace in map(ctf_writer.RandomTrace, range(8)))
+
+
+def ctf_stream(writers: Writers) -> Seeds:
+    yield from writers.session()
+    for number, trace in enumerate(map(ctf_writer.RandomTrace, range(8, 20))):
+        yield [trace.tsdl() if number % 2 else trace.json(), *trace.streams[:2]]
+
+
+def filter(writers: Writers) -> Seeds:
+    for text in ['name == "sched:sched_switch" and not next_comm ~ "^(sh|to)+.l"', 'tool or "she\\x6cl"',
+                 "(cpu >= 1 or tid != -7) and fields.prev_state < 0x10", 'label ~ "S" and period <= 1.5e3',
+                 'track == "tool (8)" or comm > a or pid == 7']:
+        yield [*writers.written("plain.perf"), text.encode()]
+
+
+def view(writers: Writers) -> Seeds:
+    for text in [(TESTS / "unit/view/version-1.view.json").read_bytes(),
+                 (TESTS / "fuzz/lanes.view.json").read_bytes()]:
+        yield [*writers.written("plain.perf"), *writers.written("little.cpel"), text]
+
+
+def elf(writers: Writers) -> Seeds:
+    yield [(writers.build / "tests/unit/symbols/libsample.so").read_bytes()]
+
+
+def targets(build: Path) -> list[str]:
+    return subprocess.check_output([build / "tests/fuzz/mutate"], text=True).split()
+
+
+def write(build: Path, target: str, folder: Path) -> list[Path]:
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        seeds = list(globals()[target.replace("-", "_")](Writers(build, Path(scratch))))
+    paths = [folder / f"seed-{number}" for number in range(len(seeds))]
+    for path, files in zip(paths, seeds):
+        path.write_bytes(SEPARATOR.join(files))
+    return paths

@@ -1,0 +1,78 @@
+#include "fuzz/target.h"
+
+#include "writers/recipe.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#define SEPARATOR_SIZE (sizeof TL_FUZZ_SEPARATOR - 1)
+
+const TlFuzzTarget *tl_fuzz_begin(const char *name, const char *folder)
+{
+    const TlFuzzTarget *target = tl_fuzz_targets;
+    while (target->name && g_strcmp0(target->name, name) != 0)
+        target++;
+    if (!target->name || !folder || chdir(folder) != 0) {
+        g_printerr("A known target and a folder to work in are needed.\n");
+        exit(2);
+    }
+    g_log_set_always_fatal(G_LOG_LEVEL_WARNING | G_LOG_LEVEL_CRITICAL);
+    g_setenv("PERF_BUILDID_DIR", "none", TRUE);
+    return target;
+}
+
+/* Returns how many files the input has, at least one. */
+static size_t split(const TlFuzzTarget *target, TlBytes input, TlBytes files[TL_FUZZ_MAX_FILES])
+{
+    size_t count = 0;
+    for (; count + 1 < TL_FUZZ_MAX_FILES && target->files[count + 1]; count++) {
+        const uint8_t *end = memmem(input.data, input.size, TL_FUZZ_SEPARATOR, SEPARATOR_SIZE);
+        if (!end)
+            break;
+        files[count] = (TlBytes){input.data, (size_t)(end - input.data)};
+        input = (TlBytes){end + SEPARATOR_SIZE, input.size - files[count].size - SEPARATOR_SIZE};
+    }
+    files[count] = input;
+    return count + 1;
+}
+
+static void write_file(const char *path, TlBytes bytes)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_mkdir_with_parents(folder, 0700);
+    unlink(path);
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    if (descriptor < 0 || write(descriptor, bytes.data, bytes.size) != (ssize_t)bytes.size)
+        g_error("%s cannot be written.", path);
+    close(descriptor);
+}
+
+void tl_fuzz_run(const TlFuzzTarget *target, TlBytes input)
+{
+    TlBytes files[TL_FUZZ_MAX_FILES];
+    size_t count = split(target, input, files);
+    for (size_t i = 0; i < TL_FUZZ_MAX_FILES && target->files[i]; i++)
+        write_file(target->files[i], i < count ? files[i] : (TlBytes){input.data, 0});
+    g_autoptr(GBytes) bytes = g_bytes_new_static(input.data, input.size);
+    uint64_t hash = g_bytes_hash(bytes);
+    target->run((uint32_t)tl_random_next(&hash));
+}
+
+size_t tl_fuzz_mutate(const TlFuzzTarget *target, TlMutateFunc mutate, uint8_t *data, size_t size,
+                      size_t capacity, uint64_t *random)
+{
+    TlBytes files[TL_FUZZ_MAX_FILES];
+    size_t count = split(target, (TlBytes){data, size}, files);
+    size_t first = MIN(target->n_kept, count - 1);
+    /* The first of them is the one that the target is about. */
+    bool takes_any = tl_random_below(random, 3) == 0;
+    TlBytes file = files[first + (takes_any ? tl_random_below(random, (uint32_t)(count - first)) : 0)];
+
+    size_t before = (size_t)(file.data - data), after = size - before - file.size;
+    if (before + after >= capacity || size > capacity)
+        return MIN(size, capacity);
+    memmove(data + capacity - after, file.data + file.size, after);
+    size_t changed = mutate(data + before, file.size, capacity - before - after, random);
+    memmove(data + before + changed, data + capacity - after, after);
+    return before + changed + after;
+}
