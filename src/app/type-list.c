@@ -4,7 +4,7 @@
 
 G_DECLARE_FINAL_TYPE(TlTypeList, tl_type_list, TL, TYPE_LIST, GtkBox)
 
-#define LONGEST_MODIFIER 4 /* "cycles:pppH" has no provider */
+#define MODIFIER_LETTERS "ukhpPGHISD" /* "cycles:pppH" has no provider */
 
 typedef struct {
     const TlEventType *type;
@@ -134,7 +134,8 @@ static void show_name(GtkTreeViewColumn *column G_GNUC_UNUSED, GtkCellRenderer *
 
     /* The provider of "sched:sched_process_exec" tells least, so it stands last and is cut first. */
     const char *colon = strchr(line->name, ':');
-    bool has_provider = colon && colon > line->name && strlen(colon + 1) > LONGEST_MODIFIER;
+    bool has_provider = colon && colon > line->name && !strchr(line->name, ' ') &&
+                        colon[1 + strspn(colon + 1, MODIFIER_LETTERS)] != '\0';
     g_autofree char *provider = g_strndup(line->name, has_provider ? (size_t)(colon - line->name) : 0);
     g_autofree char *markup = g_markup_printf_escaped(
         "<span alpha='%d%%'>%s</span> <span alpha='50%%' size='small'>%s</span>",
