@@ -36,6 +36,8 @@ static int compare_tracks(const void *left_data, const void *right_data, void *d
     bool right_is_idle = sorting->idle_last && is_idle_task(sorting->content, right);
     if (left_is_idle || right_is_idle)
         return left_is_idle - right_is_idle;
+    if (sorting->sort == TL_SORT_ID)
+        return 0;
     if (sorting->sort == TL_SORT_EVENTS)
         return (left->n_events < right->n_events) - (left->n_events > right->n_events);
     if (sorting->sort == TL_SORT_FIRST_EVENT) {
@@ -50,8 +52,7 @@ static int compare_tracks(const void *left_data, const void *right_data, void *d
     return order != 0 ? order : tl_text_compare_natural(left->label, right->label);
 }
 
-/* By id, a recording of a whole system would open on a screen of kernel threads that do next to nothing.
- * Its idle tasks have many events, but are not what it was recorded for. */
+/* By id, a recording of a whole system would open on a screen of kernel threads that do next to nothing. */
 static TlTrackSort automatic_sort(const TlContent *content, const TlView *view)
 {
     const TlTrace *trace = content->whole->layers[0].trace;
@@ -78,9 +79,10 @@ GPtrArray *tl_tracks_in_order(const TlContent *content, const TlView *view)
             g_ptr_array_add(rest, (void *)&list->tracks[i]);
     }
     TlTrackSort sort = view->sort == TL_SORT_AUTOMATIC ? automatic_sort(content, view) : view->sort;
-    if (sort != TL_SORT_ID)
-        g_ptr_array_sort_with_data(rest, compare_tracks,
-                                   &(Sorting){content, sort, view->sort == TL_SORT_AUTOMATIC});
+    /* Idle tasks have many events, but are not what a trace was recorded for. */
+    bool idle_last = view->sort == TL_SORT_AUTOMATIC && content->whole->n_layers == 1;
+    if (sort != TL_SORT_ID || idle_last)
+        g_ptr_array_sort_with_data(rest, compare_tracks, &(Sorting){content, sort, idle_last});
     g_ptr_array_extend(ordered, rest, NULL, NULL);
     return ordered;
 }
