@@ -21,11 +21,13 @@ add_project_arguments(
   language: 'c',
 )
 
-subdir('src')
 if get_option('gui')
   i18n = import('i18n')
   subdir('po')
+  subdir('icons')
 endif
+subdir('data')
+subdir('src')
 
 check = dependency('check', required: get_option('tests'))
 if check.found()

@@ -1,6 +1,7 @@
 /* The window's own parts, its style and the clipboard. */
 #include "app/actions.h"
 #include "app/pages.h"
+#include "app/settings.h"
 
 enum {
     PART_SIDEBAR,
@@ -67,8 +68,7 @@ static GVariant *dark_state(const TlCall *call)
 static TlChange toggle_dark(const TlCall *call)
 {
     g_autoptr(GVariant) dark = g_variant_ref_sink(dark_state(call));
-    g_object_set(gtk_widget_get_settings(GTK_WIDGET(call->window)), "gtk-application-prefer-dark-theme",
-                 !g_variant_get_boolean(dark), NULL);
+    tl_settings_choose_style(call->window->settings, !g_variant_get_boolean(dark));
     return TL_CHANGE_STATE;
 }
 

@@ -50,6 +50,7 @@ tracelane_gui = executable(
   'search-bar.c',
   'search-completion.c',
   'session.c',
+  'settings.c',
   'span-pane.c',
   'statistics-page.c',
   'table-page.c',
@@ -59,14 +60,11 @@ tracelane_gui = executable(
   'type-list.c',
   'welcome-page.c',
   'widgets.c',
+  'window-layout.c',
   'window.c',
   resources,
+  link_depends: uninstalled_data,
   c_args: folder_arguments,
   dependencies: [options, gtk],
   install: true,
-)
-
-install_data(
-  meson.project_source_root() / 'icons' / application_id + '.svg',
-  install_dir: get_option('datadir') / 'icons/hicolor/scalable/apps',
 )

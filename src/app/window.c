@@ -4,6 +4,8 @@
 #include "app/canvas.h"
 #include "app/loading.h"
 #include "app/pages.h"
+#include "app/settings.h"
+#include "app/window-layout.h"
 #include "base/text.h"
 #include "view/describe.h"
 
@@ -164,6 +166,7 @@ static void dispose(GObject *object)
 static void finalize(GObject *object)
 {
     g_object_unref(TL_WINDOW(object)->session);
+    g_clear_object(&TL_WINDOW(object)->settings);
     G_OBJECT_CLASS(tl_window_parent_class)->finalize(object);
 }
 
@@ -226,26 +229,16 @@ static void add_parts(TlWindow *window)
     window->details_page = gtk_notebook_get_nth_page(window->pages, 0);
 }
 
-/* Most of the screen, since a timeline is the better the wider it is. */
-static void choose_size(TlWindow *window)
-{
-    GdkDisplay *display = gtk_widget_get_display(GTK_WIDGET(window));
-    GdkMonitor *monitor = gdk_display_get_primary_monitor(display);
-    GdkRectangle area = {0, 0, 1400, 900};
-    if (monitor || (monitor = gdk_display_get_monitor(display, 0)))
-        gdk_monitor_get_workarea(monitor, &area);
-    int height = MIN(area.height * 9 / 10, 940);
-    gtk_window_set_default_size(GTK_WINDOW(window), MIN(area.width * 15 / 16, 1560), height);
-    gtk_paned_set_position(GTK_PANED(gtk_widget_get_parent(GTK_WIDGET(window->pages))), height * 7 / 10);
-}
-
 TlWindow *tl_window_new(GtkApplication *application, TlSession *session)
 {
+    g_autoptr(GSettings) settings = tl_settings_new(application);
+    tl_settings_apply_style(settings);
     TlWindow *window = g_object_new(TL_TYPE_WINDOW, "application", application, NULL);
     window->session = g_object_ref(session);
+    window->settings = g_steal_pointer(&settings);
     tl_actions_add(window);
     add_parts(window);
-    choose_size(window);
+    tl_window_keep_layout(window);
     tl_session_observe(session, (TlChangedFunc)follow_session, window);
     tl_session_notify(session, session->scene ? TL_CHANGE_EVERYTHING : TL_CHANGE_STATE);
     return window;

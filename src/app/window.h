@@ -9,8 +9,9 @@ G_DECLARE_FINAL_TYPE(TlWindow, tl_window, TL, WINDOW, GtkApplicationWindow)
 struct _TlWindow {
     GtkApplicationWindow parent;
     TlSession *session;
-    TlTask *tool;       /* a chase, a gap search or a picture being written */
-    int step_direction; /* of a step that waits for the search */
+    GSettings *settings; /* or NULL */
+    TlTask *tool;        /* a chase, a gap search or a picture being written */
+    int step_direction;  /* of a step that waits for the search */
     bool has_visited_marker;
     int64_t visited_marker;
 

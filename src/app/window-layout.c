@@ -1,0 +1,124 @@
+#include "app/window-layout.h"
+
+#define MOST_WIDTH 1560
+#define MOST_HEIGHT 940
+/* On a screen smaller than this, the window takes all of it. */
+#define ROOMY_WIDTH 1200
+#define ROOMY_HEIGHT 700
+#define SIDEBAR_WIDTH 270
+#define NARROW_SIDEBAR_WIDTH 220
+
+typedef struct {
+    TlWindow *window;
+    int width, height; /* while not maximised */
+    bool maximized;
+    int pages_height;
+    bool pages_are_placed;
+} Layout;
+
+static GtkPaned *paned_of(void *pane)
+{
+    return GTK_PANED(gtk_widget_get_parent(pane));
+}
+
+static GdkRectangle work_area(GtkWidget *widget)
+{
+    GdkDisplay *display = gtk_widget_get_display(widget);
+    GdkMonitor *monitor = gdk_display_get_primary_monitor(display);
+    GdkRectangle area = {0, 0, MOST_WIDTH, MOST_HEIGHT};
+    if (monitor || (monitor = gdk_display_get_monitor(display, 0)))
+        gdk_monitor_get_workarea(monitor, &area);
+    return area;
+}
+
+/* Most of the screen, since a timeline is the better the wider it is. */
+static void choose(Layout *layout, GdkRectangle area)
+{
+    bool is_small = area.width < ROOMY_WIDTH || area.height < ROOMY_HEIGHT;
+    layout->width = MIN(area.width * 15 / 16, MOST_WIDTH);
+    layout->height = MIN(area.height * 9 / 10, MOST_HEIGHT);
+    layout->maximized = is_small;
+    layout->pages_height = layout->height * 3 / 10;
+    gtk_paned_set_position(paned_of(layout->window->sidebar),
+                           is_small ? NARROW_SIDEBAR_WIDTH : SIDEBAR_WIDTH);
+}
+
+/* The screen may be smaller than it was. */
+static void recall(Layout *layout, GSettings *settings, GdkRectangle area)
+{
+    TlWindow *window = layout->window;
+    int width = 0;
+    int height = 0;
+    g_settings_get(settings, "window-size", "(ii)", &width, &height);
+    if (width > 0 && height > 0) {
+        layout->width = MIN(width, area.width);
+        layout->height = MIN(height, area.height);
+        layout->maximized = g_settings_get_boolean(settings, "maximized");
+    }
+    int sidebar_width = g_settings_get_int(settings, "sidebar-width");
+    if (sidebar_width > 0)
+        gtk_paned_set_position(paned_of(window->sidebar), MIN(sidebar_width, area.width / 2));
+    int pages_height = g_settings_get_int(settings, "pages-height");
+    if (pages_height > 0)
+        layout->pages_height = MIN(pages_height, area.height * 2 / 3);
+    gtk_widget_set_visible(GTK_WIDGET(window->sidebar), g_settings_get_boolean(settings, "show-sidebar"));
+    gtk_widget_set_visible(GTK_WIDGET(window->pages), g_settings_get_boolean(settings, "show-pages"));
+}
+
+static void save(Layout *layout)
+{
+    TlWindow *window = layout->window;
+    GSettings *settings = window->settings;
+    g_settings_delay(settings);
+    g_settings_set(settings, "window-size", "(ii)", layout->width, layout->height);
+    g_settings_set_boolean(settings, "maximized", layout->maximized);
+    g_settings_set_boolean(settings, "show-sidebar", gtk_widget_get_visible(GTK_WIDGET(window->sidebar)));
+    g_settings_set_int(settings, "sidebar-width", gtk_paned_get_position(paned_of(window->sidebar)));
+    g_settings_set_boolean(settings, "show-pages", gtk_widget_get_visible(GTK_WIDGET(window->pages)));
+    g_settings_set_int(settings, "pages-height", layout->pages_height);
+    g_settings_apply(settings);
+}
+
+static void follow_window(Layout *layout)
+{
+    GtkWindow *window = GTK_WINDOW(layout->window);
+    if (!gtk_widget_get_mapped(GTK_WIDGET(window)))
+        return;
+    GdkWindowState state = gdk_window_get_state(gtk_widget_get_window(GTK_WIDGET(window)));
+    layout->maximized = state & GDK_WINDOW_STATE_MAXIMIZED;
+    if (!(state & (GDK_WINDOW_STATE_MAXIMIZED | GDK_WINDOW_STATE_TILED | GDK_WINDOW_STATE_FULLSCREEN)))
+        gtk_window_get_size(window, &layout->width, &layout->height);
+}
+
+/* A paned counts from its top, so the pane at its bottom can be placed only once its height is known. */
+static void follow_pages(Layout *layout, const GdkRectangle *whole, GtkPaned *paned)
+{
+    GtkWidget *pages = GTK_WIDGET(layout->window->pages);
+    if (!gtk_widget_get_visible(pages) || whole->height <= 1)
+        return;
+    int height = gtk_widget_get_allocated_height(pages);
+    if (layout->pages_are_placed)
+        layout->pages_height = height;
+    else
+        gtk_paned_set_position(paned, gtk_paned_get_position(paned) + height - layout->pages_height);
+    layout->pages_are_placed = true;
+}
+
+void tl_window_keep_layout(TlWindow *window)
+{
+    Layout *layout = g_new0(Layout, 1);
+    g_object_set_data_full(G_OBJECT(window), "layout", layout, g_free);
+    layout->window = window;
+    GdkRectangle area = work_area(GTK_WIDGET(window));
+    choose(layout, area);
+    if (window->settings) {
+        recall(layout, window->settings, area);
+        g_signal_connect_swapped(window, "hide", G_CALLBACK(save), layout);
+    }
+    gtk_window_set_default_size(GTK_WINDOW(window), layout->width, layout->height);
+    if (layout->maximized)
+        gtk_window_maximize(GTK_WINDOW(window));
+    g_signal_connect_swapped(window, "size-allocate", G_CALLBACK(follow_window), layout);
+    g_signal_connect_swapped(window, "notify::is-maximized", G_CALLBACK(follow_window), layout);
+    g_signal_connect_swapped(paned_of(window->pages), "size-allocate", G_CALLBACK(follow_pages), layout);
+}

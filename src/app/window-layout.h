@@ -1,0 +1,6 @@
+#pragma once
+
+#include "app/window.h"
+
+/* Gives the window and its panes the sizes that they last had, and saves them when the window goes. */
+void tl_window_keep_layout(TlWindow *window);
