@@ -18,4 +18,5 @@ if get_option('gui')
   subdir('gui')
 endif
 subdir('fuzz')
+subdir('install')
 subdir('tools')

@@ -24,7 +24,7 @@ def is_shell(path: Path) -> bool:
 
 
 def needs_types(path: Path) -> bool:
-    return path.suffix == ".py" and path.parts[:2] not in (("tests", "cli"), ("tests", "gui"))
+    return path.suffix == ".py" and path.parts[:2] not in (("tests", "cli"), ("tests", "gui"), ("tests", "install"))
 
 
 def write_database() -> set[Path]:
