@@ -30,6 +30,7 @@ tracelane_gui = executable(
   'canvas-pointer.c',
   'canvas-tooltip.c',
   'canvas.c',
+  'change-bar.c',
   'detail-tree.c',
   'details-page.c',
   'event-table.c',

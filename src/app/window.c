@@ -209,6 +209,7 @@ static void add_parts(TlWindow *window)
 {
     TlSession *session = window->session;
     add_first(window->main_box, tl_message_bar_new(session));
+    add_first(window->main_box, tl_change_bar_new(session));
     gtk_stack_add_named(window->stack, tl_loading_page_new(session), "loading");
     add_first(GTK_BOX(window->recent_box), tl_recent_list_new());
     tl_widget_set_menu_lazily(window->main_menu, "main-menu");

@@ -1,6 +1,7 @@
 #include "base/mapped-file.h"
 
 #include "base/error.h"
+#include "base/fault-guard.h"
 #include "base/sanitizer.h"
 #include "base/spool.h"
 
@@ -13,16 +14,31 @@
 
 #define PIPE_CHUNK ((size_t)1 << 20)
 #define CANCEL_CHECK_MS 50
+#define END_SIZE 512
 
 struct TlMappedFile {
     TlBytes bytes;
     char *name;
+    TlFaultGuard *guard; /* NULL for an empty file */
+    char *path;          /* NULL if it has none */
+    struct stat status;
+    uint32_t ends_hash;
 };
 
 /* Reading there is a fault of ours, though the page is mapped. */
 static size_t rest_of_last_page(TlBytes bytes)
 {
     return -bytes.size % (size_t)sysconf(_SC_PAGESIZE);
+}
+
+/* The first and the last bytes tell a file that was appended to from one that was written anew. */
+static uint32_t hash_ends(TlBytes bytes)
+{
+    size_t size = MIN(bytes.size, END_SIZE);
+    uint32_t hash = 0;
+    for (size_t i = 0; i < size; i++)
+        hash = (hash * 31 + bytes.data[i]) * 31 + bytes.data[bytes.size - size + i];
+    return hash;
 }
 
 static TlMappedFile *fail(const char *name, GError **error)
@@ -35,7 +51,7 @@ static TlMappedFile *fail(const char *name, GError **error)
     return NULL;
 }
 
-TlMappedFile *tl_mapped_file_from_descriptor(int descriptor, const char *name, GError **error)
+static TlMappedFile *map(int descriptor, const char *name, const char *path, int protection, GError **error)
 {
     struct stat status;
     if (fstat(descriptor, &status) != 0)
@@ -46,19 +62,26 @@ TlMappedFile *tl_mapped_file_from_descriptor(int descriptor, const char *name, G
     }
 
     TlBytes bytes = {(const uint8_t *)"", (size_t)status.st_size};
+    TlFaultGuard *guard = NULL;
     if (bytes.size > 0) {
-        void *mapped = mmap(NULL, bytes.size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+        void *mapped = mmap(NULL, bytes.size, protection, MAP_PRIVATE, descriptor, 0);
         if (mapped == MAP_FAILED)
             return fail(name, error);
         bytes.data = mapped;
         TL_FORBID_MEMORY(bytes.data + bytes.size, rest_of_last_page(bytes));
+        guard = tl_fault_guard_new(mapped, bytes.size, protection);
     }
     TlMappedFile *file = g_atomic_rc_box_new(TlMappedFile);
-    *file = (TlMappedFile){bytes, g_strdup(name)};
+    *file = (TlMappedFile){bytes, g_strdup(name), guard, g_strdup(path), status, hash_ends(bytes)};
     return file;
 }
 
-TlMappedFile *tl_mapped_file_open(const char *path, GError **error)
+TlMappedFile *tl_mapped_file_from_descriptor(int descriptor, const char *name, GError **error)
+{
+    return map(descriptor, name, NULL, PROT_READ, error);
+}
+
+static TlMappedFile *open_and_map(const char *path, int protection, GError **error)
 {
     /* Merely opening a device can have effects, so look first. */
     struct stat status;
@@ -69,9 +92,19 @@ TlMappedFile *tl_mapped_file_open(const char *path, GError **error)
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     if (descriptor < 0)
         return fail(path, error);
-    TlMappedFile *file = tl_mapped_file_from_descriptor(descriptor, path, error);
+    TlMappedFile *file = map(descriptor, path, path, protection, error);
     close(descriptor);
     return file;
+}
+
+TlMappedFile *tl_mapped_file_open(const char *path, GError **error)
+{
+    return open_and_map(path, PROT_READ, error);
+}
+
+TlMappedFile *tl_mapped_file_open_writable_copy(const char *path, GError **error)
+{
+    return open_and_map(path, PROT_READ | PROT_WRITE, error);
 }
 
 static TlMappedFile *read_to_end(int descriptor, const char *name, TlProgress *progress, GError **error)
@@ -108,7 +141,7 @@ static TlMappedFile *open_standard_input(TlProgress *progress, GError **error)
     }
     struct stat status;
     if (fstat(STDIN_FILENO, &status) == 0 && S_ISREG(status.st_mode) && lseek(STDIN_FILENO, 0, SEEK_CUR) == 0)
-        return tl_mapped_file_from_descriptor(STDIN_FILENO, name, error);
+        return map(STDIN_FILENO, name, "/dev/stdin", PROT_READ, error);
     return read_to_end(STDIN_FILENO, name, progress, error);
 }
 
@@ -137,8 +170,11 @@ static void clear_file(void *data)
 {
     TlMappedFile *file = data;
     TL_ALLOW_MEMORY(file->bytes.data + file->bytes.size, rest_of_last_page(file->bytes));
-    if (file->bytes.size > 0)
+    if (file->guard) {
+        tl_fault_guard_free(file->guard);
         munmap((void *)file->bytes.data, file->bytes.size);
+    }
+    g_free(file->path);
     g_free(file->name);
 }
 
@@ -155,6 +191,43 @@ TlBytes tl_mapped_file_bytes(const TlMappedFile *file)
 const char *tl_mapped_file_name(const TlMappedFile *file)
 {
     return file->name;
+}
+
+static TlFileChange change_on_disk(const TlMappedFile *file)
+{
+    const struct stat *then = &file->status;
+    struct stat now;
+    if (!file->path || stat(file->path, &now) != 0)
+        return TL_FILE_UNCHANGED;
+    if (now.st_dev != then->st_dev || now.st_ino != then->st_ino)
+        return TL_FILE_REPLACED;
+    if (now.st_size < then->st_size || hash_ends(file->bytes) != file->ends_hash)
+        return TL_FILE_OVERWRITTEN;
+    if (now.st_size > then->st_size)
+        return TL_FILE_GROWN;
+    bool was_written =
+        now.st_mtim.tv_sec != then->st_mtim.tv_sec || now.st_mtim.tv_nsec != then->st_mtim.tv_nsec;
+    return was_written ? TL_FILE_OVERWRITTEN : TL_FILE_UNCHANGED;
+}
+
+TlFileChange tl_mapped_file_change(const TlMappedFile *file)
+{
+    TlFileChange change = change_on_disk(file);
+    if (!file->guard || !tl_fault_guard_has_tripped(file->guard))
+        return change;
+    return change == TL_FILE_UNCHANGED ? TL_FILE_UNREADABLE : TL_FILE_OVERWRITTEN;
+}
+
+bool tl_mapped_file_check(const TlMappedFile *file, GError **error)
+{
+    TlFileChange change = tl_mapped_file_change(file);
+    if (change == TL_FILE_OVERWRITTEN)
+        g_set_error(error, TL_ERROR, TL_ERROR_IO,
+                    "%s changed while it was being read. Try again when nothing writes to it.", file->name);
+    else if (change == TL_FILE_UNREADABLE)
+        g_set_error(error, TL_ERROR, TL_ERROR_IO,
+                    "%s can no longer be read: it was cut short, or its disk is gone.", file->name);
+    return change < TL_FILE_OVERWRITTEN;
 }
 
 void tl_mapped_file_will_read(const TlMappedFile *file, uint64_t offset, uint64_t size)

@@ -3,7 +3,8 @@
 #include "base/progress.h"
 #include "base/reader.h"
 
-/* A whole file, mapped read-only. It keeps no descriptor open. */
+/* A whole file, mapped read-only. It keeps no descriptor open. If the file is written or cut short, its bytes
+ * change or become zeros at any moment, so a reader checks what it uses and uses what it checked. */
 typedef struct TlMappedFile TlMappedFile;
 
 /* For paths found in a trace or its folder: anything but a regular file is refused without blocking. */
@@ -11,6 +12,9 @@ TlMappedFile *tl_mapped_file_open(const char *path, GError **error);
 
 /* For paths that the user gave: "-" and pipes are read to their end, through a spool. */
 TlMappedFile *tl_mapped_file_open_input(const char *path, TlProgress *progress, GError **error);
+
+/* For libraries that write where they read. The changes stay in memory. */
+TlMappedFile *tl_mapped_file_open_writable_copy(const char *path, GError **error);
 
 /* `name` is for messages. The descriptor stays the caller's. */
 TlMappedFile *tl_mapped_file_from_descriptor(int descriptor, const char *name, GError **error);
@@ -20,6 +24,21 @@ void tl_mapped_file_unref(TlMappedFile *file);
 
 TlBytes tl_mapped_file_bytes(const TlMappedFile *file);
 const char *tl_mapped_file_name(const TlMappedFile *file);
+
+/* What has happened to a file since it was mapped, from the mildest to the gravest. */
+typedef enum {
+    TL_FILE_UNCHANGED,
+    TL_FILE_GROWN,       /* the mapped bytes are still good */
+    TL_FILE_REPLACED,    /* so they are here, but the path leads to another file */
+    TL_FILE_OVERWRITTEN, /* or cut short */
+    TL_FILE_UNREADABLE,  /* pages are lost for another reason: the disk, or the network */
+} TlFileChange;
+
+/* Asks the file system, so it may block. */
+TlFileChange tl_mapped_file_change(const TlMappedFile *file);
+
+/* False, with a sentence about it, if what was read from the mapping may be wrong. */
+bool tl_mapped_file_check(const TlMappedFile *file, GError **error);
 
 /* Maps the pages of a range that is about to be read whole, which is cheaper than faulting them in. */
 void tl_mapped_file_will_read(const TlMappedFile *file, uint64_t offset, uint64_t size);

@@ -13,6 +13,7 @@ core_sources += files(
   'atomic-file.c',
   'disk.c',
   'error.c',
+  'fault-guard.c',
   'inflate.c',
   'json-depth.c',
   'mapped-file.c',

@@ -121,6 +121,18 @@ static bool print_diagnostics(const TlTrace *trace)
     return tl_report_has_damage(report);
 }
 
+typedef struct {
+    const TlTimeline *timeline;
+    TlSink sink;
+} CheckedOutput;
+
+/* Nothing is printed that was read from a file after it changed. */
+static bool write_checked(void *target, const void *data, size_t size, GError **error)
+{
+    const CheckedOutput *output = target;
+    return tl_timeline_check(output->timeline, error) && tl_sink_write(output->sink, data, size, error);
+}
+
 static Status run_command(const TlCommand *command, const TlOptions *options, TlSink standard_output)
 {
     g_autoptr(GError) error = NULL;
@@ -137,7 +149,8 @@ static Status run_command(const TlCommand *command, const TlOptions *options, Tl
     signal(SIGXFSZ, SIG_IGN);
     /* A larger pipe takes a batch of records at once. On anything else this fails, harmlessly. */
     fcntl(STDOUT_FILENO, F_SETPIPE_SZ, PIPE_BYTES);
-    if (!command->run(options, opened, standard_output, &error) &&
+    CheckedOutput output = {opened->timeline, standard_output};
+    if (!command->run(options, opened, (TlSink){write_checked, &output}, &error) &&
         !g_error_matches(error, TL_ERROR, TL_ERROR_CANCELLED))
         return fail(error);
 

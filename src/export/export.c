@@ -97,7 +97,7 @@ bool tl_export_to_file(const TlExport *export, const TlExportFormat *format, con
         return false;
     Meter meter = {tl_atomic_file_sink(file), 0};
     if (!format->write(export, (TlSink){write_and_count, &meter}, progress, error) ||
-        !tl_progress_check(progress, error))
+        !tl_progress_check(progress, error) || !tl_timeline_check(export->scope.timeline, error))
         return false;
     *size = meter.size;
     tl_progress_begin(progress, "Saving to disk", 0);

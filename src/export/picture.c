@@ -123,6 +123,8 @@ bool tl_picture_write(const TlPicture *picture, const char *path, GError **error
                     cairo_status_to_string(status));
         return false;
     }
+    if (!tl_timeline_check(picture->content->whole, error))
+        return false;
     g_autoptr(TlAtomicFile) file = tl_atomic_file_new(path, error);
     return file && tl_sink_write(tl_atomic_file_sink(file), bytes->str, bytes->len, error) &&
            tl_atomic_file_commit(file, error);

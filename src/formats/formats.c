@@ -1,6 +1,7 @@
 #include "formats/formats.h"
 
 #include "base/error.h"
+#include "base/inflate.h"
 #include "formats/compressed.h"
 #include "formats/cpel/cpel.h"
 #include "formats/ctf/ctf.h"
@@ -33,19 +34,33 @@ static void refuse(const TlInput *input, GError **error)
                     tl_mapped_file_name(input->file));
 }
 
+/* A pipe can be read only once, and a compressed file only whole. */
+static bool check_preview(const char *path, GError **error)
+{
+    g_autoptr(TlMappedFile) file = tl_mapped_file_open(path, NULL);
+    if (!g_str_equal(path, "-") && (file ? tl_codec_of(tl_mapped_file_bytes(file)) == TL_CODEC_NONE
+                                         : g_file_test(path, G_FILE_TEST_IS_DIR)))
+        return true;
+    g_set_error(error, TL_ERROR, TL_ERROR_LIMIT, "%s cannot be read in part.", path);
+    return false;
+}
+
 TlTrace *tl_trace_open(const char *path, const TlLoadOptions *options, TlProgress *progress, GError **error)
 {
+    if (options && options->preview_share > 0 && !check_preview(path, error))
+        return NULL;
+    g_autoptr(TlMappedFile) stored = NULL;
     g_autoptr(TlMappedFile) file = NULL;
     g_autoptr(TlReport) unpacking = tl_report_new();
     if (g_str_equal(path, "-") || !g_file_test(path, G_FILE_TEST_IS_DIR)) {
-        g_autoptr(TlMappedFile) stored = tl_mapped_file_open_input(path, progress, error);
+        stored = tl_mapped_file_open_input(path, progress, error);
         file = stored ? tl_decompress_file(stored, unpacking, progress, error) : NULL;
         if (!file)
             return NULL;
     }
 
     const TlLoadOptions defaults = {0};
-    const TlInput input = {path, file, options ? options : &defaults, unpacking};
+    const TlInput input = {path, file, options ? options : &defaults, unpacking, stored};
     for (const TlFormat *const *format = formats; *format; format++) {
         if ((*format)->recognise(&input))
             return tl_load_trace(*format, &input, progress, error);

@@ -18,6 +18,19 @@ void tl_load_set_source(TlLoad *load, const char *format_name, const TlSourceCla
     load->trace->source = source;
 }
 
+void tl_load_watch_file(TlLoad *load, TlMappedFile *file)
+{
+    g_mutex_lock(&load->lock);
+    g_ptr_array_add(load->trace->files, tl_mapped_file_ref(file));
+    g_mutex_unlock(&load->lock);
+}
+
+uint64_t tl_load_limit(const TlLoad *load, uint64_t total)
+{
+    double share = load->trace->public.share;
+    return share < 1 ? (uint64_t)((double)total * share) : total;
+}
+
 TlProgress *tl_load_progress(TlLoad *load)
 {
     return load->progress;
@@ -170,6 +183,9 @@ static bool finish(TlLoad *load, GError **error)
     if (!trace->timed)
         renumber_losses(inside);
     sum_up_tracks(trace);
+    /* Where a preview stops, a loader finds a record cut off, which is no fault of the file. */
+    if (trace->share < 1)
+        tl_report_clear_diagnostics(inside->report);
     tl_report_finish(inside->report);
     return true;
 }
@@ -184,9 +200,20 @@ TlTrace *tl_load_trace(const TlFormat *format, const TlInput *input, TlProgress 
     g_mutex_init(&load.lock);
     for (size_t kind = 0; kind < G_N_ELEMENTS(load.type_numbers); kind++)
         load.type_numbers[kind] = g_hash_table_new(g_str_hash, g_str_equal);
+    if (input->options && input->options->preview_share > 0)
+        trace->share = input->options->preview_share;
+    if (input->stored)
+        tl_load_watch_file(&load, input->stored);
 
     bool loaded =
         format->load(&load, input, error) && tl_progress_check(progress, error) && finish(&load, error);
+    /* A file that changed explains whatever else went wrong. */
+    GError *change = NULL;
+    if (!tl_trace_check(trace, &change)) {
+        g_clear_error(error);
+        g_propagate_error(error, change);
+        loaded = false;
+    }
 
     for (size_t kind = 0; kind < G_N_ELEMENTS(load.type_numbers); kind++)
         g_hash_table_unref(load.type_numbers[kind]);

@@ -12,6 +12,7 @@ typedef struct {
     const char *pointdefs;
     double ticks_per_us; /* 0 if not given */
     bool no_cache;
+    double preview_share; /* above 0, only about so much of the input is read, and nothing is cached */
 } TlLoadOptions;
 
 /* Valid during recognise() and load() only: a loader takes a reference to `file` and copies the rest. */
@@ -20,6 +21,7 @@ typedef struct {
     TlMappedFile *file; /* NULL for a folder */
     const TlLoadOptions *options;
     const TlReport *unpacking; /* what decompressing the file found, or NULL */
+    TlMappedFile *stored;      /* what `file` was decompressed from, or else the same */
 } TlInput;
 
 /* A trace in the making. All its functions may be called from any worker. */
@@ -53,6 +55,12 @@ typedef struct {
 /* The trace owns `source` from here on, even if loading fails. `format_name` is a literal: "CPEL". */
 void tl_load_set_source(TlLoad *load, const char *format_name, const TlSourceClass *source_class,
                         void *source);
+
+/* Names a file that events are decoded from, besides the input's own, so that a change to it is noticed. */
+void tl_load_watch_file(TlLoad *load, TlMappedFile *file);
+
+/* How many of `total` events or bytes to read, from the start: all, unless the load is a preview. */
+uint64_t tl_load_limit(const TlLoad *load, uint64_t total);
 
 TlProgress *tl_load_progress(TlLoad *load);
 TlReport *tl_load_report(TlLoad *load);

@@ -93,6 +93,12 @@ void tl_report_add_all(TlReport *report, const TlReport *other)
     g_mutex_unlock(&report->lock);
 }
 
+void tl_report_clear_diagnostics(TlReport *report)
+{
+    g_array_set_size(report->diagnostics, 0);
+    memset(report->counts, 0, sizeof report->counts);
+}
+
 static int compare_diagnostics(const void *left_data, const void *right_data)
 {
     const TlDiagnostic *left = left_data;

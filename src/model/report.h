@@ -42,6 +42,8 @@ void tl_report_diagnostic(TlReport *report, TlSeverity severity, const char *fil
 
 void tl_report_add_all(TlReport *report, const TlReport *other);
 
+void tl_report_clear_diagnostics(TlReport *report);
+
 /* Puts diagnostics in order, the gravest first, and sums up those that were only counted. */
 void tl_report_finish(TlReport *report);
 

@@ -72,6 +72,15 @@ size_t tl_timeline_n_tracks(const TlTimeline *timeline)
     return n_tracks;
 }
 
+bool tl_timeline_check(const TlTimeline *timeline, GError **error)
+{
+    for (size_t i = 0; i < timeline->n_layers; i++) {
+        if (!tl_trace_check(timeline->layers[i].trace, error))
+            return false;
+    }
+    return true;
+}
+
 int64_t tl_layer_own_time(const TlLayer *layer, size_t track, int64_t time)
 {
     return time == INT64_MIN || time == INT64_MAX ? time

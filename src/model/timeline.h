@@ -41,6 +41,9 @@ void tl_timeline_unref(TlTimeline *timeline);
 /* Of all layers together. */
 size_t tl_timeline_n_tracks(const TlTimeline *timeline);
 
+/* tl_trace_check() for each layer. */
+bool tl_timeline_check(const TlTimeline *timeline, GError **error);
+
 /* A time of the timeline on a track's own clock. INT64_MIN and INT64_MAX, the open ends, stay. */
 int64_t tl_layer_own_time(const TlLayer *layer, size_t track, int64_t time);
 

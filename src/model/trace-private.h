@@ -11,6 +11,7 @@ typedef struct {
     TlThreads *threads;
     GArray *types;
     GArray *losses;
+    GPtrArray *files; /* TlMappedFile */
     TlArena texts;
 } TlTracePrivate;
 

@@ -7,6 +7,8 @@ TlTracePrivate *tl_trace_new(const char *path)
     trace->threads = tl_threads_new();
     trace->types = g_array_new(FALSE, FALSE, sizeof(TlEventType));
     trace->losses = g_array_new(FALSE, FALSE, sizeof(TlLoss));
+    trace->files = g_ptr_array_new_with_free_func((GDestroyNotify)tl_mapped_file_unref);
+    trace->public.share = 1;
     trace->public.path = tl_arena_strdup(&trace->texts, path);
     trace->public.threads = trace->threads;
     trace->public.timed = true;
@@ -28,6 +30,7 @@ static void clear_trace(void *data)
     tl_threads_free(trace->threads);
     g_array_unref(trace->types);
     g_array_unref(trace->losses);
+    g_ptr_array_unref(trace->files);
     tl_arena_clear(&trace->texts);
 }
 
@@ -39,6 +42,30 @@ void tl_trace_unref(TlTrace *trace)
 bool tl_trace_is_damaged(const TlTrace *trace)
 {
     return tl_report_has_damage(tl_trace_private(trace)->report);
+}
+
+TlFileChange tl_trace_change(const TlTrace *trace, const char **name)
+{
+    const GPtrArray *files = tl_trace_private(trace)->files;
+    TlFileChange gravest = TL_FILE_UNCHANGED;
+    for (guint i = 0; i < files->len; i++) {
+        TlFileChange change = tl_mapped_file_change(files->pdata[i]);
+        if (change > gravest) {
+            gravest = change;
+            *name = tl_mapped_file_name(files->pdata[i]);
+        }
+    }
+    return gravest;
+}
+
+bool tl_trace_check(const TlTrace *trace, GError **error)
+{
+    const GPtrArray *files = tl_trace_private(trace)->files;
+    for (guint i = 0; i < files->len; i++) {
+        if (!tl_mapped_file_check(files->pdata[i], error))
+            return false;
+    }
+    return true;
 }
 
 TlReport *tl_trace_report(const TlTrace *trace)

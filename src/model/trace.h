@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/mapped-file.h"
 #include "model/grouping.h"
 #include "model/report.h"
 
@@ -19,6 +20,7 @@ typedef struct TlTrace {
     uint64_t n_events;  /* records of kind TL_KIND_EVENT */
     int64_t begin, end; /* the first and the last record; both 0 without any */
     bool timed;         /* otherwise a time is the record's ordinal */
+    double share;       /* of the input that was read: below 1 only in a preview */
     bool has_threads;
     bool has_cpus;
     bool has_wall_clock;
@@ -35,6 +37,12 @@ TlTrace *tl_trace_ref(TlTrace *trace);
 void tl_trace_unref(TlTrace *trace);
 
 bool tl_trace_is_damaged(const TlTrace *trace);
+
+/* The gravest change to any of its files, and that file's name. Both functions ask the file system. */
+TlFileChange tl_trace_change(const TlTrace *trace, const char **name);
+
+/* False if what was read from its files, up to now, may be wrong. */
+bool tl_trace_check(const TlTrace *trace, GError **error);
 
 /* A new report: that of the load, and what decoding has found out since. */
 TlReport *tl_trace_report(const TlTrace *trace);

@@ -164,6 +164,9 @@ static bool recall_answer(TlBinary *binary, AnswerKind kind, uint64_t address, v
 
 static void *read_answer(TlBinary *binary, AnswerKind kind, uint64_t address)
 {
+    if (!tl_elf_file_is_intact(binary->file) ||
+        (binary->debug_file && !tl_elf_file_is_intact(binary->debug_file)))
+        return NULL;
     if (!binary->debug_info)
         binary->debug_info = tl_debug_info_new(binary->search, binary->file, get_debug_file(binary));
     void *answer = kind == ANSWER_LINE ? (void *)tl_debug_info_line(binary->debug_info, address)

@@ -65,15 +65,30 @@ static bool is_ordinary(const struct stat *status)
     return S_ISREG(status->st_mode) && status->st_size > 0;
 }
 
-static Elf *begin_elf(int descriptor, const char *path)
+static TlElfFile *open_compressed(const char *path)
 {
-    bool is_compressed = g_str_has_suffix(path, ".ko.xz") || g_str_has_suffix(path, ".ko.zst") ||
-                         g_str_has_suffix(path, ".ko.gz");
-    Elf *elf =
-        is_compressed ? dwelf_elf_begin(descriptor) : elf_begin(descriptor, ELF_C_READ_MMAP_PRIVATE, NULL);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (descriptor < 0)
+        return NULL;
+    struct stat status;
+    Elf *elf = fstat(descriptor, &status) == 0 && is_ordinary(&status) ? dwelf_elf_begin(descriptor) : NULL;
     if (elf && elf_kind(elf) == ELF_K_ELF)
         elf_cntl(elf, ELF_C_FDREAD);
-    return elf;
+    close(descriptor);
+    return file_new(elf, path);
+}
+
+/* The mapping is ours and not libelf's, so that it is guarded when the program is rebuilt. */
+static TlElfFile *open_plain(const char *path)
+{
+    g_autoptr(TlMappedFile) mapping = tl_mapped_file_open_writable_copy(path, NULL);
+    if (!mapping)
+        return NULL;
+    TlBytes bytes = tl_mapped_file_bytes(mapping);
+    TlElfFile *file = file_new(elf_memory((char *)bytes.data, bytes.size), path);
+    if (file)
+        file->mapping = g_steal_pointer(&mapping);
+    return file;
 }
 
 TlElfFile *tl_elf_file_open(const char *path)
@@ -81,12 +96,9 @@ TlElfFile *tl_elf_file_open(const char *path)
     struct stat status;
     if (stat(path, &status) != 0 || !is_ordinary(&status))
         return NULL;
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    if (descriptor < 0)
-        return NULL;
-    Elf *elf = fstat(descriptor, &status) == 0 && is_ordinary(&status) ? begin_elf(descriptor, path) : NULL;
-    close(descriptor);
-    return file_new(elf, path);
+    bool is_compressed = g_str_has_suffix(path, ".ko.xz") || g_str_has_suffix(path, ".ko.zst") ||
+                         g_str_has_suffix(path, ".ko.gz");
+    return is_compressed ? open_compressed(path) : open_plain(path);
 }
 
 TlElfFile *tl_elf_file_open_own_vdso(void)
@@ -108,9 +120,15 @@ void tl_elf_file_free(TlElfFile *file)
 {
     elf_end(file->elf);
     g_array_unref(file->segments);
+    g_clear_pointer(&file->mapping, tl_mapped_file_unref);
     g_free(file->image);
     g_free(file->path);
     g_free(file);
+}
+
+bool tl_elf_file_is_intact(const TlElfFile *file)
+{
+    return !file->mapping || tl_mapped_file_check(file->mapping, NULL);
 }
 
 Elf_Scn *tl_elf_file_section(const TlElfFile *file, GElf_Word type, GElf_Shdr *header)

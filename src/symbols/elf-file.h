@@ -1,6 +1,7 @@
 /* An ELF file of any class and byte order. It keeps no descriptor open. */
 #pragma once
 
+#include "base/mapped-file.h"
 #include "symbols/facts.h"
 
 #include <gelf.h>
@@ -11,9 +12,10 @@ typedef struct {
     char *path;
     GElf_Ehdr header;
     TlBuildId build_id;
-    GArray *segments; /* GElf_Phdr of type PT_LOAD */
-    bool has_code;    /* false in a separate debug file */
-    void *image;      /* the bytes, if they are from no file */
+    GArray *segments;      /* GElf_Phdr of type PT_LOAD */
+    bool has_code;         /* false in a separate debug file */
+    TlMappedFile *mapping; /* the bytes, if they are a plain file's */
+    void *image;           /* the bytes, if they are from no file */
 } TlElfFile;
 
 /* NULL unless it is a regular file with a program, a library or a kernel module, which may be compressed. */
@@ -23,6 +25,9 @@ TlElfFile *tl_elf_file_open(const char *path);
 TlElfFile *tl_elf_file_open_own_vdso(void);
 
 void tl_elf_file_free(TlElfFile *file);
+
+/* False once it was written or cut short. libdw trusts what it has checked before, so ask it no more. */
+bool tl_elf_file_is_intact(const TlElfFile *file);
 
 /* The first section of this type, or NULL. */
 Elf_Scn *tl_elf_file_section(const TlElfFile *file, GElf_Word type, GElf_Shdr *header);

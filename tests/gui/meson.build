@@ -1,4 +1,4 @@
-foreach name : ['analysis', 'finding', 'lanes', 'timeline']
+foreach name : ['analysis', 'finding', 'lanes', 'loading', 'timeline']
   test(
     'gui-' + name,
     python,

@@ -3,6 +3,7 @@
 
 #include "formats/formats.h"
 #include "model/decoder.h"
+#include "model/timeline.h"
 
 /* A temporary folder that goes, with all in it, at the end of its variable's scope:
  *     g_autoptr(TlScratch) scratch = tl_scratch_new(); */

@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
     TlLoad *load;
     const TlCpelLog *log;
-    uint64_t job_events;
+    uint64_t n_events, job_events;
     Worker *workers[TL_MAX_WORKERS];
     TlTally late_events;
     GHashTable *label_tables; /* by "ID:LABEL"; NULL unless a track's label depends on the section */
@@ -164,7 +164,7 @@ static void run_job(size_t job, unsigned worker, void *data)
     if (tl_progress_is_cancelled(progress))
         return;
     TlIndexWriter *writer = tl_index_builder_begin_job(tl_load_builder(indexer->load), worker);
-    const uint64_t end = MIN((job + 1) * indexer->job_events, indexer->log->n_events);
+    const uint64_t end = MIN((job + 1) * indexer->job_events, indexer->n_events);
     for (Range range = {.begin = job * indexer->job_events}; range.begin < end; range.begin = range.end) {
         range.section = tl_cpel_log_section_of(indexer->log, range.begin);
         range.end = MIN(end, range.section->first + range.section->count);
@@ -188,21 +188,23 @@ static bool labels_vary_by_section(const TlCpelLog *log)
 
 bool tl_cpel_index(TlLoad *load, const TlCpelLog *log, GError **error)
 {
-    if (log->n_events == 0)
+    const uint64_t n_events = tl_load_limit(load, log->n_events);
+    if (n_events == 0)
         return true;
-    const uint64_t share = log->n_events / tl_parallel_workers() / JOBS_PER_WORKER + 1;
+    const uint64_t share = n_events / tl_parallel_workers() / JOBS_PER_WORKER + 1;
     g_autoptr(GHashTable) label_tables =
         labels_vary_by_section(log) ? g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) : NULL;
     Indexer indexer = {
         .load = load,
         .log = log,
+        .n_events = n_events,
         .job_events = CLAMP(share, MIN_JOB_EVENTS, MAX_JOB_EVENTS),
         .label_tables = label_tables,
     };
     g_mutex_init(&indexer.label_lock);
 
-    tl_progress_begin(tl_load_progress(load), "Reading events", log->n_events);
-    tl_parallel_for((log->n_events + indexer.job_events - 1) / indexer.job_events, run_job, &indexer);
+    tl_progress_begin(tl_load_progress(load), "Reading events", n_events);
+    tl_parallel_for((n_events + indexer.job_events - 1) / indexer.job_events, run_job, &indexer);
 
     for (size_t i = 0; i < TL_MAX_WORKERS; i++)
         g_clear_pointer(&indexer.workers[i], worker_free);

@@ -112,8 +112,10 @@ static void scan_file(size_t number, G_GNUC_UNUSED unsigned worker, void *data)
 {
     Loading *loading = data;
     TlProgress *progress = tl_load_progress(loading->load);
-    tl_ctf_file_scan(&g_array_index(loading->source->files, TlCtfFile, number), tl_load_report(loading->load),
-                     progress);
+    TlCtfFile *file = &g_array_index(loading->source->files, TlCtfFile, number);
+    tl_ctf_file_scan(file, tl_load_report(loading->load), progress);
+    if (file->mapping)
+        tl_load_watch_file(loading->load, file->mapping);
     tl_progress_advance(progress, 1);
 }
 

@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "formats/ctf/job.h"
 #include "formats/ctf/losses.h"
+#include "formats/ctf/preview.h"
 
 #include <inttypes.h>
 
@@ -60,6 +61,16 @@ static void find_leaders(Course *courses, unsigned count)
         courses[i].leader = leader;
         if (leader && !leader->switches)
             leader->switches = g_array_new(false, false, sizeof(TlCtfSwitch));
+    }
+}
+
+static void shorten_courses(const Course *courses, unsigned count, const TlLoad *load)
+{
+    for (unsigned i = 0; i < count; i++)
+        tl_ctf_preview_shorten(courses[i].stream, load);
+    for (unsigned i = 0; i < count; i++) {
+        if (courses[i].leader)
+            tl_ctf_preview_end_before(courses[i].stream, courses[i].leader->stream);
     }
 }
 
@@ -208,7 +219,6 @@ bool tl_ctf_index(TlCtfSource *source, TlLoad *load, GError **error)
         if (packet->cpu != TL_UNKNOWN)
             tl_load_set_has_cpus(load);
     }
-    tl_progress_begin(tl_load_progress(load), "Reading events", total);
 
     unsigned count = source->streams->len;
     g_autofree Course *courses = g_new0(Course, count);
@@ -217,6 +227,10 @@ bool tl_ctf_index(TlCtfSource *source, TlLoad *load, GError **error)
         courses[i].has_switches = stream_has_switches(courses[i].stream);
     }
     find_leaders(courses, count);
+    if (tl_load_limit(load, total) < total)
+        shorten_courses(courses, count, load);
+    total = tl_load_limit(load, total);
+    tl_progress_begin(tl_load_progress(load), "Reading events", total);
     for (unsigned i = 0; i < count; i++)
         add_jobs(&schedule, &courses[i], CLAMP(total / JOBS_WANTED, MIN_JOB_BYTES, MAX_JOB_BYTES));
     index_courses(&schedule, courses, count);

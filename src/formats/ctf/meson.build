@@ -18,6 +18,7 @@ core_sources += files(
   'metadata.c',
   'packet.c',
   'plan.c',
+  'preview.c',
   'properties.c',
   'roles.c',
   'routine.c',

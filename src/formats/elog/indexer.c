@@ -31,6 +31,7 @@ typedef struct {
     TlLoad *load;
     const TlElog *log;
     const Shape *shapes; /* for every index that an event can have */
+    uint32_t n_events;   /* to read */
     GMutex walk_lock;
     Position walked;
     TlTally invalid_times, huge_times, unknown_tracks;
@@ -94,7 +95,7 @@ static Position walk(const Indexer *indexer, Position position)
 {
     const TlElog *log = indexer->log;
     const TlBytes bytes = log->bytes;
-    const uint32_t n_events = log->n_events;
+    const uint32_t n_events = indexer->n_events;
     for (const uint64_t end = position.offset + JOB_BYTES;
          position.offset < end && position.n_events < n_events;) {
         __builtin_prefetch(bytes.data + position.offset + PREFETCH_BYTES);
@@ -213,7 +214,8 @@ bool tl_elog_index(TlLoad *load, const TlElog *log, GError **error)
 {
     g_autofree Shape *shapes = add_types(load, log);
     Indexer indexer = {.load = load, .log = log, .shapes = shapes, .walked = {.offset = log->events_offset}};
-    const size_t size = log->bytes.size - log->events_offset;
+    indexer.n_events = (uint32_t)tl_load_limit(load, log->n_events);
+    const size_t size = tl_load_limit(load, log->bytes.size - log->events_offset);
 
     tl_progress_begin(tl_load_progress(load), "Reading events", size);
     g_mutex_init(&indexer.walk_lock);

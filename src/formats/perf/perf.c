@@ -71,8 +71,13 @@ static bool open_parts(TlPerfRecording *recording, const TlInput *input, TlLoad 
             "This is one file of a recording that is a folder; open the folder to see all of it.");
 
     uint64_t total = 0;
-    for (size_t i = 0; i < recording->parts->len; i++)
-        total += tl_perf_recording_part(recording, i)->end - tl_perf_recording_part(recording, i)->begin;
+    for (size_t i = 0; i < recording->parts->len; i++) {
+        TlPerfPart *part = &g_array_index(recording->parts, TlPerfPart, i);
+        if (!input->file)
+            tl_load_watch_file(load, part->file);
+        part->end = part->begin + tl_load_limit(load, part->end - part->begin);
+        total += part->end - part->begin;
+    }
     tl_progress_begin(tl_load_progress(load), "Reading events", total);
     return true;
 }

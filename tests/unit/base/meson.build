@@ -1,1 +1,1 @@
-unit_tests += {'base': ['atomic-file', 'digits', 'units']}
+unit_tests += {'base': ['atomic-file', 'digits', 'mapped-file', 'units']}

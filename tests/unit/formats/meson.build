@@ -1,1 +1,1 @@
-unit_tests += {'formats': ['cpel', 'ctf', 'elog', 'gist', 'roles', 'vpp-traces']}
+unit_tests += {'formats': ['changing', 'cpel', 'ctf', 'elog', 'gist', 'preview', 'roles', 'vpp-traces']}

@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #define LIBRARY SAMPLE_FOLDER "/libsample.so"
 #define STRIPPED SAMPLE_FOLDER "/libsample.stripped"
@@ -78,6 +79,23 @@ static void assert_call_is_found(World *world, const Sample *sample)
     ck_assert(g_str_has_suffix(frame.file, "/tests/unit/symbols/sample.c"));
     ck_assert_uint_eq(frame.line, sample->line_of_call);
 }
+
+START_TEST(a_library_that_is_cut_short_keeps_its_names)
+{
+    g_autofree Sample *sample = take_sample(false);
+    g_autoptr(World) world = world_of_this_process(LIBRARY);
+    const char *path = tl_scratch_path(world->scratch, "root/opt/none/libsample.so");
+    g_autoptr(TlElfFile) file = tl_elf_file_open(path);
+    uint32_t checksum = tl_elf_file_crc(file);
+    ck_assert_pstr_eq(find_caller(world, sample->return_address, 0).symbol, "call_inner");
+    ck_assert_int_eq(truncate(path, 0), 0);
+
+    ck_assert_uint_ne(tl_elf_file_crc(file), checksum);
+    TlFrame frame = find_caller(world, sample->return_address, TL_DECODE_LINES);
+    ck_assert_pstr_eq(frame.symbol, "call_inner");
+    ck_assert_ptr_null(frame.file);
+}
+END_TEST
 
 START_TEST(lines_are_read_only_on_request)
 {
@@ -206,5 +224,5 @@ END_TEST
 #endif
 
 TL_TEST_MAIN("programs", lines_are_read_only_on_request, a_stripped_file_names_what_it_exports,
-             a_debug_link_is_followed, a_debug_file_alone_is_enough,
-             without_a_build_id_a_debug_link_needs_its_checksum MACHINE_TESTS)
+             a_library_that_is_cut_short_keeps_its_names, a_debug_link_is_followed,
+             a_debug_file_alone_is_enough, without_a_build_id_a_debug_link_needs_its_checksum MACHINE_TESTS)
