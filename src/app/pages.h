@@ -25,7 +25,7 @@ GtkWidget *tl_info_page_new(TlSession *session);
 char *tl_details_page_text(GtkWidget *widget);
 
 /* Shows the bar and puts the cursor in it. */
-void tl_search_bar_open(GtkWidget *bar);
+void tl_search_bar_open(GtkWidget *widget);
 
 /* The traces opened lately, filled whenever it is shown. */
 GtkWidget *tl_recent_list_new(void);

@@ -45,7 +45,7 @@ static void add_property(TlReport *report, TlProperty given)
     TlProperty property = {keep(report, given.section), keep(report, given.name), keep(report, given.value)};
     guint after = report->properties->len;
     while (after > 0 &&
-           !g_str_equal(g_array_index(report->properties, TlProperty, after - 1).section, property.section))
+           g_strcmp0(g_array_index(report->properties, TlProperty, after - 1).section, property.section) != 0)
         after--;
     g_array_insert_val(report->properties, after > 0 ? after : report->properties->len, property);
 }

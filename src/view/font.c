@@ -41,8 +41,8 @@ static Glyph find_glyph(cairo_scaled_font_t *scaled, const char *character)
 
 static void fill_table(TlFont *font)
 {
-    for (char code = ' '; code <= '~'; code++)
-        font->glyphs[(int)code] = find_glyph(font->scaled, (char[]){code, '\0'});
+    for (int code = ' '; code <= '~'; code++)
+        font->glyphs[code] = find_glyph(font->scaled, (char[]){(char)code, '\0'});
     font->glyphs[ELLIPSIS] = find_glyph(font->scaled, "…");
     font->glyphs[MICRO] = find_glyph(font->scaled, "µ");
     font->glyphs[ARROW] = find_glyph(font->scaled, "→");

@@ -71,7 +71,7 @@ static int64_t cpu_of(const TlScene *scene, const TlLayer *layer, const TlRow *r
 
 void tl_paint_losses(const TlPaint *paint)
 {
-    const TlLayer *marked_layer = NULL;
+    size_t marked_layer = SIZE_MAX;
     int64_t marked_cpu = TL_UNKNOWN;
     g_autofree int *changes = NULL;
     cairo_pattern_t *hatch = NULL;
@@ -79,10 +79,10 @@ void tl_paint_losses(const TlPaint *paint)
         const TlStrip *strip = &paint->strips[i];
         const TlLayer *layer = &paint->scene->content->whole->layers[strip->row->lane.layer];
         int64_t cpu = cpu_of(paint->scene, layer, strip->row);
-        if (layer != marked_layer || cpu != marked_cpu) {
+        if (strip->row->lane.layer != marked_layer || cpu != marked_cpu) {
             g_free(changes);
             changes = mark_losses(paint, layer, cpu);
-            marked_layer = layer;
+            marked_layer = strip->row->lane.layer;
             marked_cpu = cpu;
         }
         if (!changes)

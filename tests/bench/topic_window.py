@@ -35,7 +35,7 @@ def measure(bench: Bench) -> Iterator[Row]:
     medium, large, small = bench.scaled(10_000_000), bench.scaled(100_000_000), 30_000
     starts = [[watch(timer, command)["open_ms"] / 1000 for command in
                (window(medium), [bench.build / "tests/bench/empty-window"])] for _ in range(bench.runs)]
-    ours, empty = map(statistics.median, zip(*starts))
+    ours, empty = (statistics.median(times) for times in zip(*starts))
     yield within(f"Window: complete picture of {events(medium)} events", ours, "an empty window", empty, 3)
 
     slow, quick = (statistics.median(watch(timer, window(count), ZOOM_KEYS)["key_done_ms"]) / 1000

@@ -149,8 +149,8 @@ static void check_index(const Case *test, const TlIndex *index, KeepFunc keep)
             check_density(test, index, track, naive);
         }
     }
-    for (uint16_t type = 0; type < test->trace->n_types; type++)
-        ck_assert_uint_eq(tl_index_type_count(index, type), type_counts[type]);
+    for (size_t type = 0; type < test->trace->n_types; type++)
+        ck_assert_uint_eq(tl_index_type_count(index, (uint16_t)type), type_counts[type]);
 }
 
 START_TEST(index_equals_a_sorted_array)
