@@ -9,7 +9,7 @@
 #include <zstd_errors.h>
 
 #define PIECE_SIZE ((size_t)256 << 10)
-#define MAX_WINDOW_BITS 30
+#define MAX_WINDOW_BITS 27
 #define XZ_STATE_SIZE (1 << 20)
 #define GZIP_WRAPPER 16 /* added to zlib's window bits */
 
@@ -247,7 +247,8 @@ char *tl_inflate_problem(TlCodec codec, TlInflateEnd end)
         return g_strdup_printf("Expected nothing after the %s data, found other bytes.", name);
     case TL_INFLATE_NO_MEMORY:
         return g_strdup_printf(
-            "Expected %s data with a window of up to 1 GiB that fits in memory, found a larger one.", name);
+            "Expected %s data with a window of up to 128 MiB, found a larger one or too little memory.",
+            name);
     default:
         return g_strdup_printf("Expected sound %s data, found it corrupt.", name);
     }

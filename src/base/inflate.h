@@ -25,7 +25,7 @@ typedef enum {
     TL_INFLATE_CORRUPT,   /* what was delivered last may be wrong */
     TL_INFLATE_TRAILING,  /* all streams are whole, but something else follows them */
     TL_INFLATE_TOO_LARGE, /* there is more than the limit */
-    TL_INFLATE_NO_MEMORY, /* the window is over 1 GiB, or cannot be allocated */
+    TL_INFLATE_NO_MEMORY, /* the window is over 128 MiB, or cannot be allocated */
     TL_INFLATE_STOPPED,   /* by the receiver */
 } TlInflateEnd;
 

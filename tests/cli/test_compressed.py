@@ -43,7 +43,8 @@ class CompressedTest(CliTest):
         plain = self.small_trace()
         content = plain.read_bytes()
         for compress in CODECS.values():
-            path = self.write("parts", compress(content[:50]) + compress(b"") + bytes(8) + compress(content[50:]) + bytes(4))
+            parts = [compress(content[:50]), compress(b""), bytes(8), compress(content[50:]), bytes(4)]
+            path = self.write("parts", b"".join(parts))
             self.assertEqual(self.records(path), self.records(plain))
 
     def test_zstd_may_begin_with_a_skippable_frame(self):
@@ -59,7 +60,8 @@ class CompressedTest(CliTest):
                 packed = compress(plain.read_bytes())
                 path = self.write("cut", packed[:len(packed) * 3 // 4])
                 result = self.run_program("dump", "--format=jsonl", path, status=3)
-                self.assertIn(f"cut, byte {path.stat().st_size}: Expected more {codec} data", result.stderr.decode())
+                self.assertIn(f"cut, byte {path.stat().st_size}: Expected more {codec} data",
+                              result.stderr.decode())
                 lines = result.stdout.decode().splitlines()
                 self.assertGreater(len(lines), 15000)
                 self.assertLess(set(lines), whole)
@@ -77,7 +79,7 @@ class CompressedTest(CliTest):
     def test_nothing_readable_is_refused(self):
         for codec, compress in CODECS.items():
             self.assert_refused(["info", self.write("a", compress(b"text" * 9)[:8])], 1, f"more {codec} data")
-            self.assert_refused(["info", self.write("b", compress(b"text" * 9))], 1, "(decompressed) is not a trace")
+            self.assert_refused(["info", self.write("b", compress(b"text" * 9))], 1, "(decompressed) is not")
             self.assert_refused(["info", self.write("c", compress(b""))], 1, "is empty")
 
     def test_an_archive_is_named_as_such(self):

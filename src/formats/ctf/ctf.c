@@ -44,8 +44,9 @@ static void read_metadata(size_t number, G_GNUC_UNUSED unsigned worker, void *da
         return;
     g_autoptr(TlMappedFile) file = tl_mapped_file_open(folder->metadata_path, &outcome->error);
     if (file)
-        outcome->schema = tl_ctf_read_metadata(tl_mapped_file_bytes(file), folder->metadata_path,
-                                               tl_load_report(loading->load), &outcome->error);
+        outcome->schema =
+            tl_ctf_read_metadata(tl_mapped_file_bytes(file), folder->metadata_path, folder->stream_paths,
+                                 tl_load_report(loading->load), &outcome->error);
     tl_progress_advance(tl_load_progress(loading->load), 1);
 }
 

@@ -184,7 +184,7 @@ static TlValue describe(const Decoding *decoding)
     add_text(&details, "clock", stream_class->clock ? stream_class->clock->name : NULL);
     add_text(&details, "stream", packet->stream->label);
     add_text(&details, "file", tl_mapped_file_name(packet->file));
-    tl_value_add(&details, tl_value_uint("offset", packet->offset + position / 8));
+    tl_value_add(&details, tl_value_uint("offset", tl_ctf_packet_offset(packet, position)));
     walker->position = 0;
     walker->budget = DECODING_BUDGET;
     tl_ctf_skip(walker, stream_class->schema->packet_header);
@@ -210,6 +210,9 @@ void tl_ctf_decode(void *source, void *scratch, TlEvent *event, TlDecodeParts pa
     event->name = decoding.event_class->name;
     if (read_scopes(&decoding, parts) && !event->sole_path)
         identify(&decoding);
+    if (G_UNLIKELY(packet->stream_class->has_missing_fields))
+        tl_draft_blank_missing(walker, position_of(packet, event->entry.locator), packet->stream_class,
+                               &decoding.payload);
 
     if (decoding.scratch->resolver && parts & (TL_DECODE_LABEL | TL_DECODE_DETAILS))
         name_addresses(&decoding, decoding.event_class->payload, &decoding.payload, parts);

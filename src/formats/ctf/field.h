@@ -20,6 +20,7 @@ typedef enum {
     TL_CTF_ARRAY,
     TL_CTF_VARIANT,
     TL_CTF_OPTIONAL,
+    TL_CTF_BIT_FIELD, /* an integer that crosses no multiple of `length` bits, as GCC places it */
 } TlCtfKind;
 
 /* In the order of decoding. */
@@ -90,15 +91,16 @@ struct TlCtfField {
     uint8_t kind; /* a TlCtfKind */
     uint8_t size; /* bits of a number */
     uint8_t base;
-    uint8_t unit; /* bytes of a text's code unit; 1 for an integer that is a character */
+    uint8_t unit; /* bytes of a text's code unit; 1 for a character, and for an array shown as text */
     bool big_endian;
     bool native_order; /* linking sets `big_endian` from the trace */
     bool reversed;     /* the bits come in the other order */
     bool is_signed;
     bool is_enum;
-    bool is_address; /* points into code */
-    bool quiet;      /* left out of labels */
-    bool plain;      /* always `bits` long, and nothing in it is kept: it can be stepped over */
+    bool is_address;  /* points into code */
+    bool quiet;       /* left out of labels */
+    bool plain;       /* always `bits` long, and nothing in it is kept: it can be stepped over */
+    bool is_sequence; /* a structure of a length and an array, of which only the array is shown */
     uint16_t roles;
     uint32_t align; /* in bits */
     TlCtfRegister store;
@@ -129,7 +131,7 @@ static inline bool tl_ctf_is_alignment(uint64_t align)
 
 static inline bool tl_ctf_field_is_integer(const TlCtfField *field)
 {
-    return field->kind == TL_CTF_INTEGER || field->kind == TL_CTF_VARINT;
+    return field->kind == TL_CTF_INTEGER || field->kind == TL_CTF_VARINT || field->kind == TL_CTF_BIT_FIELD;
 }
 
 /* The bits of `length` plain elements, `length` being TL_CTF_MAX_VALUES at most. */

@@ -208,10 +208,11 @@ static void report_fault(const Indexer *indexer, uint64_t start)
     bool is_padding = !packet->has_content_size && packet->end - start < 8;
     if (ran_out && (packet->cut || is_padding))
         return;
-    bool ends_file = ran_out && packet->end / 8 == packet->bytes.size;
+    bool ends_file = ran_out && !packet->inflated && packet->end / 8 == packet->bytes.size;
     g_autofree char *text = tl_ctf_fault_text(&indexer->walker);
     tl_report_diagnostic(tl_load_report(indexer->indexing->load), TL_SEVERITY_DAMAGE,
-                         tl_mapped_file_name(packet->file), (int64_t)(packet->offset + start / 8), "%s%s",
+                         tl_mapped_file_name(packet->file), (int64_t)tl_ctf_packet_offset(packet, start),
+                         "%s%s",
                          ends_file ? "Expected the rest of an event, found the end of the file." : text,
                          ends_file ? "" : " The rest of the packet is skipped.");
 }
@@ -262,10 +263,12 @@ static void index_packet(Indexer *indexer, TlCtfPacket *packet)
 /* Maps the pages of neighbouring packets in one call, but not those of long padding. */
 static size_t prepare_packets(TlCtfPacket *const *packets, size_t count)
 {
+    if (packets[0]->inflated)
+        return 1;
     const uint64_t max_gap = 1 << 16;
     uint64_t end = packets[0]->offset + packets[0]->end / 8;
     size_t taken = 1;
-    for (; taken < count && packets[taken]->file == packets[0]->file &&
+    for (; taken < count && !packets[taken]->inflated && packets[taken]->file == packets[0]->file &&
            packets[taken]->offset - end < max_gap && end - packets[0]->offset < SLICE_BITS / 8;
          taken++)
         end = packets[taken]->offset + packets[taken]->end / 8;

@@ -1,12 +1,12 @@
 #include "formats/ctf/losses.h"
 
 /* How far a running total has moved past `highest`, which follows it. LTTng may write a total of 0 in the
- * middle of a stream, so a fall counts only where a narrow field has plainly wrapped. */
-static uint64_t rise(uint64_t *highest, TlCtfCounter now)
+ * middle of a stream, so outside the drafts a fall counts only where a narrow field has plainly wrapped. */
+static uint64_t rise(uint64_t *highest, TlCtfCounter now, bool is_draft)
 {
     uint64_t mask = tl_ctf_mask(now.size);
     uint64_t step = (now.value - *highest) & mask;
-    if (now.value < *highest && (now.size == 64 || step > mask / 2))
+    if (!is_draft && now.value < *highest && (now.size == 64 || step > mask / 2))
         return 0;
     *highest = now.value;
     return step;
@@ -27,7 +27,9 @@ static void add_loss(const TlCtfIndexing *indexing, const TlCtfPacket *before, c
                      TlLoss loss)
 {
     loss.time = loss.begin = time_of(indexing, before, true);
-    loss.end = MAX(loss.begin, time_of(indexing, packet, loss.events > 0));
+    /* The drafts count discarded events up to a packet's start, and later versions up to its end. */
+    bool to_end = loss.events > 0 && !packet->stream_class->schema->draft;
+    loss.end = MAX(loss.begin, time_of(indexing, packet, to_end));
     loss.cpu = packet->cpu;
     tl_load_add_loss(indexing->load, &loss);
 }
@@ -37,9 +39,10 @@ void tl_ctf_report_losses(const TlCtfStream *stream, const TlCtfIndexing *indexi
     const TlCtfPacket *const *packets = (const TlCtfPacket *const *)stream->packets->pdata;
     uint64_t discarded = packets[0]->discarded.value;
     uint64_t sequence = packets[0]->sequence.value;
+    bool is_draft = packets[0]->stream_class->schema->draft != NULL;
     for (unsigned i = 1; i < stream->packets->len; i++) {
-        uint64_t events = rise(&discarded, packets[i]->discarded);
-        uint64_t step = rise(&sequence, packets[i]->sequence);
+        uint64_t events = rise(&discarded, packets[i]->discarded, is_draft);
+        uint64_t step = rise(&sequence, packets[i]->sequence, is_draft);
         if (events > 0)
             add_loss(indexing, packets[i - 1], packets[i], (TlLoss){.events = events});
         if (step > 1)

@@ -1,6 +1,7 @@
 #include "formats/ctf/metadata.h"
 
 #include "base/error.h"
+#include "formats/ctf/drafts/metadata.h"
 #include "formats/ctf/front-ends.h"
 
 #define PACKET_MAGIC 0x75d11d57
@@ -27,7 +28,9 @@ static bool mentions(TlBytes bytes, const char *word)
 bool tl_ctf_is_metadata(TlBytes bytes)
 {
     return is_packetized(bytes) || is_json(bytes) || mentions(bytes, "/* CTF") ||
-           mentions(bytes, "typealias") || (mentions(bytes, "trace") && mentions(bytes, "byte_order"));
+           mentions(bytes, "typealias") || (mentions(bytes, "trace") && mentions(bytes, "byte_order")) ||
+           mentions(bytes, "header_type") ||
+           tl_draft_is_metadata(tl_bytes_clip(bytes, 0, (size_t)TL_CTF_MAX_METADATA_MIB << 20));
 }
 
 /* Appends one packet's text. Returns what is wrong with the packet, or NULL. */
@@ -71,13 +74,17 @@ static const char *unpack_all(TlBytes bytes, GByteArray *text, size_t *offset)
     return NULL;
 }
 
-TlCtfSchema *tl_ctf_read_metadata(TlBytes bytes, const char *path, TlReport *report, GError **error)
+TlCtfSchema *tl_ctf_read_metadata(TlBytes bytes, const char *path, const GPtrArray *stream_paths,
+                                  TlReport *report, GError **error)
 {
     if (bytes.size > (size_t)TL_CTF_MAX_METADATA_MIB << 20) {
         g_set_error(error, TL_ERROR, TL_ERROR_LIMIT, "%s is larger than the limit of %d MiB for metadata.",
                     path, TL_CTF_MAX_METADATA_MIB);
         return NULL;
     }
+    if (tl_draft_is_packet(bytes))
+        return tl_draft_read_metadata(bytes, path, stream_paths, error);
+    bool is_plain_text = !is_packetized(bytes) && !is_json(bytes);
     g_autoptr(GByteArray) joined = g_byte_array_new();
     const char *problem = NULL;
     size_t offset = 0;
@@ -93,6 +100,9 @@ TlCtfSchema *tl_ctf_read_metadata(TlBytes bytes, const char *path, TlReport *rep
             tl_report_diagnostic(report, TL_SEVERITY_DAMAGE, path, (int64_t)offset, "%s", problem);
         return g_steal_pointer(&schema);
     }
+    /* No draft parses as CTF 1.8, so asking last spares the usual trace a pass over its text. */
+    if (is_plain_text && tl_draft_is_metadata(bytes))
+        return tl_draft_read_metadata(bytes, path, stream_paths, error);
     if (problem)
         g_set_error(error, TL_ERROR, TL_ERROR_MALFORMED, "%s, byte %zu: %s", path, offset, problem);
     else

@@ -9,5 +9,7 @@
 /* Whether a file called "metadata" is CTF's and not some other program's. */
 bool tl_ctf_is_metadata(TlBytes bytes);
 
-/* Reads plain or packetized metadata of any version into a linked schema. `path` is for messages. */
-TlCtfSchema *tl_ctf_read_metadata(TlBytes bytes, const char *path, TlReport *report, GError **error);
+/* Reads plain or packetized metadata of any version into a linked schema. `path` is for messages.
+ * A draft's plain text needs the stream files beside it for its byte order. */
+TlCtfSchema *tl_ctf_read_metadata(TlBytes bytes, const char *path, const GPtrArray *stream_paths,
+                                  TlReport *report, GError **error);

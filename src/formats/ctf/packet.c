@@ -1,5 +1,6 @@
 #include "formats/ctf/packet.h"
 
+#include "formats/ctf/drafts/packets.h"
 #include "model/event.h"
 
 #include <inttypes.h>
@@ -141,6 +142,10 @@ void tl_ctf_file_scan(TlCtfFile *file, TlReport *report, TlProgress *progress)
         tl_report_diagnostic(report, TL_SEVERITY_DAMAGE, NULL, TL_NO_OFFSET, "%s", error->message);
         return;
     }
+    if (file->schema->draft) {
+        tl_draft_find_packets(file, report, progress);
+        return;
+    }
     g_autofree uint64_t *registers = g_new0(uint64_t, file->schema->n_registers);
     Scan scan = {.file = file, .bytes = tl_mapped_file_bytes(file->mapping), .walker.registers = registers};
 
@@ -167,6 +172,7 @@ void tl_ctf_file_scan(TlCtfFile *file, TlReport *report, TlProgress *progress)
 void tl_ctf_file_clear(TlCtfFile *file)
 {
     g_clear_pointer(&file->mapping, tl_mapped_file_unref);
+    g_clear_pointer(&file->inflated, tl_mapped_file_unref);
     g_clear_pointer(&file->packets, g_array_unref);
     g_free(file->stream_name);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/mapped-file.h"
+#include "formats/ctf/drafts/missing.h"
 #include "formats/ctf/schema.h"
 #include "model/report.h"
 
@@ -23,6 +24,7 @@ typedef struct {
     uint8_t locator_shift;              /* 3 where events start on a byte, otherwise 0 */
     bool cut;                           /* reported already */
     bool has_content_size;
+    bool inflated; /* `bytes` are not those in `file` */
     const TlCtfStream *stream;
     const TlMappedFile *file;
     uint64_t offset;
@@ -33,8 +35,9 @@ typedef struct {
 typedef struct {
     const TlCtfSchema *schema;
     const char *path;
-    TlMappedFile *mapping; /* NULL if it cannot be opened */
-    GArray *packets;       /* TlCtfPacket */
+    TlMappedFile *mapping;  /* NULL if it cannot be opened */
+    TlMappedFile *inflated; /* the content of its compressed packets, or NULL */
+    GArray *packets;        /* TlCtfPacket */
     TlCtfCounter stream_id;
     char *stream_name; /* that the packet context gives, or NULL */
 } TlCtfFile;
@@ -42,6 +45,12 @@ typedef struct {
 /* Maps the file and fills in all after `path`. Whatever goes wrong is a diagnostic. */
 void tl_ctf_file_scan(TlCtfFile *file, TlReport *report, TlProgress *progress);
 void tl_ctf_file_clear(TlCtfFile *file);
+
+/* Where in its file the bit at `position` is. For a compressed packet, that is the packet's start. */
+static inline uint64_t tl_ctf_packet_offset(const TlCtfPacket *packet, uint64_t position)
+{
+    return packet->offset + (packet->inflated ? 0 : position / 8);
+}
 
 /* Aims the walker at a packet's first event. */
 static inline void tl_ctf_enter_packet(TlCtfWalker *walker, const TlCtfPacket *packet)
@@ -69,6 +78,8 @@ static inline const TlCtfEventClass *tl_ctf_enter_event(TlCtfWalker *walker,
         if (!tl_ctf_skip(walker, stream_class->event_header))
             return NULL;
         id = walker->role_values[TL_CTF_ROLE_EVENT_CLASS];
+        if (G_UNLIKELY(stream_class->has_missing_fields))
+            tl_draft_skip_missing(walker, stream_class, id);
     }
     const TlCtfEventClass *event_class = tl_ctf_event_class(stream_class, id);
     if (G_UNLIKELY(!event_class))

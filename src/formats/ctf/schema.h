@@ -43,6 +43,7 @@ typedef struct {
     const TlCtfStep *common_steps;
     bool events_need_packet; /* a length or selector lies in the packet's header or context */
     bool has_switches;
+    bool has_missing_fields;   /* see drafts/missing.h */
     TlCtfRegister stream_name; /* in the packet context */
     TlCtfEventClass **events;  /* by id */
     size_t n_events;
@@ -60,8 +61,9 @@ typedef struct {
 
 struct TlCtfSchema {
     TlArena arena;
-    const char *version;  /* "1.8" */
-    const char *identity; /* shared by the chunks of one trace; or NULL */
+    const char *version;   /* "1.8" */
+    const char *identity;  /* shared by the chunks of one trace; or NULL */
+    struct TlDraft *draft; /* NULL from CTF 1.8 on */
     bool big_endian;
     GArray *environment;       /* TlCtfSetting */
     GPtrArray *clocks;         /* TlCtfClock */

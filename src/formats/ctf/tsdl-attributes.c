@@ -15,7 +15,7 @@ const char *tl_tsdl_dotted_name(TlTsdlParser *parser)
     return tl_arena_strdup(lexer->arena, name->str);
 }
 
-static void parse_value(TlTsdlParser *parser, TlTsdlAttribute *attribute)
+void tl_tsdl_value(TlTsdlParser *parser, TlTsdlAttribute *attribute)
 {
     TlCtfLexer *lexer = &parser->lexer;
     if (lexer->token.kind == TL_CTF_TOKEN_STRING) {
@@ -43,7 +43,7 @@ bool tl_tsdl_next_attribute(TlTsdlParser *parser, TlTsdlAttribute *attribute)
         *attribute->type = tl_tsdl_type(parser);
     } else {
         tl_ctf_lexer_expect(lexer, "=");
-        parse_value(parser, attribute);
+        tl_tsdl_value(parser, attribute);
     }
     tl_ctf_lexer_expect(lexer, ";");
     return !lexer->error;
@@ -148,6 +148,24 @@ static void set_size(TlCtfField *field, uint64_t size)
         field->align = size % 8 ? 1 : 8;
 }
 
+void tl_tsdl_size_integer(TlTsdlParser *parser, TlCtfField *field, uint64_t size)
+{
+    if (size < 1 || size > 64)
+        tl_ctf_lexer_fail(&parser->lexer, field->place,
+                          "An integer needs a size from 1 to 64 bits, not %" PRIu64 ".", size);
+    set_size(field, size);
+}
+
+void tl_tsdl_size_real(TlTsdlParser *parser, TlCtfField *field, uint64_t exponent, uint64_t mantissa)
+{
+    if (!(exponent == 5 && mantissa == 11) && !(exponent == 8 && mantissa == 24) &&
+        !(exponent == 11 && mantissa == 53))
+        tl_ctf_lexer_fail(&parser->lexer, field->place,
+                          "A real needs 5 + 11, 8 + 24 or 11 + 53 digits, not %" PRIu64 " + %" PRIu64 ".",
+                          exponent, mantissa);
+    set_size(field, exponent + mantissa);
+}
+
 TlCtfField tl_tsdl_integer(TlTsdlParser *parser)
 {
     TlCtfField field = {.kind = TL_CTF_INTEGER, .native_order = true, .place = parser->lexer.token.place};
@@ -167,10 +185,7 @@ TlCtfField tl_tsdl_integer(TlTsdlParser *parser)
         else
             parse_layout(parser, &attribute, &field);
     }
-    if (size < 1 || size > 64)
-        tl_ctf_lexer_fail(&parser->lexer, field.place,
-                          "An integer needs a size from 1 to 64 bits, not %" PRIu64 ".", size);
-    set_size(&field, size);
+    tl_tsdl_size_integer(parser, &field, size);
     return field;
 }
 
@@ -188,12 +203,7 @@ TlCtfField tl_tsdl_real(TlTsdlParser *parser)
         else
             parse_layout(parser, &attribute, &field);
     }
-    if (!(exponent == 5 && mantissa == 11) && !(exponent == 8 && mantissa == 24) &&
-        !(exponent == 11 && mantissa == 53))
-        tl_ctf_lexer_fail(&parser->lexer, field.place,
-                          "A real needs 5 + 11, 8 + 24 or 11 + 53 digits, not %" PRIu64 " + %" PRIu64 ".",
-                          exponent, mantissa);
-    set_size(&field, exponent + mantissa);
+    tl_tsdl_size_real(parser, &field, exponent, mantissa);
     return field;
 }
 

@@ -1,4 +1,5 @@
-/* What the parts of the TSDL front end share: blocks, attributes and types each have a file. */
+/* What the parts of the TSDL front end share: blocks, attributes and types each have a file.
+ * The drafts' front ends use the parts that their languages have in common with it. */
 #pragma once
 
 #include "formats/ctf/lexer.h"
@@ -23,6 +24,26 @@ typedef struct {
 
 void tl_tsdl_push_scope(TlTsdlParser *parser);
 void tl_tsdl_pop_scope(TlTsdlParser *parser);
+
+/* A name stands for a copy of `type` until its scope ends. tl_tsdl_find() gives NULL for an unknown one. */
+void tl_tsdl_define(TlTsdlParser *parser, const char *name, const void *type, size_t size);
+const void *tl_tsdl_find(const TlTsdlParser *parser, const char *name);
+
+/* Fails beyond the limit of nesting. After true, the caller lowers `depth` again. */
+bool tl_tsdl_descend(TlTsdlParser *parser);
+
+/* Words and stars, joined by spaces. `last` gets the offset of the last one. */
+char *tl_tsdl_words(TlCtfLexer *lexer, size_t *last);
+
+/* Takes an enumeration's labels and its closing brace. */
+void tl_tsdl_enumerators(TlTsdlParser *parser, TlCtfField *field);
+
+/* Takes the number, string or dotted name after "=". */
+void tl_tsdl_value(TlTsdlParser *parser, TlTsdlAttribute *attribute);
+
+/* Each checks and sets a number's size, and its alignment if it has none. */
+void tl_tsdl_size_integer(TlTsdlParser *parser, TlCtfField *field, uint64_t size);
+void tl_tsdl_size_real(TlTsdlParser *parser, TlCtfField *field, uint64_t exponent, uint64_t mantissa);
 
 /* Takes a typealias, a typedef or the definition of a named type, if one comes next. */
 bool tl_tsdl_accept_declaration(TlTsdlParser *parser);

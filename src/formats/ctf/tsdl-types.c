@@ -21,31 +21,42 @@ void tl_tsdl_pop_scope(TlTsdlParser *parser)
         g_hash_table_unref(names);
 }
 
-static void define(TlTsdlParser *parser, const char *name, TlCtfField type)
+void tl_tsdl_define(TlTsdlParser *parser, const char *name, const void *type, size_t size)
 {
     void **names = &parser->scopes->pdata[parser->scopes->len - 1];
     if (!*names)
         *names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_hash_table_insert(*names, g_strdup(name), g_memdup2(&type, sizeof type));
+    g_hash_table_insert(*names, g_strdup(name), g_memdup2(type, size));
+}
+
+const void *tl_tsdl_find(const TlTsdlParser *parser, const char *name)
+{
+    const void *type = NULL;
+    for (unsigned i = parser->scopes->len; !type && i-- > 0;) {
+        GHashTable *names = parser->scopes->pdata[i];
+        type = names ? g_hash_table_lookup(names, name) : NULL;
+    }
+    return type;
+}
+
+static void define(TlTsdlParser *parser, const char *name, TlCtfField type)
+{
+    tl_tsdl_define(parser, name, &type, sizeof type);
 }
 
 static TlCtfField look_up(TlTsdlParser *parser, const char *name, TlCtfPlace place)
 {
-    for (unsigned i = parser->scopes->len; i-- > 0;) {
-        GHashTable *names = parser->scopes->pdata[i];
-        const TlCtfField *type = names ? g_hash_table_lookup(names, name) : NULL;
-        if (type) {
-            TlCtfField use = *type;
-            use.place = place;
-            return use;
-        }
+    const TlCtfField *type = tl_tsdl_find(parser, name);
+    if (type) {
+        TlCtfField use = *type;
+        use.place = place;
+        return use;
     }
     tl_ctf_lexer_fail(&parser->lexer, place, "The type \"%s\" is not declared.", name);
     return no_type;
 }
 
-/* Words and stars, joined by spaces. `last` gets the offset of the last one. */
-static char *parse_words(TlCtfLexer *lexer, size_t *last)
+char *tl_tsdl_words(TlCtfLexer *lexer, size_t *last)
 {
     GString *words = g_string_new(NULL);
     *last = 0;
@@ -100,7 +111,7 @@ static void parse_length(TlTsdlParser *parser, TlCtfField *array)
         array->path = make_path(lexer->arena, dotted);
 }
 
-static bool descend(TlTsdlParser *parser)
+bool tl_tsdl_descend(TlTsdlParser *parser)
 {
     if (parser->depth == TL_CTF_MAX_DEPTH) {
         tl_ctf_lexer_fail(&parser->lexer, parser->lexer.token.place,
@@ -115,7 +126,7 @@ static bool descend(TlTsdlParser *parser)
 static TlCtfField parse_dimensions(TlTsdlParser *parser, TlCtfField type)
 {
     TlCtfLexer *lexer = &parser->lexer;
-    if (!tl_ctf_lexer_accept(lexer, "[") || !descend(parser))
+    if (!tl_ctf_lexer_accept(lexer, "[") || !tl_tsdl_descend(parser))
         return type;
     TlCtfField array = {.kind = TL_CTF_ARRAY, .align = 1, .place = lexer->token.place};
     parse_length(parser, &array);
@@ -182,7 +193,7 @@ static void parse_fields(TlTsdlParser *parser, GArray *fields)
     } else {
         TlCtfPlace place = lexer->token.place;
         size_t last;
-        g_autofree char *words = parse_words(lexer, &last);
+        g_autofree char *words = tl_tsdl_words(lexer, &last);
         if (last == 0 || words[last] == '*') {
             tl_ctf_lexer_fail_expected(lexer, "a field's name");
             return;
@@ -202,7 +213,7 @@ static void parse_fields(TlTsdlParser *parser, GArray *fields)
 
 static void parse_typedef(TlTsdlParser *parser)
 {
-    if (!descend(parser))
+    if (!tl_tsdl_descend(parser))
         return;
     g_autoptr(GArray) types = g_array_new(false, false, sizeof(TlCtfField));
     parse_fields(parser, types);
@@ -216,7 +227,7 @@ static void parse_typealias(TlTsdlParser *parser)
     TlCtfField type = parse_dimensions(parser, tl_tsdl_type(parser));
     tl_ctf_lexer_expect(&parser->lexer, ":=");
     size_t last;
-    g_autofree char *name = parse_words(&parser->lexer, &last);
+    g_autofree char *name = tl_tsdl_words(&parser->lexer, &last);
     define(parser, name, type);
     tl_ctf_lexer_expect(&parser->lexer, ";");
 }
@@ -329,7 +340,7 @@ static TlCtfField parse_variant(TlTsdlParser *parser, TlCtfPlace place)
     return field;
 }
 
-static void parse_enumerators(TlTsdlParser *parser, TlCtfField *field)
+void tl_tsdl_enumerators(TlTsdlParser *parser, TlCtfField *field)
 {
     TlCtfLexer *lexer = &parser->lexer;
     g_autoptr(GArray) ranges = g_array_new(false, false, sizeof(TlCtfRange));
@@ -362,7 +373,7 @@ static TlCtfField parse_enum(TlTsdlParser *parser, TlCtfPlace place)
     if (field.kind != TL_CTF_INTEGER)
         tl_ctf_lexer_fail(lexer, place, "An enumeration's type must be an integer.");
     tl_ctf_lexer_expect(lexer, "{");
-    parse_enumerators(parser, &field);
+    tl_tsdl_enumerators(parser, &field);
     if (name)
         define(parser, name, field);
     return field;
@@ -385,13 +396,13 @@ static TlCtfField parse_type(TlTsdlParser *parser)
     if (tl_ctf_lexer_accept(lexer, "enum"))
         return parse_enum(parser, place);
     size_t last;
-    g_autofree char *name = parse_words(lexer, &last);
+    g_autofree char *name = tl_tsdl_words(lexer, &last);
     return look_up(parser, name, place);
 }
 
 TlCtfField tl_tsdl_type(TlTsdlParser *parser)
 {
-    if (!descend(parser))
+    if (!tl_tsdl_descend(parser))
         return no_type;
     TlCtfField type = parse_type(parser);
     parser->depth--;

@@ -158,6 +158,12 @@ static bool skip_array(TlCtfWalker *walker, const TlCtfField *field)
     return true;
 }
 
+static void place_bit_field(TlCtfWalker *walker, const TlCtfField *field)
+{
+    if ((walker->position & (field->length - 1)) + field->size > field->length)
+        walker->position = tl_ctf_align(walker->position, field->length);
+}
+
 bool tl_ctf_skip(TlCtfWalker *walker, const TlCtfField *field)
 {
     if (!field)
@@ -184,6 +190,9 @@ bool tl_ctf_skip(TlCtfWalker *walker, const TlCtfField *field)
     case TL_CTF_VARIANT:
     case TL_CTF_OPTIONAL:
         return select_option(walker, field, &option) && tl_ctf_skip(walker, option);
+    case TL_CTF_BIT_FIELD:
+        place_bit_field(walker, field);
+        G_GNUC_FALLTHROUGH;
     default:
         return take_number(walker, field, &number);
     }
@@ -300,7 +309,20 @@ static bool read_struct(TlCtfWalker *walker, const TlCtfField *field, TlValue *v
         if (!read_field(walker, &field->children[i], &value->items[value->length++]))
             return false;
     }
+    if (G_UNLIKELY(field->is_sequence)) {
+        *value = value->items[1];
+        value->name = field->name;
+    }
     return true;
+}
+
+/* For characters that need not lie in whole bytes, or side by side. */
+static TlValue join_characters(const TlValue *list, TlArena *arena)
+{
+    char *text = tl_arena_alloc(arena, list->length);
+    for (uint32_t i = 0; i < list->length; i++)
+        text[i] = (char)list->items[i].uint;
+    return tl_value_text(list->name, text, list->length);
 }
 
 static bool read_array(TlCtfWalker *walker, const TlCtfField *field, TlValue *value)
@@ -313,6 +335,8 @@ static bool read_array(TlCtfWalker *walker, const TlCtfField *field, TlValue *va
         if (!read_field(walker, field->children, &value->items[value->length++]))
             return false;
     }
+    if (G_UNLIKELY(field->unit))
+        *value = join_characters(value, walker->arena);
     return true;
 }
 
@@ -341,6 +365,9 @@ bool tl_ctf_read(TlCtfWalker *walker, const TlCtfField *field, TlValue *value)
     case TL_CTF_VARIANT:
     case TL_CTF_OPTIONAL:
         return read_option(walker, field, value);
+    case TL_CTF_BIT_FIELD:
+        place_bit_field(walker, field);
+        G_GNUC_FALLTHROUGH;
     default:
         return read_number(walker, field, value);
     }
