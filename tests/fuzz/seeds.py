@@ -13,6 +13,7 @@ Seeds = Iterator[list[bytes]]
 
 sys.path.append(str(TESTS / "cli"))
 ctf_writer = import_module("ctf_writer")
+draft_writer = import_module("draft_writer")
 
 
 class Writers:
@@ -69,6 +70,26 @@ def ctf_stream(writers: Writers) -> Seeds:
     yield from writers.session()
     for number, trace in enumerate(map(ctf_writer.RandomTrace, range(8, 20))):
         yield [trace.tsdl() if number % 2 else trace.json(), *trace.streams[:2]]
+
+
+def draft(dialect: str) -> Seeds:
+    traces = (draft_writer.RandomTrace(dialect, seed, n_events=3) for seed in range(8))
+    return ([trace.metadata, trace.stream] for trace in traces)
+
+
+def ctf_v11(writers: Writers) -> Seeds:
+    return draft(draft_writer.V11)
+
+
+def ctf_v16(writers: Writers) -> Seeds:
+    return draft(draft_writer.V16)
+
+
+def compressed(writers: Writers) -> Seeds:
+    trace = writers.written("little.cpel")[0]
+    for compress in [*draft_writer.COMPRESSORS.values(), import_module("test_compressed").zstd]:
+        yield [compress(trace)]
+        yield [compress(trace[:40]) + bytes(4) + compress(trace[40:])]
 
 
 def filter(writers: Writers) -> Seeds:
