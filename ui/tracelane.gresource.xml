@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/org/tracelane/Tracelane">
+    <file>loading-bar.ui</file>
     <file>loading-page.ui</file>
     <file>search-bar.ui</file>
     <file>shortcuts.ui</file>

@@ -1,5 +1,7 @@
 #include "app/actions.h"
 
+#include "app/load-job.h"
+
 static const TlAction *const tables[] = {tl_file_actions,   tl_navigation_actions, tl_track_actions,
                                          tl_search_actions, tl_note_actions,       tl_time_actions,
                                          tl_window_actions, tl_lane_actions};
@@ -75,7 +77,7 @@ void tl_actions_add(TlWindow *window)
 void tl_actions_update(TlWindow *window)
 {
     TlCall call = tl_call_new(window);
-    bool has_trace = call.scene && !call.session->loading;
+    bool has_trace = call.scene && !tl_load_job_hides_scene(call.session->loading);
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
         for (const TlAction *action = tables[i]; action->name; action++) {
             GSimpleAction *simple =

@@ -1,46 +1,11 @@
 #include "app/loading.h"
 
-#include "base/text.h"
+#include "app/load-job.h"
 
 #include <glib/gi18n.h>
 
-static void finish_loading(void *owner, void *result, const GError *error)
-{
-    TlSession *session = owner;
-    TlOpened *opened = result;
-    if (!opened) {
-        session->load_error = g_error_copy(error);
-        tl_session_notify(session, TL_CHANGE_STATE);
-        return;
-    }
-    tl_session_take(session, opened);
-    if (opened->memory_error) {
-        tl_session_say(session, TL_MESSAGE_WARNING,
-                       _("%s It is left as it is, so use Save View to keep new markers."),
-                       opened->memory_error->message);
-    }
-}
-
-static void start_loading(TlSession *session, const TlTaskClass *task_class, void *input, const char *path)
-{
-    g_autofree char *name =
-        g_str_equal(path, "-") ? g_strdup(_("standard input")) : g_path_get_basename(path);
-    g_free(session->loading_name);
-    session->loading_name = tl_text_printable(name);
-    g_clear_error(&session->load_error);
-    tl_task_start(&session->loading, task_class, input, session);
-    tl_session_notify(session, TL_CHANGE_STATE);
-}
-
-static void *run_open(void *options, TlProgress *progress, GError **error)
-{
-    return tl_open(options, TL_OPEN_FOR_WINDOW, progress, error);
-}
-
 void tl_loading_open(TlSession *session, TlOptions *options)
 {
-    static const TlTaskClass task_class = {run_open, finish_loading, (GDestroyNotify)tl_options_free,
-                                           (GDestroyNotify)tl_opened_free};
     for (guint i = 0; i < options->paths->len && !options->view; i++) {
         if (tl_view_file_recognise(options->paths->pdata[i])) {
             options->view = tl_arena_strdup(&options->strings, options->paths->pdata[i]);
@@ -48,7 +13,7 @@ void tl_loading_open(TlSession *session, TlOptions *options)
         }
     }
     g_autofree char *first = g_strdup(options->paths->len > 0 ? options->paths->pdata[0] : options->view);
-    start_loading(session, &task_class, options, first);
+    tl_load_job_start(session, (TlLoadRequest){.options = options}, first);
 }
 
 static void add_paths(GPtrArray *to, const char *const *paths)
@@ -64,34 +29,11 @@ void tl_loading_open_paths(TlSession *session, const char *const *paths)
     tl_loading_open(session, options);
 }
 
-typedef struct {
-    TlViewFile *file;
-    GPtrArray *traces;
-    bool reload;
-} Reopening;
-
-static void *run_reopen(void *input, TlProgress *progress, GError **error)
-{
-    const Reopening *reopening = input;
-    return tl_open_again(reopening->file, reopening->traces, reopening->reload, progress, error);
-}
-
-static void free_reopening(void *input)
-{
-    Reopening *reopening = input;
-    tl_view_file_free(reopening->file);
-    g_ptr_array_unref(reopening->traces);
-    g_free(reopening);
-}
-
 /* Takes the file. */
 static void reopen(TlSession *session, TlViewFile *file, bool reload)
 {
-    static const TlTaskClass task_class = {run_reopen, finish_loading, free_reopening,
-                                           (GDestroyNotify)tl_opened_free};
-    Reopening *reopening = g_new(Reopening, 1);
-    *reopening = (Reopening){file, g_ptr_array_ref(session->traces), reload};
-    start_loading(session, &task_class, reopening, file->paths->pdata[file->paths->len - 1]);
+    TlLoadRequest request = {.file = file, .traces = g_ptr_array_ref(session->traces), .reload = reload};
+    tl_load_job_start(session, request, file->paths->pdata[file->paths->len - 1]);
 }
 
 void tl_loading_add_paths(TlSession *session, const char *const *paths)
@@ -126,6 +68,6 @@ void tl_loading_apply_view(TlSession *session, const char *path)
 
 void tl_loading_cancel(TlSession *session)
 {
-    tl_task_cancel(&session->loading);
+    g_clear_pointer(&session->loading, tl_load_job_free);
     tl_session_notify(session, TL_CHANGE_STATE);
 }

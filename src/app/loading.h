@@ -1,4 +1,5 @@
-/* Opening traces in a session. What it showed before stays until the new ones are ready. */
+/* Opening traces in a session. What it showed before stays until the new ones, or a preview of them, are
+ * ready. */
 #pragma once
 
 #include "app/session.h"

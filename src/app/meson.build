@@ -40,6 +40,8 @@ tracelane_gui = executable(
   'info-page.c',
   'installation.c',
   'lane-menus.c',
+  'load-job.c',
+  'loading-bar.c',
   'loading-page.c',
   'loading.c',
   'main.c',

@@ -1,4 +1,5 @@
 /* What the session has to say: a bar for what must be read, and a hint over the timeline for the rest. */
+#include "app/load-job.h"
 #include "app/pages.h"
 
 #define HINT_MS 3500
@@ -37,7 +38,7 @@ static void tell_of_damage(TlSession *session)
 
 static void bar_follows_session(GtkInfoBar *bar, TlChange change, TlSession *session)
 {
-    if (change & TL_CHANGE_TRACES || (change & TL_CHANGE_STATE && session->loading))
+    if (change & TL_CHANGE_TRACES || (change & TL_CHANGE_STATE && tl_load_job_hides_scene(session->loading)))
         gtk_widget_hide(GTK_WIDGET(bar));
     if (change & TL_CHANGE_TRACES)
         tell_of_damage(session);

@@ -6,6 +6,7 @@
 
 GtkWidget *tl_welcome_page_new(void);
 GtkWidget *tl_loading_page_new(TlSession *session);
+GtkWidget *tl_loading_bar_new(TlSession *session);
 GtkWidget *tl_message_bar_new(TlSession *session);
 GtkWidget *tl_change_bar_new(TlSession *session);
 GtkWidget *tl_hint_new(TlSession *session);

@@ -118,7 +118,7 @@ static void follow_session(TlSearchBar *bar, TlChange change)
 {
     if (!bar->session->scene)
         return;
-    if (change & TL_CHANGE_TRACES)
+    if (change & TL_CHANGE_TRACES && !gtk_widget_is_focus(GTK_WIDGET(bar->entry)))
         gtk_widget_hide(GTK_WIDGET(bar));
     if (change & (TL_CHANGE_TRACES | TL_CHANGE_EVENTS))
         show_search(bar);

@@ -2,6 +2,7 @@
 
 #include "app/analysing.h"
 #include "app/autosave.h"
+#include "app/load-job.h"
 #include "base/text.h"
 
 /* A search first looks at about this many events in view, to have something to show at once. */
@@ -28,7 +29,7 @@ static void drop_traces(TlSession *session)
 
 void tl_session_close(TlSession *session)
 {
-    tl_task_cancel(&session->loading);
+    g_clear_pointer(&session->loading, tl_load_job_free);
     tl_task_cancel(&session->building);
     tl_task_cancel(&session->resolving);
     g_clear_pointer(&session->analysing, tl_analysing_free);
@@ -40,7 +41,6 @@ static void finalize(GObject *object)
     TlSession *session = TL_SESSION(object);
     tl_session_close(session);
     drop_traces(session);
-    g_free(session->loading_name);
     g_clear_error(&session->load_error);
     G_OBJECT_CLASS(tl_session_parent_class)->finalize(object);
 }
@@ -50,6 +50,7 @@ static void tl_session_class_init(TlSessionClass *class)
     G_OBJECT_CLASS(class)->finalize = finalize;
     g_signal_new("changed", TL_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
                  G_TYPE_UINT);
+    g_signal_new("progress", TL_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
     g_signal_new("message", TL_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 2,
                  G_TYPE_UINT, G_TYPE_STRING);
 }
@@ -142,14 +143,23 @@ static void start_build(TlSession *session, bool may_preview)
     tl_task_start(&session->building, &task_class, build, session);
 }
 
+double tl_session_share(const TlSession *session)
+{
+    double share = 1;
+    for (guint i = 0; session->traces && i < session->traces->len; i++)
+        share = MIN(share, ((const TlTrace *)session->traces->pdata[i])->share);
+    return share;
+}
+
 void tl_session_notify(TlSession *session, TlChange change)
 {
     if (change & TL_CHANGE_EVENTS) {
         start_build(session, true);
         change |= TL_CHANGE_STATE;
     }
-    if (session->autosave && change & (TL_CHANGE_EVENTS | TL_CHANGE_WHOLE_VIEW) &&
-        !(change & TL_CHANGE_TRACES))
+    /* A place in a preview is not worth the place that is remembered for the whole, but a marker is. */
+    TlChange kept = tl_session_share(session) < 1 ? TL_CHANGE_NOTES : TL_CHANGE_EVENTS | TL_CHANGE_WHOLE_VIEW;
+    if (session->autosave && change & kept && !(change & TL_CHANGE_TRACES))
         tl_autosave_request(session->autosave, change & TL_CHANGE_NOTES);
     g_signal_emit_by_name(session, "changed", change);
 }

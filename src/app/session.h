@@ -59,8 +59,8 @@ struct _TlSession {
     TlEventId span_begin;
     guint snapshot; /* the one last taken or shown */
 
-    TlTask *loading, *building, *resolving;
-    char *loading_name;
+    struct TlLoadJob *loading;
+    TlTask *building, *resolving;
     GError *load_error; /* of the last load, for a window that did not exist yet */
     uint64_t last_resolved;
     struct TlAutosave *autosave;
@@ -89,6 +89,9 @@ void tl_session_restore(TlSession *session, const TlView *snapshot);
 
 /* Shows the traces that were opened, and takes what it needs from them. */
 void tl_session_take(TlSession *session, TlOpened *opened);
+
+/* The least share of any trace that is shown: below 1 in a preview. */
+double tl_session_share(const TlSession *session);
 
 /* Stops all work and saves where the user is. */
 void tl_session_close(TlSession *session);

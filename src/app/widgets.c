@@ -91,6 +91,16 @@ GtkWidget *tl_widget_placeholder(const char *text)
     return label;
 }
 
+void tl_widget_show_pace(GtkProgressBar *bar, GtkLabel *status, const TlPace *pace)
+{
+    if (pace->fraction < 0)
+        gtk_progress_bar_pulse(bar);
+    else
+        gtk_progress_bar_set_fraction(bar, pace->fraction);
+    g_autofree char *text = tl_pace_describe(pace);
+    gtk_label_set_text(status, text);
+}
+
 GtkWidget *tl_widget_scrolled(GtkWidget *child)
 {
     GtkWidget *scrolled = g_object_new(GTK_TYPE_SCROLLED_WINDOW, "expand", TRUE, NULL);

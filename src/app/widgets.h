@@ -1,6 +1,7 @@
 /* Small things that many widgets need. */
 #pragma once
 
+#include "base/pace.h"
 #include "view/theme.h"
 
 #include <glib/gi18n.h>
@@ -28,6 +29,8 @@ GtkWidget *tl_widget_icon_button(const char *icon, const char *tooltip);
 
 /* A dim sentence in the middle of an empty page. */
 GtkWidget *tl_widget_placeholder(const char *text);
+
+void tl_widget_show_pace(GtkProgressBar *bar, GtkLabel *status, const TlPace *pace);
 
 GtkWidget *tl_widget_scrolled(GtkWidget *child);
 

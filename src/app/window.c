@@ -2,6 +2,7 @@
 
 #include "app/actions.h"
 #include "app/canvas.h"
+#include "app/load-job.h"
 #include "app/loading.h"
 #include "app/pages.h"
 #include "app/settings.h"
@@ -93,8 +94,9 @@ static gboolean start_spinner(void *data)
 static void show_state(TlWindow *window)
 {
     const TlSession *session = window->session;
-    const char *page = session->loading ? "loading" : session->scene ? "trace" : "welcome";
-    bool comes_to_trace = session->scene && !session->loading &&
+    bool is_waiting = tl_load_job_hides_scene(session->loading);
+    const char *page = is_waiting ? "loading" : session->scene ? "trace" : "welcome";
+    bool comes_to_trace = session->scene && !is_waiting &&
                           g_strcmp0(gtk_stack_get_visible_child_name(window->stack), page) != 0;
     if (!session->scene && !session->loading && !gtk_stack_get_child_by_name(window->stack, page))
         gtk_stack_add_named(window->stack, tl_welcome_page_new(), page);
@@ -209,6 +211,7 @@ static void add_parts(TlWindow *window)
 {
     TlSession *session = window->session;
     add_first(window->main_box, tl_message_bar_new(session));
+    add_first(window->main_box, tl_loading_bar_new(session));
     add_first(window->main_box, tl_change_bar_new(session));
     gtk_stack_add_named(window->stack, tl_loading_page_new(session), "loading");
     add_first(GTK_BOX(window->recent_box), tl_recent_list_new());

@@ -113,7 +113,7 @@ static TlMappedFile *read_to_end(int descriptor, const char *name, TlProgress *p
     if (!spool)
         return NULL;
     g_autofree uint8_t *chunk = g_malloc(PIPE_CHUNK);
-    tl_progress_begin(progress, "Reading the input", 0);
+    tl_progress_begin_reading(progress, "Reading the input", 0);
     while (tl_progress_check(progress, error)) {
         struct pollfd waiting = {.fd = descriptor, .events = POLLIN};
         if (poll(&waiting, 1, CANCEL_CHECK_MS) <= 0)

@@ -17,6 +17,7 @@ core_sources += files(
   'inflate.c',
   'json-depth.c',
   'mapped-file.c',
+  'pace.c',
   'pages.c',
   'parallel.c',
   'progress.c',

@@ -2,13 +2,25 @@
 
 #include "base/error.h"
 
-void tl_progress_begin(TlProgress *progress, const char *phase, uint64_t total)
+static void begin(TlProgress *progress, const char *phase, uint64_t total, bool counts_bytes)
 {
     if (!progress)
         return;
     progress->done = 0;
     progress->total = total;
+    progress->counts_bytes = counts_bytes;
     progress->phase = phase;
+    progress->phase_number++;
+}
+
+void tl_progress_begin(TlProgress *progress, const char *phase, uint64_t total)
+{
+    begin(progress, phase, total, false);
+}
+
+void tl_progress_begin_reading(TlProgress *progress, const char *phase, uint64_t total)
+{
+    begin(progress, phase, total, true);
 }
 
 void tl_progress_advance(TlProgress *progress, uint64_t amount)

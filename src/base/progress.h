@@ -10,11 +10,15 @@ typedef struct {
     _Atomic(const char *) phase;
     _Atomic uint64_t done;
     _Atomic uint64_t total;
+    atomic_uint phase_number;
+    atomic_bool counts_bytes;
     atomic_bool cancelled;
 } TlProgress;
 
 /* `phase` is a literal such as "Reading events". A `total` of 0 is unknown. */
 void tl_progress_begin(TlProgress *progress, const char *phase, uint64_t total);
+/* The same for a phase that goes through the input from its start, and counts its bytes. */
+void tl_progress_begin_reading(TlProgress *progress, const char *phase, uint64_t total);
 void tl_progress_advance(TlProgress *progress, uint64_t amount);
 
 /* From 0 to 1, or negative while the total is unknown. */

@@ -19,10 +19,11 @@ static bool check(const TlOptions *options, GError **error)
     return tl_usage_error(error, "--format needs text, jsonl or csv, not \"%s\".", options->format);
 }
 
-static bool run(const TlOptions *options, const TlOpened *opened, TlSink standard_output, GError **error)
+static bool run(const TlOptions *options, const TlOpened *opened, TlSink standard_output,
+                TlProgress *progress, GError **error)
 {
     return tl_records_write(opened->timeline, opened->from, opened->to, find_format(options->format),
-                            standard_output, NULL, error);
+                            standard_output, progress, error);
 }
 
 const TlCommand tl_command_dump = {

@@ -17,30 +17,32 @@ static bool check(const TlOptions *options, GError **error)
     return tl_usage_error(error, "export needs --format=chrome, cpel, folded or csv.");
 }
 
-static bool write_file(const TlExport *export, const TlExportFormat *format, const char *path, GError **error)
+static bool write_file(const TlExport *export, const TlExportFormat *format, const char *path,
+                       TlProgress *progress, GError **error)
 {
     uint64_t size = 0;
-    if (!tl_export_to_file(export, format, path, &size, NULL, error))
+    if (!tl_export_to_file(export, format, path, &size, progress, error))
         return false;
     if (size == 0)
         fputs("tracelane: note: The file is empty, because none of these events has a call stack.\n", stderr);
     return true;
 }
 
-static bool run(const TlOptions *options, const TlOpened *opened, TlSink standard_output, GError **error)
+static bool run(const TlOptions *options, const TlOpened *opened, TlSink standard_output,
+                TlProgress *progress, GError **error)
 {
     const TlExportFormat *format = tl_export_find_format(options->format, options->output);
     bool to_file = !g_str_equal(options->output, "-");
     if (to_file && !tl_open_check_output(opened->traces, options->output, error))
         return false;
     g_autoptr(TlAnalyses) analyses =
-        format->holds_analyses ? tl_analyses_build(opened->content, opened->file->view, NULL, NULL, error)
+        format->holds_analyses ? tl_analyses_build(opened->content, opened->file->view, NULL, progress, error)
                                : NULL;
     if (format->holds_analyses && !analyses)
         return false;
     const TlExport export = {{opened->timeline, opened->from, opened->to, NULL}, analyses};
-    return to_file ? write_file(&export, format, options->output, error)
-                   : format->write(&export, standard_output, NULL, error);
+    return to_file ? write_file(&export, format, options->output, progress, error)
+                   : format->write(&export, standard_output, progress, error);
 }
 
 const TlCommand tl_command_export = {

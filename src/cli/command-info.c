@@ -15,7 +15,8 @@ static bool check(const TlOptions *options, GError **error)
     return tl_usage_error(error, "--format needs text or json, not \"%s\".", options->format);
 }
 
-static bool run(const TlOptions *options, const TlOpened *opened, TlSink standard_output, GError **error)
+static bool run(const TlOptions *options, const TlOpened *opened, TlSink standard_output,
+                TlProgress *progress G_GNUC_UNUSED, GError **error)
 {
     g_autoptr(TlSummary) summary =
         tl_summary_new(opened->timeline, opened->alignment, opened->from, opened->to, error);

@@ -13,7 +13,7 @@ static bool check(const TlOptions *options, GError **error)
 }
 
 static bool run(const TlOptions *options, const TlOpened *opened, TlSink standard_output G_GNUC_UNUSED,
-                GError **error)
+                TlProgress *progress G_GNUC_UNUSED, GError **error)
 {
     const TlViewFile *file = opened->file;
     TlPicture picture = {

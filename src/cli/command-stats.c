@@ -19,7 +19,8 @@ static bool check(const TlOptions *options, GError **error)
     return true;
 }
 
-static TlTable *make_table(const TlOptions *options, const TlOpened *opened, GError **error)
+static TlTable *make_table(const TlOptions *options, const TlOpened *opened, TlProgress *progress,
+                           GError **error)
 {
     TlStatsBy by = TL_STATS_TYPE;
     while (options->by && !g_str_equal(options->by, tables[by]))
@@ -27,19 +28,20 @@ static TlTable *make_table(const TlOptions *options, const TlOpened *opened, GEr
     g_autoptr(GPtrArray) spans = NULL;
     g_autoptr(GPtrArray) sched = NULL;
     if (by == TL_STATS_SPAN)
-        spans = tl_make_spans(&opened->file->view->rules, opened->timeline, NULL, error);
+        spans = tl_make_spans(&opened->file->view->rules, opened->timeline, progress, error);
     if (by == TL_STATS_THREAD)
-        sched = tl_make_sched(&opened->file->view->rules, opened->timeline, NULL, error);
+        sched = tl_make_sched(&opened->file->view->rules, opened->timeline, progress, error);
     if ((by == TL_STATS_SPAN && !spans) || (by == TL_STATS_THREAD && !sched))
         return NULL;
     TlScope scope = {.timeline = opened->timeline, .from = opened->from, .to = opened->to};
     return tl_stats_table(&scope, by, spans ? (TlSpans *const *)spans->pdata : NULL,
-                          sched ? (TlSched *const *)sched->pdata : NULL, NULL, error);
+                          sched ? (TlSched *const *)sched->pdata : NULL, progress, error);
 }
 
-static bool run(const TlOptions *options, const TlOpened *opened, TlSink standard_output, GError **error)
+static bool run(const TlOptions *options, const TlOpened *opened, TlSink standard_output,
+                TlProgress *progress, GError **error)
 {
-    g_autoptr(TlTable) table = make_table(options, opened, error);
+    g_autoptr(TlTable) table = make_table(options, opened, progress, error);
     if (!table)
         return false;
     g_autoptr(GString) text = g_string_new(NULL);

@@ -12,7 +12,8 @@ typedef struct {
     TlOpenPurpose opens_for;
     /* Finds wrong usage before any trace is loaded. */
     bool (*check)(const TlOptions *options, GError **error);
-    bool (*run)(const TlOptions *options, const TlOpened *opened, TlSink standard_output, GError **error);
+    bool (*run)(const TlOptions *options, const TlOpened *opened, TlSink standard_output,
+                TlProgress *progress, GError **error);
 } TlCommand;
 
 extern const TlCommand tl_command_info;

@@ -3,11 +3,13 @@
 #include "cli/analyses.h"
 #include "cli/command.h"
 #include "cli/launch.h"
+#include "cli/progress-line.h"
 #include "cli/usage.h"
 
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define PIPE_BYTES (1 << 20)
@@ -122,15 +124,40 @@ static bool print_diagnostics(const TlTrace *trace)
 }
 
 typedef struct {
-    const TlTimeline *timeline;
     TlSink sink;
-} CheckedOutput;
+    const TlTimeline *timeline;
+    TlProgress progress;
+    TlProgressLine *line;
+    bool is_file;
+} Output;
 
 /* Nothing is printed that was read from a file after it changed. */
-static bool write_checked(void *target, const void *data, size_t size, GError **error)
+static bool write_output(void *target, const void *data, size_t size, GError **error)
 {
-    const CheckedOutput *output = target;
+    Output *output = target;
+    /* What goes into a pipe may reach the same terminal. */
+    if (!output->is_file)
+        g_clear_pointer(&output->line, tl_progress_line_free);
     return tl_timeline_check(output->timeline, error) && tl_sink_write(output->sink, data, size, error);
+}
+
+static TlOpened *open_and_run(const TlCommand *command, const TlOptions *options, Output *output,
+                              GError **error)
+{
+    g_autoptr(TlOpened) opened = tl_open(options, command->opens_for, &output->progress, error);
+    if (!opened || !tl_check_analysis_options(options, opened->timeline, error))
+        return NULL;
+
+    /* These become errors of write(). A reader that has seen enough, like head, is no failure. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    /* A larger pipe takes a batch of records at once. On anything else this fails, harmlessly. */
+    fcntl(STDOUT_FILENO, F_SETPIPE_SZ, PIPE_BYTES);
+    output->timeline = opened->timeline;
+    tl_progress_begin(&output->progress, NULL, 0);
+    bool done = command->run(options, opened, (TlSink){write_output, output}, &output->progress, error) ||
+                g_error_matches(*error, TL_ERROR, TL_ERROR_CANCELLED);
+    return done ? g_steal_pointer(&opened) : NULL;
 }
 
 static Status run_command(const TlCommand *command, const TlOptions *options, TlSink standard_output)
@@ -140,18 +167,13 @@ static Status run_command(const TlCommand *command, const TlOptions *options, Tl
         g_set_error(&error, TL_ERROR, TL_ERROR_USAGE, "%s needs a trace.", command->name);
     if (error || !command->check(options, &error))
         return fail(error);
-    g_autoptr(TlOpened) opened = tl_open(options, command->opens_for, NULL, &error);
-    if (!opened || !tl_check_analysis_options(options, opened->timeline, &error))
-        return fail(error);
-
-    /* These become errors of write(). A reader that has seen enough, like head, is no failure. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-    /* A larger pipe takes a batch of records at once. On anything else this fails, harmlessly. */
-    fcntl(STDOUT_FILENO, F_SETPIPE_SZ, PIPE_BYTES);
-    CheckedOutput output = {opened->timeline, standard_output};
-    if (!command->run(options, opened, (TlSink){write_checked, &output}, &error) &&
-        !g_error_matches(error, TL_ERROR, TL_ERROR_CANCELLED))
+    struct stat status;
+    Output output = {.sink = standard_output,
+                     .is_file = fstat(STDOUT_FILENO, &status) == 0 && S_ISREG(status.st_mode)};
+    output.line = tl_progress_line_new(&output.progress);
+    g_autoptr(TlOpened) opened = open_and_run(command, options, &output, &error);
+    g_clear_pointer(&output.line, tl_progress_line_free);
+    if (!opened)
         return fail(error);
 
     bool damaged = false;

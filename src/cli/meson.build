@@ -11,6 +11,7 @@ tracelane = executable(
   'command-stats.c',
   'launch.c',
   'main.c',
+  'progress-line.c',
   dependencies: options,
   install: true,
 )

@@ -7,10 +7,13 @@
 
 #include <sys/stat.h>
 
-static bool open_traces(const TlViewFile *file, GPtrArray *traces, TlProgress *progress, GError **error)
+static bool open_traces(const TlViewFile *file, GPtrArray *traces, double preview_share, TlProgress *progress,
+                        GError **error)
 {
+    TlLoadOptions options = file->load;
+    options.preview_share = preview_share;
     for (guint i = traces->len; i < file->paths->len; i++) {
-        TlTrace *trace = tl_trace_open(file->paths->pdata[i], &file->load, progress, error);
+        TlTrace *trace = tl_trace_open(file->paths->pdata[i], &options, progress, error);
         if (!trace)
             return false;
         g_ptr_array_add(traces, trace);
@@ -135,7 +138,8 @@ TlOpened *tl_open(const TlOptions *options, TlOpenPurpose purpose, TlProgress *p
                     options->view);
         return NULL;
     }
-    if (!open_traces(file, opened->traces, progress, error) || !check_times(options, opened->traces, error))
+    if (!open_traces(file, opened->traces, options->load.preview_share, progress, error) ||
+        !check_times(options, opened->traces, error))
         return NULL;
 
     if (purpose == TL_OPEN_FOR_WINDOW)
@@ -161,7 +165,7 @@ TlOpened *tl_open_again(const TlViewFile *file, const GPtrArray *traces, bool re
     opened->traces = g_ptr_array_new_with_free_func((GDestroyNotify)tl_trace_unref);
     for (guint i = 0; i < traces->len && !reload; i++)
         g_ptr_array_add(opened->traces, tl_trace_ref(traces->pdata[i]));
-    if (!open_traces(opened->file, opened->traces, progress, error))
+    if (!open_traces(opened->file, opened->traces, file->load.preview_share, progress, error))
         return NULL;
     follow_new_recording(opened->file->view, traces->pdata[0], opened->traces->pdata[0]);
     g_autoptr(TlViewFile) remembered = tl_view_memory_recall(opened->traces, &opened->memory_error);

@@ -55,7 +55,7 @@ TlMappedFile *tl_decompress_file(TlMappedFile *file, TlReport *report, TlProgres
     g_autoptr(TlSpool) spool = tl_spool_new(name, error);
     if (!spool)
         return NULL;
-    tl_progress_begin(progress, "Decompressing", bytes.size);
+    tl_progress_begin_reading(progress, "Decompressing", bytes.size);
     uint64_t limit = MAX((uint64_t)TL_INFLATE_FREE_MIB << 20, (uint64_t)bytes.size * TL_INFLATE_MAX_RATIO);
     TlInflation done = tl_inflate(codec, bytes, limit, receive, &(Output){spool, progress, error});
     if (!judge(done, codec, tl_mapped_file_name(file), report, error))

@@ -11,6 +11,7 @@ typedef struct {
 typedef struct {
     const TlSlots *slots;
     const GArray *tracks;
+    TlProgress *progress;
 } Sorting;
 
 TlGrouping *tl_grouping_ref(TlGrouping *grouping)
@@ -34,7 +35,10 @@ void tl_grouping_unref(TlGrouping *grouping)
 static void sort_track(size_t track, unsigned worker G_GNUC_UNUSED, void *data)
 {
     const Sorting *sorting = data;
+    if (tl_progress_is_cancelled(sorting->progress))
+        return;
     tl_runs_sort(sorting->slots, g_array_index(sorting->tracks, TlTrackRuns, track).runs);
+    tl_progress_advance(sorting->progress, 1);
 }
 
 /* Takes `runs`. */
@@ -94,13 +98,17 @@ static void append_label(GString *label, const TlTrack *track, TlLabelTrackFunc 
 }
 
 TlGrouping *tl_grouping_build(TlIndexBuilder *builder, const TlTrace *trace, bool renumber,
-                              TlLabelTrackFunc label_named, void *data, GError **error)
+                              TlLabelTrackFunc label_named, void *data, TlProgress *progress, GError **error)
 {
     TlSlots *slots = tl_index_builder_slots(builder);
     g_autoptr(GArray) keyed = tl_index_builder_take_tracks(builder, error);
     if (!keyed)
         return NULL;
-    tl_parallel_for(keyed->len, sort_track, &(Sorting){slots, keyed});
+    tl_progress_begin(progress, "Sorting events", keyed->len);
+    tl_parallel_for(keyed->len, sort_track, &(Sorting){slots, keyed, progress});
+    if (!tl_progress_check(progress, error))
+        return NULL;
+    tl_progress_begin(progress, "Building the index", 0);
 
     Grouping *inside = g_atomic_rc_box_new0(Grouping);
     g_autoptr(TlGrouping) grouping = &inside->public;

@@ -176,8 +176,9 @@ static bool finish(TlLoad *load, GError **error)
     trace->n_types = inside->types->len;
     trace->losses = (const TlLoss *)inside->losses->data;
     trace->n_losses = inside->losses->len;
-    trace->grouping = tl_grouping_build(load->builder, trace, !trace->timed,
-                                        inside->source_class->label_track, inside->source, error);
+    trace->grouping =
+        tl_grouping_build(load->builder, trace, !trace->timed, inside->source_class->label_track,
+                          inside->source, load->progress, error);
     if (!trace->grouping)
         return false;
     if (!trace->timed)

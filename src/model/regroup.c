@@ -162,5 +162,5 @@ TlGrouping *tl_trace_group(TlTrace *trace, TlGroupBy by, const char *field, TlPr
     if (!tl_progress_check(progress, error))
         return NULL;
     order_labels(&regrouping);
-    return tl_grouping_build(builder, trace, false, label_track, &regrouping, error);
+    return tl_grouping_build(builder, trace, false, label_track, &regrouping, progress, error);
 }

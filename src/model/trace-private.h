@@ -30,4 +30,4 @@ typedef void (*TlLabelTrackFunc)(void *data, uint64_t id, GString *label);
 
 /* Sorts what the builder holds, gives each thread a track of its own, and labels the tracks. */
 TlGrouping *tl_grouping_build(TlIndexBuilder *builder, const TlTrace *trace, bool renumber,
-                              TlLabelTrackFunc label_named, void *data, GError **error);
+                              TlLabelTrackFunc label_named, void *data, TlProgress *progress, GError **error);

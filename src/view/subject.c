@@ -63,6 +63,15 @@ static bool hides_events(const TlTimeline *timeline)
     return false;
 }
 
+static const char *name_all(const TlTimeline *timeline)
+{
+    for (size_t i = 0; i < timeline->n_layers; i++) {
+        if (timeline->layers[i].trace->share < 1)
+            return _("The part that is loaded");
+    }
+    return _("Whole trace");
+}
+
 TlSubject *tl_subject_new(const TlScene *scene, bool only_selection)
 {
     Subject *inside = g_atomic_rc_box_new0(Subject);
@@ -88,7 +97,7 @@ TlSubject *tl_subject_new(const TlScene *scene, bool only_selection)
     subject->title = length
                          ? g_strdup_printf(_("%s of %s%s"), length, tracks ? tracks : _("all tracks"), filter)
                      : tracks ? g_strconcat(tracks, filter, NULL)
-                              : g_strconcat(_("Whole trace"), filter, NULL);
+                              : g_strconcat(name_all(content->whole), filter, NULL);
     subject->is_narrowed = length || tracks || *filter;
     return subject;
 }

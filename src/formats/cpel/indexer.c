@@ -169,7 +169,7 @@ static void run_job(size_t job, unsigned worker, void *data)
         range.section = tl_cpel_log_section_of(indexer->log, range.begin);
         range.end = MIN(end, range.section->first + range.section->count);
         index_range(indexer, worker_for_table(indexer, worker, range.section->table), writer, range);
-        tl_progress_advance(progress, range.end - range.begin);
+        tl_progress_advance(progress, (range.end - range.begin) * TL_CPEL_ENTRY_SIZE);
     }
 }
 
@@ -203,7 +203,7 @@ bool tl_cpel_index(TlLoad *load, const TlCpelLog *log, GError **error)
     };
     g_mutex_init(&indexer.label_lock);
 
-    tl_progress_begin(tl_load_progress(load), "Reading events", n_events);
+    tl_progress_begin_reading(tl_load_progress(load), "Reading events", n_events * TL_CPEL_ENTRY_SIZE);
     tl_parallel_for((n_events + indexer.job_events - 1) / indexer.job_events, run_job, &indexer);
 
     for (size_t i = 0; i < TL_MAX_WORKERS; i++)

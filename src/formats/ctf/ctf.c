@@ -117,7 +117,6 @@ static void scan_file(size_t number, G_GNUC_UNUSED unsigned worker, void *data)
     tl_ctf_file_scan(file, tl_load_report(loading->load), progress);
     if (file->mapping)
         tl_load_watch_file(loading->load, file->mapping);
-    tl_progress_advance(progress, 1);
 }
 
 static bool load_traces(TlLoad *load, const TlInput *input, GError **error)
@@ -139,7 +138,7 @@ static bool load_traces(TlLoad *load, const TlInput *input, GError **error)
     Loading loading = {.source = source, .load = load};
     if (!read_schemas(&loading, error))
         return false;
-    tl_progress_begin(progress, "Finding packets", source->files->len);
+    tl_progress_begin(progress, "Finding packets", (uint64_t)source->files->len * TL_CTF_SCAN_STEPS);
     tl_parallel_for(source->files->len, scan_file, &loading);
     if (!tl_progress_check(progress, error) || !tl_ctf_source_arrange(source, error))
         return false;

@@ -230,7 +230,7 @@ bool tl_ctf_index(TlCtfSource *source, TlLoad *load, GError **error)
     if (tl_load_limit(load, total) < total)
         shorten_courses(courses, count, load);
     total = tl_load_limit(load, total);
-    tl_progress_begin(tl_load_progress(load), "Reading events", total);
+    tl_progress_begin_reading(tl_load_progress(load), "Reading events", total);
     for (unsigned i = 0; i < count; i++)
         add_jobs(&schedule, &courses[i], CLAMP(total / JOBS_WANTED, MIN_JOB_BYTES, MAX_JOB_BYTES));
     index_courses(&schedule, courses, count);

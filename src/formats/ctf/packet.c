@@ -151,6 +151,7 @@ void tl_ctf_file_scan(TlCtfFile *file, TlReport *report, TlProgress *progress)
 
     /* A bad header may be the fault of the size before it, so the search starts after the last content. */
     uint64_t content_end = 0;
+    uint64_t steps = 0;
     for (uint64_t offset = 0; offset < scan.bytes.size && !tl_progress_is_cancelled(progress);) {
         TlCtfPacket packet;
         uint64_t size = 0;
@@ -165,8 +166,14 @@ void tl_ctf_file_scan(TlCtfFile *file, TlReport *report, TlProgress *progress)
             size = shorten(&scan, &packet, size, report);
         g_array_append_val(file->packets, packet);
         content_end = offset + tl_ctf_align(packet.end, 8) / 8;
+        uint64_t reached = offset * TL_CTF_SCAN_STEPS / scan.bytes.size;
+        if (reached > steps) {
+            tl_progress_advance(progress, reached - steps);
+            steps = reached;
+        }
         offset += size;
     }
+    tl_progress_advance(progress, TL_CTF_SCAN_STEPS - steps);
 }
 
 void tl_ctf_file_clear(TlCtfFile *file)

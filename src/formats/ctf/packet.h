@@ -42,6 +42,9 @@ typedef struct {
     char *stream_name; /* that the packet context gives, or NULL */
 } TlCtfFile;
 
+/* By how much scanning a file advances the progress. */
+#define TL_CTF_SCAN_STEPS 256
+
 /* Maps the file and fills in all after `path`. Whatever goes wrong is a diagnostic. */
 void tl_ctf_file_scan(TlCtfFile *file, TlReport *report, TlProgress *progress);
 void tl_ctf_file_clear(TlCtfFile *file);

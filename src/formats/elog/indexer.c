@@ -217,7 +217,7 @@ bool tl_elog_index(TlLoad *load, const TlElog *log, GError **error)
     indexer.n_events = (uint32_t)tl_load_limit(load, log->n_events);
     const size_t size = tl_load_limit(load, log->bytes.size - log->events_offset);
 
-    tl_progress_begin(tl_load_progress(load), "Reading events", size);
+    tl_progress_begin_reading(tl_load_progress(load), "Reading events", size);
     g_mutex_init(&indexer.walk_lock);
     tl_parallel_for(size / JOB_BYTES + 1, run_job, &indexer);
     g_mutex_clear(&indexer.walk_lock);

@@ -78,7 +78,7 @@ static bool open_parts(TlPerfRecording *recording, const TlInput *input, TlLoad 
         part->end = part->begin + tl_load_limit(load, part->end - part->begin);
         total += part->end - part->begin;
     }
-    tl_progress_begin(tl_load_progress(load), "Reading events", total);
+    tl_progress_begin_reading(tl_load_progress(load), "Reading events", total);
     return true;
 }
 

@@ -85,7 +85,8 @@ static void skip_damage(TlPerfWalk *walk)
 {
     TlBytes rest = rest_from(walk, walk->at);
     uint64_t next = walk->at + 1;
-    while (next < walk->part.end && !records_begin_at(walk, next))
+    while (next < walk->part.end && !records_begin_at(walk, next) &&
+           !tl_progress_is_cancelled(walk->progress))
         next++;
 
     TlReader header = tl_reader(rest, walk->recording->big_endian);
@@ -260,6 +261,15 @@ static uint64_t mark_out(TlPerfWalk *walk)
     return walk->at;
 }
 
+static uint64_t bytes_from(const TlPerfWalk *walk, size_t first_part)
+{
+    uint64_t total = 0;
+    for (size_t i = first_part; i < walk->recording->parts->len; i++)
+        total += tl_perf_recording_part(walk->recording, i)->end -
+                 tl_perf_recording_part(walk->recording, i)->begin;
+    return total;
+}
+
 static bool begin_next_part(TlPerfWalk *walk)
 {
     if (walk->inflater) {
@@ -271,7 +281,11 @@ static bool begin_next_part(TlPerfWalk *walk)
     }
     if (walk->next_part == walk->recording->parts->len)
         return false;
+    bool was_decompressed = walk->part.decompressed;
     walk->part = *tl_perf_recording_part(walk->recording, walk->next_part++);
+    if (walk->part.decompressed && !was_decompressed)
+        tl_progress_begin_reading(walk->progress, "Reading decompressed events",
+                                  bytes_from(walk, walk->next_part - 1));
     walk->at = walk->part.begin;
     return true;
 }
@@ -286,8 +300,7 @@ static bool walk_on(TlPerfWalk *walk, TlPerfChunk *chunk)
         }
         uint64_t start = walk->at;
         uint64_t end = mark_out(walk);
-        if (!walk->part.decompressed)
-            tl_progress_advance(walk->progress, walk->at - start);
+        tl_progress_advance(walk->progress, walk->at - start);
         if (end > start) {
             *chunk = (TlPerfChunk){tl_bytes_clip(walk->part.bytes, start, end - start),
                                    walk->part.base + start, tl_mapped_file_name(walk->part.file), start};
@@ -310,6 +323,7 @@ bool tl_perf_walk_ahead(TlPerfWalk *walk, GError **error)
     TlPerfChunk chunk;
     while (walk_on(walk, &chunk))
         g_array_append_val(walk->chunks_ahead, chunk);
+    tl_progress_begin(walk->progress, "Indexing events", walk->chunks_ahead->len);
     return check(walk, error);
 }
 
@@ -317,10 +331,12 @@ bool tl_perf_walk_next(TlPerfWalk *walk, TlPerfChunk *chunk)
 {
     g_mutex_lock(&walk->lock);
     bool found = walk->n_chunks_taken < walk->chunks_ahead->len && !tl_progress_is_cancelled(walk->progress);
-    if (found)
+    if (found) {
         *chunk = g_array_index(walk->chunks_ahead, TlPerfChunk, walk->n_chunks_taken++);
-    else
+        tl_progress_advance(walk->progress, 1);
+    } else {
         found = walk_on(walk, chunk);
+    }
     g_mutex_unlock(&walk->lock);
     return found;
 }

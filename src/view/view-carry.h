@@ -1,0 +1,22 @@
+/* Carries what the user did in a preview over to the next one, or to the whole traces. */
+#pragma once
+
+#include "view/content.h"
+
+/* Where a view stood when the user was first shown it. */
+typedef struct {
+    bool has_viewport;
+    TlViewport viewport;
+} TlViewPlace;
+
+static inline TlViewPlace tl_view_place(const TlView *view)
+{
+    return (TlViewPlace){view->has_viewport, view->viewport};
+}
+
+bool tl_view_stands_at(const TlView *view, TlViewPlace place);
+
+/* A copy of `used`, the view of `preview`, for `next`. `fresh` is the view that `next` was opened with, whose
+ * viewport holds unless the user has left `start`, since a preview may be too short for it. */
+TlView *tl_view_carry(const TlView *used, TlViewPlace start, const TlContent *preview, const TlView *fresh,
+                      const TlContent *next);
