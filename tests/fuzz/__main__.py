@@ -28,7 +28,8 @@ def fuzz(build: Path, target: str, seconds: int) -> bool:
     home = build / "fuzz" / target
     seeds.write(build, target, home / "corpus")
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    passed = run(build, target, [f"-max_total_time={seconds}", "-print_final_stats=1",
+    passed = run(build, target, [f"-max_total_time={seconds}", "-print_final_stats=1", "-entropic=0",
+                                 "-print_funcs=0",
                                  f"-artifact_prefix={home}/", str(home / "corpus")], home / "log")
     used = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
     runs = re.search(rb"number_of_executed_units: (\d+)", (home / "log").read_bytes())

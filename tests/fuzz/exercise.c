@@ -13,6 +13,7 @@
 
 #define EVENTS_DECODED 256
 #define EVENTS_DESCRIBED 3
+#define PAINTED_ONE_IN 4 /* painting costs many times what loading does */
 #define WIDTH 320
 #define HEIGHT 160
 
@@ -54,14 +55,32 @@ static void describe(const TlScene *scene, TlEventRef event)
     check_details(tl_details_of_payload(decoded));
 }
 
-static void read_events(const TlView *view, TlContent *content, uint32_t choice)
+TlTimeline *tl_fuzz_timeline(TlTrace *trace)
+{
+    return tl_timeline_new(&(TlLayer){trace, trace->grouping, trace->grouping->index, 0, NULL}, 1);
+}
+
+static size_t find_first_events(TlTimeline *timeline, TlEventRef events[EVENTS_DECODED])
+{
+    g_autoptr(TlMerge) merge = tl_merge_new(timeline, INT64_MIN, INT64_MAX);
+    return tl_merge_read(merge, events, EVENTS_DECODED);
+}
+
+static void decode_events(TlTrace *trace)
+{
+    g_autoptr(TlTimeline) timeline = tl_fuzz_timeline(trace);
+    g_autoptr(TlDecoder) decoder = tl_decoder_new(trace);
+    TlEventRef events[EVENTS_DECODED];
+    size_t count = find_first_events(timeline, events);
+    for (size_t i = 0; i < count; i++)
+        tl_decoder_decode(decoder, events[i].entry, TL_DECODE_ALL);
+}
+
+static void describe_events(const TlView *view, TlContent *content, uint32_t choice)
 {
     g_autoptr(TlScene) scene = tl_scene_new(tl_view_copy(view), content, WIDTH, HEIGHT);
-    g_autoptr(TlMerge) merge = tl_merge_new(content->whole, INT64_MIN, INT64_MAX);
     TlEventRef events[EVENTS_DECODED];
-    size_t count = tl_merge_read(merge, events, EVENTS_DECODED);
-    for (size_t i = 0; i < count; i++)
-        tl_scene_decode(scene, events[i], TL_DECODE_ALL);
+    size_t count = find_first_events(content->whole, events);
     for (size_t i = 0; i < MIN(count, EVENTS_DESCRIBED); i++)
         describe(scene, events[(choice + i) % count]);
     check_details(tl_details_of_traces(scene));
@@ -120,7 +139,7 @@ void tl_fuzz_exercise(const GPtrArray *traces, const TlView *view, uint32_t choi
     g_autoptr(TlAnalyses) analyses = content ? tl_analyses_build(content, view, NULL, NULL, NULL) : NULL;
     if (!analyses)
         return;
-    read_events(view, content, choice);
+    describe_events(view, content, choice);
     const TlPicture picture = {view, content, analyses, WIDTH, HEIGHT, .theme = tl_theme_light()};
     cairo_surface_destroy(tl_picture_image(&picture));
     write_output(content, analyses, choice);
@@ -137,6 +156,9 @@ void tl_fuzz_exercise_path(const char *path, const TlLoadOptions *options, uint3
     }
     g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func((GDestroyNotify)tl_trace_unref);
     g_ptr_array_add(traces, trace);
+    decode_events(trace);
+    if (pick(&choice, PAINTED_ONE_IN) != 0)
+        return;
     g_autoptr(TlView) view = tl_view_new();
     view->group_by = pick(&choice, 4) == 0 ? TL_GROUP_CPU : TL_GROUP_THREAD;
     view->time_mode = pick(&choice, TL_TIMES_WALL_CLOCK + 1);

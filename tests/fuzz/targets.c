@@ -37,8 +37,7 @@ static GPtrArray *open_traces(void)
 
 static void complete(TlTrace *trace, const char *text, size_t cursor)
 {
-    g_autoptr(TlTimeline) timeline =
-        tl_timeline_new(&(TlLayer){trace, trace->grouping, trace->grouping->index, 0, NULL}, 1);
+    g_autoptr(TlTimeline) timeline = tl_fuzz_timeline(trace);
     g_autoptr(TlVocabulary) vocabulary = tl_vocabulary_gather(timeline, NULL, NULL);
     TlSuggestion suggestions[8];
     TlTextRange replaced = {0};

@@ -8,7 +8,7 @@ from pathlib import Path
 from fuzz import seeds
 
 BUILD = Path(os.environ.get("TL_BUILD", seeds.TESTS.parent / "build"))
-ROUNDS = 300
+ROUNDS = 500
 
 
 class Mutations(unittest.TestCase):
