@@ -15,7 +15,7 @@ core_sources += files(
   'error.c',
   'fault-guard.c',
   'inflate.c',
-  'json-depth.c',
+  'json-check.c',
   'mapped-file.c',
   'pace.c',
   'pages.c',

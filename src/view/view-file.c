@@ -2,7 +2,7 @@
 
 #include "base/atomic-file.h"
 #include "base/error.h"
-#include "base/json-depth.h"
+#include "base/json-check.h"
 #include "view/view-members.h"
 
 #define FORMAT_NAME "tracelane-view"
@@ -136,8 +136,17 @@ bool tl_view_file_recognise(const char *path)
 
 static JsonParser *parse(TlBytes text, GError **error)
 {
-    if (text.size > MAX_FILE_SIZE || tl_json_find_unsafe(text, MAX_DEPTH) < text.size) {
-        g_set_error(error, TL_ERROR, TL_ERROR_LIMIT, "it is too large, nests too deeply or is not JSON");
+    if (text.size > MAX_FILE_SIZE) {
+        g_set_error(error, TL_ERROR, TL_ERROR_LIMIT, "it is larger than the limit of %d MiB", MAX_FILE_SIZE >> 20);
+        return NULL;
+    }
+    TlJsonFault fault;
+    if (!tl_json_check(text, MAX_DEPTH, &fault)) {
+        if (fault.expected)
+            g_set_error(error, TL_ERROR, TL_ERROR_MALFORMED, "it is not whole, valid JSON: expected %s at byte %zu",
+                        fault.expected, fault.offset);
+        else
+            g_set_error(error, TL_ERROR, TL_ERROR_LIMIT, "it nests too deeply");
         return NULL;
     }
     g_autoptr(JsonParser) parser = json_parser_new_immutable();

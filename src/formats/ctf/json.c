@@ -1,5 +1,5 @@
 /* CTF 2's metadata: a sequence of JSON fragments. */
-#include "base/json-depth.h"
+#include "base/json-check.h"
 #include "formats/ctf/front-ends.h"
 #include "formats/ctf/json-parser.h"
 
@@ -187,13 +187,13 @@ static void advance(TlCtfPlace *place, const uint8_t *text, size_t size)
 
 static bool check_text(TlCtfJson *json, TlBytes text)
 {
-    size_t at = tl_json_find_unsafe(text, MAX_JSON_DEPTH);
-    if (at == text.size)
+    TlJsonFault fault;
+    if (tl_json_check(text, MAX_JSON_DEPTH, &fault))
         return true;
-    advance(&json->place, text.data, at);
-    if (text.data[at] == '{' || text.data[at] == '[')
+    advance(&json->place, text.data, fault.offset);
+    if (!fault.expected)
         return tl_ctf_json_fail(json, "Types are nested deeper than the limit of %d.", TL_CTF_MAX_DEPTH);
-    return tl_ctf_json_fail(json, "This is not valid JSON: found \"%c\" outside a string.", text.data[at]);
+    return tl_ctf_json_fail(json, "This is not valid JSON: expected %s.", fault.expected);
 }
 
 static void on_syntax_error(JsonParser *parser, G_GNUC_UNUSED void *error, void *data)
