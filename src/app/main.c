@@ -2,6 +2,7 @@
 #include "app/installation.h"
 #include "app/loading.h"
 #include "base/text.h"
+#include "cli/out-of-memory.h"
 
 #include <glib-unix.h>
 #include <locale.h>
@@ -61,6 +62,7 @@ static void use_locale(void)
 
 int main(int argc, char **argv)
 {
+    tl_explain_running_out_of_memory();
     use_locale();
     g_autoptr(GError) error = NULL;
     g_autoptr(TlOptions) options = argc > 0 ? tl_options_parse(argv + 1, TL_TAKES_COMMON, &error) : NULL;

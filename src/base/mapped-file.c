@@ -4,6 +4,7 @@
 #include "base/fault-guard.h"
 #include "base/sanitizer.h"
 #include "base/spool.h"
+#include "base/unreadable.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -43,11 +44,7 @@ static uint32_t hash_ends(TlBytes bytes)
 
 static TlMappedFile *fail(const char *name, GError **error)
 {
-    int code = errno;
-    if (code == ENOENT)
-        g_set_error(error, TL_ERROR, TL_ERROR_IO, "%s does not exist.", name);
-    else
-        g_set_error(error, TL_ERROR, TL_ERROR_IO, "%s cannot be read: %s.", name, g_strerror(code));
+    tl_error_set_unreadable(error, name, errno);
     return NULL;
 }
 

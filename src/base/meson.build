@@ -23,6 +23,8 @@ core_sources += files(
   'progress.c',
   'sink.c',
   'spool.c',
+  'text-file.c',
   'text.c',
   'units.c',
+  'unreadable.c',
 )

@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/launch.h"
 #include "cli/progress-line.h"
+#include "cli/out-of-memory.h"
 #include "cli/usage.h"
 
 #include <fcntl.h>
@@ -199,6 +200,7 @@ int main(int argc, char **argv)
 {
     if (argc < 1)
         return STATUS_USAGE;
+    tl_explain_running_out_of_memory();
     g_autoptr(GError) error = NULL;
     const TlCommand *command = find_command(argv[1]);
     g_autoptr(TlOptions) options = command ? tl_options_parse(argv + 2, command->takes, &error)

@@ -1,5 +1,6 @@
 # The window links this too.
-options_library = static_library('tracelane-options', 'analyses.c', 'open.c', 'options.c', dependencies: core)
+options_library = static_library('tracelane-options', 'analyses.c', 'open.c', 'options.c', 'out-of-memory.c',
+                                 dependencies: core)
 options = declare_dependency(link_with: options_library, dependencies: core)
 
 tracelane = executable(

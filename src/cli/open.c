@@ -21,6 +21,25 @@ static bool open_traces(const TlViewFile *file, GPtrArray *traces, double previe
     return true;
 }
 
+static bool check_is_stored(const char *path, GError **error)
+{
+    struct stat status;
+    if (!path || stat(path, &status) != 0 || S_ISREG(status.st_mode) || S_ISDIR(status.st_mode))
+        return true;
+    g_set_error(error, TL_ERROR, TL_ERROR_IO, "The view names %s, which is not a regular file.", path);
+    return false;
+}
+
+/* Only the user may ask to wait for a pipe. */
+static bool check_paths_in_view(const TlViewFile *file, const TlOptions *options, GError **error)
+{
+    for (guint i = 0; i < file->paths->len && options->paths->len == 0; i++) {
+        if (!check_is_stored(file->paths->pdata[i], error))
+            return false;
+    }
+    return options->load.pointdefs || check_is_stored(file->load.pointdefs, error);
+}
+
 static void choose_traces(TlViewFile *file, const TlOptions *options)
 {
     if (options->paths->len > 0)
@@ -130,7 +149,7 @@ TlOpened *tl_open(const TlOptions *options, TlOpenPurpose purpose, TlProgress *p
     opened->traces = g_ptr_array_new_with_free_func((GDestroyNotify)tl_trace_unref);
     TlViewFile *file = opened->file =
         options->view ? tl_view_file_read(options->view, error) : tl_view_file_new();
-    if (!file)
+    if (!file || !check_paths_in_view(file, options, error))
         return NULL;
     choose_traces(file, options);
     if (file->paths->len == 0) {

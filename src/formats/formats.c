@@ -6,6 +6,7 @@
 #include "formats/cpel/cpel.h"
 #include "formats/ctf/ctf.h"
 #include "formats/elog/elog.h"
+#include "formats/foreign.h"
 #include "formats/perf/perf.h"
 
 /* The first that recognises an input reads it, so formats with a magic number come first. */
@@ -13,25 +14,16 @@ static const TlFormat *const formats[] = {
     &tl_perf_format, &tl_elog_format, &tl_cpel_format, &tl_gist_format, &tl_ctf_format, NULL,
 };
 
-static bool is_tar(TlBytes bytes)
-{
-    const size_t magic_offset = 257;
-    return tl_bytes_has(bytes, magic_offset, 5) && memcmp(bytes.data + magic_offset, "ustar", 5) == 0;
-}
-
 static void refuse(const TlInput *input, GError **error)
 {
-    if (!input->file)
+    if (!input->file) {
         g_set_error(error, TL_ERROR, TL_ERROR_FOREIGN, "The folder %s holds no trace.", input->path);
-    else if (tl_mapped_file_bytes(input->file).size == 0)
-        g_set_error(error, TL_ERROR, TL_ERROR_FOREIGN, "%s is empty.", tl_mapped_file_name(input->file));
-    else if (is_tar(tl_mapped_file_bytes(input->file)))
-        g_set_error(error, TL_ERROR, TL_ERROR_FOREIGN, "%s is a tar archive. Unpack it first.",
-                    tl_mapped_file_name(input->file));
-    else
-        g_set_error(error, TL_ERROR, TL_ERROR_FOREIGN,
-                    "%s is not a trace in any format that Tracelane reads.",
-                    tl_mapped_file_name(input->file));
+        return;
+    }
+    TlBytes bytes = tl_mapped_file_bytes(input->file);
+    const char *description = bytes.size == 0 ? "empty." : tl_foreign_describe(bytes);
+    g_set_error(error, TL_ERROR, TL_ERROR_FOREIGN, "%s is %s", tl_mapped_file_name(input->file),
+                description ? description : "not a trace in any format that Tracelane reads.");
 }
 
 /* A pipe can be read only once, and a compressed file only whole. */

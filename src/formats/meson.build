@@ -14,6 +14,7 @@ core_sources += files(
   'elog/indexer.c',
   'elog/real.c',
   'elog/tables.c',
+  'foreign.c',
   'linux-events.c',
   'tally.c',
 )

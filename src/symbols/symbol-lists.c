@@ -1,5 +1,7 @@
 #include "symbols/symbol-lists.h"
 
+#include "base/text-file.h"
+
 #include <string.h>
 
 #define KERNEL_PAGE_SIZE 4096
@@ -13,6 +15,19 @@ GBytes *tl_read_regular_file(const char *path)
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || !g_file_get_contents(path, &contents, &size, NULL))
         return NULL;
     return g_bytes_new_take(contents, size + 1);
+}
+
+static GBytes *read_text(const char *path)
+{
+    g_autoptr(GBytes) file = tl_read_regular_file(path);
+    if (!file)
+        return NULL;
+    const TlBytes stored = {g_bytes_get_data(file, NULL), g_bytes_get_size(file) - 1};
+    g_autofree char *converted = NULL;
+    TlBytes text = tl_text_file_decode(stored, &converted);
+    return text.data == stored.data
+               ? g_steal_pointer(&file)
+               : g_bytes_new_take(g_strndup((const char *)text.data, text.size), text.size + 1);
 }
 
 /* Ends the next line with a NUL and steps over it. NULL at the end of the text. */
@@ -90,7 +105,7 @@ static TlSymbol kernel_symbol(const KernelLine *line, const KernelLine *next)
 
 TlKallsyms tl_kallsyms_read(const char *path, const char *anchor_name)
 {
-    g_autoptr(GBytes) text = tl_read_regular_file(path);
+    g_autoptr(GBytes) text = read_text(path);
     if (!text)
         return (TlKallsyms){0};
     g_autoptr(GArray) array = parse_kernel_lines((char *)g_bytes_get_data(text, NULL));
@@ -121,7 +136,7 @@ void tl_kallsyms_clear(TlKallsyms *kallsyms)
 
 TlSymbolTable *tl_jit_map_read(const char *path)
 {
-    g_autoptr(GBytes) text = tl_read_regular_file(path);
+    g_autoptr(GBytes) text = read_text(path);
     if (!text)
         return NULL;
     TlSymbolTable *table = tl_symbol_table_new(text);

@@ -3,6 +3,7 @@
 #include "base/atomic-file.h"
 #include "base/error.h"
 #include "base/json-check.h"
+#include "base/text-file.h"
 #include "view/view-members.h"
 
 #define FORMAT_NAME "tracelane-view"
@@ -119,17 +120,13 @@ static void code_file(const TlCodec *codec, TlViewFile *file, const char *path)
     tl_view_code(codec, file->view);
 }
 
-static TlBytes skip_byte_order_mark(TlBytes text)
-{
-    return text.size >= 3 && memcmp(text.data, "\xef\xbb\xbf", 3) == 0 ? tl_bytes_clip(text, 3, SIZE_MAX)
-                                                                       : text;
-}
-
 bool tl_view_file_recognise(const char *path)
 {
     g_autoptr(TlMappedFile) mapped = tl_mapped_file_open(path, NULL);
-    TlBytes head =
-        mapped ? tl_bytes_clip(skip_byte_order_mark(tl_mapped_file_bytes(mapped)), 0, 4096) : (TlBytes){0};
+    if (!mapped)
+        return false;
+    g_autofree char *converted = NULL;
+    TlBytes head = tl_text_file_decode(tl_bytes_clip(tl_mapped_file_bytes(mapped), 0, 4096), &converted);
     return head.size > 0 && *head.data == '{' &&
            memmem(head.data, head.size, FORMAT_NAME, strlen(FORMAT_NAME));
 }
@@ -137,14 +134,17 @@ bool tl_view_file_recognise(const char *path)
 static JsonParser *parse(TlBytes text, GError **error)
 {
     if (text.size > MAX_FILE_SIZE) {
-        g_set_error(error, TL_ERROR, TL_ERROR_LIMIT, "it is larger than the limit of %d MiB", MAX_FILE_SIZE >> 20);
+        g_set_error(error, TL_ERROR, TL_ERROR_LIMIT, "it is larger than the limit of %d MiB",
+                    MAX_FILE_SIZE >> 20);
         return NULL;
     }
+    g_autofree char *converted = NULL;
+    text = tl_text_file_decode(text, &converted);
     TlJsonFault fault;
     if (!tl_json_check(text, MAX_DEPTH, &fault)) {
         if (fault.expected)
-            g_set_error(error, TL_ERROR, TL_ERROR_MALFORMED, "it is not whole, valid JSON: expected %s at byte %zu",
-                        fault.expected, fault.offset);
+            g_set_error(error, TL_ERROR, TL_ERROR_MALFORMED,
+                        "it is not whole, valid JSON: expected %s at byte %zu", fault.expected, fault.offset);
         else
             g_set_error(error, TL_ERROR, TL_ERROR_LIMIT, "it nests too deeply");
         return NULL;
@@ -188,7 +188,7 @@ TlViewFile *tl_view_file_read(const char *path, GError **error)
         return NULL;
     g_autoptr(GError) fault = NULL;
     g_autoptr(TlViewFile) file = tl_view_file_new();
-    g_autoptr(JsonParser) parser = parse(skip_byte_order_mark(tl_mapped_file_bytes(mapped)), &fault);
+    g_autoptr(JsonParser) parser = parse(tl_mapped_file_bytes(mapped), &fault);
     if (parser)
         read_root(json_parser_get_root(parser), file, path, &fault);
     if (!fault)

@@ -179,7 +179,9 @@ class Metadata(CtfTest):
             (BARE + "/* open", "line 5, column 1: The comment does not end"),
             (TYPES, "Expected a trace block"),
             (packetize(TICKS.encode())[:230], "byte 140: Expected the rest of a metadata packet"),
-            (fragments() + b'\x1e{\n"type" 1}', "line 3, column 6: This is not valid JSON"),
+            (fragments() + b'\x1e{\n"type" 1}', "line 3, column 8: This is not valid JSON: expected a colon"),
+            (fragments() + b'\x1e{"type": "trace-class"}\n{"type": "clock-class"}',
+             "line 3, column 1: This is not valid JSON: expected nothing after the value"),
             (json_event(a="u8"), 'line 3, column 2: The field class alias "u8" is not declared'),
             (extension, 'an extension of "a.org"'),
         ]:

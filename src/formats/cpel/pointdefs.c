@@ -1,5 +1,6 @@
 #include "formats/cpel/pointdefs.h"
 
+#include "base/text-file.h"
 #include "formats/directive.h"
 
 #define BLANKS " \t"
@@ -59,18 +60,11 @@ static bool parse_line(const char *at, Point *point)
     return true;
 }
 
-/* The text with no byte-order mark, and in UTF-8 if the mark says UTF-16. */
-static char *decode_text(TlBytes bytes)
+static char *decode_text(TlBytes stored)
 {
-    const uint16_t mark = bytes.size >= 2 ? tl_peek_u16(bytes.data, true) : 0;
-    char *text = NULL;
-    if (mark == 0xfeff || mark == 0xfffe)
-        text = g_convert((const char *)bytes.data, (gssize)bytes.size, "UTF-8", "UTF-16", NULL, NULL, NULL);
-    if (text)
-        return text;
-    if (bytes.size >= 3 && memcmp(bytes.data, "\xef\xbb\xbf", 3) == 0)
-        bytes = tl_bytes_clip(bytes, 3, bytes.size);
-    text = g_malloc0(bytes.size + 1);
+    g_autofree char *converted = NULL;
+    const TlBytes bytes = tl_text_file_decode(stored, &converted);
+    char *text = g_malloc0(bytes.size + 1);
     for (size_t i = 0; i < bytes.size; i++)
         text[i] = (char)(bytes.data[i] ? bytes.data[i] : ' '); /* a stray NUL must not hide the rest */
     return text;

@@ -1,7 +1,7 @@
 #include "formats/ctf/discover.h"
 
-#include "base/error.h"
 #include "base/text.h"
+#include "base/unreadable.h"
 #include "formats/ctf/metadata.h"
 
 #include <dirent.h>
@@ -96,14 +96,23 @@ GPtrArray *tl_ctf_discover(const char *root, bool descend, TlReport *report, TlP
         enqueue(&search, root, &status);
     g_free(g_queue_pop_head(&search.waiting));
     if (!visit(&search, root)) {
-        g_set_error(error, TL_ERROR, TL_ERROR_IO, "Cannot list the folder %s: %s.", root, g_strerror(errno));
+        tl_error_set_unreadable(error, root, errno);
         return NULL;
     }
+    g_autoptr(GError) first_refusal = NULL;
     while (!g_queue_is_empty(&search.waiting)) {
         g_autofree char *path = g_queue_pop_head(&search.waiting);
-        if (descend && !tl_progress_is_cancelled(progress) && !visit(&search, path))
-            tl_report_diagnostic(report, TL_SEVERITY_WARNING, path, TL_NO_OFFSET,
-                                 "The folder was not searched for traces: %s.", g_strerror(errno));
+        if (!descend || tl_progress_is_cancelled(progress) || visit(&search, path))
+            continue;
+        int code = errno;
+        tl_report_diagnostic(report, TL_SEVERITY_WARNING, path, TL_NO_OFFSET,
+                             "The folder was not searched for traces: %s.", g_strerror(code));
+        if (!first_refusal)
+            tl_error_set_unreadable(&first_refusal, path, code);
+    }
+    if (found->len == 0 && first_refusal) {
+        g_propagate_error(error, g_steal_pointer(&first_refusal));
+        return NULL;
     }
     g_ptr_array_sort(found, compare_folders);
     return tl_progress_check(progress, error) ? g_steal_pointer(&found) : NULL;

@@ -151,8 +151,6 @@ void tl_ctf_lexer_init(TlCtfLexer *lexer, TlBytes text, TlArena *arena)
     const char *start = text.size ? (const char *)text.data : "";
     *lexer =
         (TlCtfLexer){.at = start, .end = start + text.size, .line_start = start, .line = 1, .arena = arena};
-    if (looking_at(lexer, "\xef\xbb\xbf"))
-        lexer->at += 3;
     tl_ctf_lexer_advance(lexer);
 }
 

@@ -1,6 +1,7 @@
 #include "formats/ctf/metadata.h"
 
 #include "base/error.h"
+#include "base/text-file.h"
 #include "formats/ctf/drafts/metadata.h"
 #include "formats/ctf/front-ends.h"
 
@@ -17,7 +18,10 @@ static bool is_packetized(TlBytes bytes)
 
 static bool is_json(TlBytes text)
 {
-    return text.size > 0 && text.data[0] == TL_CTF_RECORD_SEPARATOR;
+    size_t at = 0;
+    while (at < text.size && g_ascii_isspace(text.data[at]))
+        at++;
+    return at < text.size && text.data[at] == TL_CTF_RECORD_SEPARATOR;
 }
 
 static bool mentions(TlBytes bytes, const char *word)
@@ -25,12 +29,14 @@ static bool mentions(TlBytes bytes, const char *word)
     return bytes.size > 0 && memmem(bytes.data, MIN(bytes.size, SNIFF_SIZE), word, strlen(word));
 }
 
-bool tl_ctf_is_metadata(TlBytes bytes)
+bool tl_ctf_is_metadata(TlBytes stored)
 {
+    g_autofree char *converted = NULL;
+    TlBytes bytes =
+        tl_text_file_decode(tl_bytes_clip(stored, 0, (size_t)TL_CTF_MAX_METADATA_MIB << 20), &converted);
     return is_packetized(bytes) || is_json(bytes) || mentions(bytes, "/* CTF") ||
            mentions(bytes, "typealias") || (mentions(bytes, "trace") && mentions(bytes, "byte_order")) ||
-           mentions(bytes, "header_type") ||
-           tl_draft_is_metadata(tl_bytes_clip(bytes, 0, (size_t)TL_CTF_MAX_METADATA_MIB << 20));
+           mentions(bytes, "header_type") || tl_draft_is_metadata(bytes);
 }
 
 /* Appends one packet's text. Returns what is wrong with the packet, or NULL. */
@@ -93,6 +99,8 @@ TlCtfSchema *tl_ctf_read_metadata(TlBytes bytes, const char *path, const GPtrArr
         bytes = (TlBytes){joined->data, joined->len};
     }
 
+    g_autofree char *converted = NULL;
+    bytes = tl_text_file_decode(bytes, &converted);
     g_autoptr(TlCtfSchema) schema = tl_ctf_schema_new(bytes.size);
     g_autoptr(GError) failure = NULL;
     if ((is_json(bytes) ? tl_ctf_parse_json : tl_ctf_parse_tsdl)(schema, bytes, &failure)) {

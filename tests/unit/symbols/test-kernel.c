@@ -34,6 +34,15 @@ START_TEST(kallsyms_names_the_kernel_and_its_modules)
 }
 END_TEST
 
+START_TEST(kallsyms_may_come_from_a_windows_editor)
+{
+    g_autoptr(World) world =
+        world_booted_at(MOVED, "\xef\xbb\xbf"
+                               "ffffffff81000000 T _text\r\nffffffff81000100 T schedule\r\n");
+    ck_assert_str_eq(world_name(world, KERNEL, MOVED + 0x104), "schedule+0x4");
+}
+END_TEST
+
 START_TEST(kallsyms_of_another_boot_fits_only_the_kernel)
 {
     g_autoptr(World) world = world_booted_at(MOVED, kallsyms);
@@ -91,7 +100,7 @@ START_TEST(a_bpf_program_has_its_name_until_it_is_unloaded)
 }
 END_TEST
 
-TL_TEST_MAIN("kernel", kallsyms_names_the_kernel_and_its_modules,
+TL_TEST_MAIN("kernel", kallsyms_names_the_kernel_and_its_modules, kallsyms_may_come_from_a_windows_editor,
              kallsyms_of_another_boot_fits_only_the_kernel,
              kallsyms_is_found_with_the_recording_or_in_the_cache,
              neither_zeros_nor_the_running_kernel_stand_in, vmlinux_and_module_files_are_relocated,

@@ -52,7 +52,7 @@ START_TEST(a_bad_view_gets_its_reason)
 {
     g_autofree char *deep = g_strnfill(100000, '[');
     const char *const cases[][2] = {
-        {"", "does not say"},
+        {"", "expected a value at byte 0"},
         {"{\"format\": \"tracelane-view\", \"version\": 1, \"markers\": [{", "not whole, valid JSON"},
         {"[1]", "does not say"},
         {deep, "nests too deeply"},
