@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #define MAX_DIAGNOSTICS 200
+#define MAX_PROPERTIES 5000
 #define N_SEVERITIES (TL_SEVERITY_DAMAGE + 1)
 
 struct TlReport {
@@ -42,6 +43,11 @@ static const char *keep(TlReport *report, const char *text)
 
 static void add_property(TlReport *report, TlProperty given)
 {
+    if (report->properties->len > MAX_PROPERTIES)
+        return;
+    if (report->properties->len == MAX_PROPERTIES)
+        given = (TlProperty){"Further properties", "Left out",
+                             "all beyond the first " G_STRINGIFY(MAX_PROPERTIES)};
     TlProperty property = {keep(report, given.section), keep(report, given.name), keep(report, given.value)};
     guint after = report->properties->len;
     while (after > 0 &&

@@ -130,6 +130,13 @@ bool tl_codec_object(const TlCodec *codec, const char *key, bool *present, TlCod
     return *present;
 }
 
+void tl_codec_limit(const TlCodec *codec, const char *key, guint most)
+{
+    JsonArray *list = codec->writing ? NULL : enter_list(codec, key, 0);
+    if (list && json_array_get_length(list) > most && !*codec->error)
+        g_set_error(codec->error, TL_ERROR, TL_ERROR_LIMIT, "it has more %s than the limit of %u", key, most);
+}
+
 void tl_codec_list(const TlCodec *codec, const char *key, guint count, TlCodecItemFunc item, void *data)
 {
     JsonArray *list = enter_list(codec, key, count);

@@ -33,3 +33,6 @@ typedef void (*TlCodecItemFunc)(const TlCodec *codec, guint number, void *data);
 void tl_codec_list(const TlCodec *codec, const char *key, guint count, TlCodecItemFunc item, void *data);
 
 void tl_codec_fail(const TlCodec *codec, const char *key, const char *expected);
+
+/* Fails in reading if that list is longer. */
+void tl_codec_limit(const TlCodec *codec, const char *key, guint most);

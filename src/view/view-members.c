@@ -2,6 +2,8 @@
 #include "view/view-members.h"
 
 #define MOST_TRACES 4096
+#define MOST_RULES 1000
+#define MOST_NOTES 10000
 #define MOST_PIXELS 16384
 
 static void code_shift(const TlCodec *codec, guint number, void *view)
@@ -212,9 +214,11 @@ static void code_item(const TlCodec *codec, TlItemId *item)
 static void code_lanes(const TlCodec *codec, TlView *view)
 {
     TlRules *rules = &view->rules;
+    tl_codec_limit(codec, "spans", MOST_RULES);
     tl_codec_list(codec, "spans", rules->spans->len, code_span_rule, rules);
     tl_codec_text(codec, "ready", &rules->ready);
     tl_codec_text(codec, "running", &rules->running);
+    tl_codec_limit(codec, "counters", MOST_RULES);
     tl_codec_list(codec, "counters", rules->counters->len, code_counter, rules);
     tl_codec_bool(codec, "hide_spans", &view->hide_spans);
     tl_codec_bool(codec, "hide_cpus", &view->hide_cpus);
@@ -237,6 +241,7 @@ static void code_snapshot_members(const TlCodec *codec, TlView *view)
     }
     if (tl_codec_object(codec, "selected_event", &view->has_selection, &inner))
         code_event(&inner, &view->selection);
+    tl_codec_limit(codec, "pins", MOST_NOTES);
     tl_codec_list(codec, "pins", view->pins->len, code_pin, view->pins);
 }
 
@@ -268,6 +273,8 @@ static void code_snapshot(const TlCodec *codec, guint number, void *data)
 void tl_view_code(const TlCodec *codec, TlView *view)
 {
     code_snapshot_members(codec, view);
+    tl_codec_limit(codec, "markers", MOST_NOTES);
     tl_codec_list(codec, "markers", view->markers->len, code_marker, view);
+    tl_codec_limit(codec, "snapshots", MOST_NOTES);
     tl_codec_list(codec, "snapshots", view->snapshots->len, code_snapshot, view->snapshots);
 }

@@ -198,7 +198,7 @@ class Limits(CtfTest):
             (BARE + "typedef u8 a" + "[1]" * 100_000, "nested deeper than the limit of 100"),
             (BARE + f"struct s0 {{}}; {chain} event {{ fields := struct s5000; }};", "nested deeper"),
             (b"\x1e" + b"[" * 100_000, "nested deeper than the limit of 100"),
-            (BARE + f"struct s0 {{}}; {doubling} event {{ fields := struct s60; }};", "expand to more than"),
+            (BARE + f"struct s0 {{ u8 a; }}; {doubling} event {{ fields := struct s60; }};", "expand to more than"),
             (BARE + "event { fields := struct { u8 a[4194305]; }; };", "above the limit of 4194304"),
         ]:
             with self.subTest(words):

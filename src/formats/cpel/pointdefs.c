@@ -1,9 +1,12 @@
 #include "formats/cpel/pointdefs.h"
 
+#include "base/error.h"
 #include "base/text-file.h"
 #include "formats/directive.h"
 
 #define BLANKS " \t"
+/* Of all headers together, since an index may list one of them any number of times. */
+#define MAX_HEADERS_MIB 16
 
 /* #define MACRO CODE, and a comment "NAME: WORD" */
 typedef struct {
@@ -110,38 +113,47 @@ static void define_points(TlCpelLog *log, const GArray *points, uint32_t base)
 }
 
 /* From the working directory, as g2 has it, or else from the folder of the index. */
-static TlMappedFile *open_listed_header(const char *path, const char *index_path, GError **error)
+static TlMappedFile *open_listed_header(const char *path, const char *index_path, TlReport *report)
 {
     g_autofree char *folder = g_path_get_dirname(index_path);
     g_autofree char *beside_index = g_build_filename(folder, path, NULL);
     const bool as_given = g_path_is_absolute(path) || g_file_test(path, G_FILE_TEST_EXISTS);
-    return tl_mapped_file_open(as_given ? path : beside_index, error);
+    g_autoptr(GError) error = NULL;
+    TlMappedFile *file = tl_mapped_file_open(as_given ? path : beside_index, &error);
+    if (!file)
+        tl_report_diagnostic(report, TL_SEVERITY_WARNING, index_path, TL_NO_OFFSET, "%s", error->message);
+    return file;
 }
 
-static bool define_listed_header(TlCpelLog *log, const Point *point, const char *index_path, TlReport *report)
+static bool count_bytes(const TlMappedFile *file, uint64_t *total, GError **error)
 {
-    g_autoptr(GError) error = NULL;
-    g_autoptr(TlMappedFile) file = open_listed_header(point->word, index_path, &error);
-    if (!file) {
-        tl_report_diagnostic(report, TL_SEVERITY_WARNING, index_path, TL_NO_OFFSET, "%s", error->message);
-        return false;
-    }
-    g_autoptr(GArray) points = parse_header(file);
-    define_points(log, points, point->code);
-    return true;
+    *total += tl_mapped_file_bytes(file).size;
+    if (*total <= (uint64_t)MAX_HEADERS_MIB << 20)
+        return true;
+    g_set_error(error, TL_ERROR, TL_ERROR_LIMIT, "%s makes the definitions larger than the limit of %d MiB.",
+                tl_mapped_file_name(file), MAX_HEADERS_MIB);
+    return false;
 }
 
 bool tl_pointdefs_read(TlCpelLog *log, const char *path, TlReport *report, GError **error)
 {
+    uint64_t total = 0;
     g_autoptr(TlMappedFile) file = tl_mapped_file_open_input(path, NULL, error);
-    if (!file)
+    if (!file || !count_bytes(file, &total, error))
         return false;
     g_autoptr(GArray) points = parse_header(file);
     bool is_index = false;
     for (guint i = 0; i < points->len; i++) {
         const Point *point = &g_array_index(points, Point, i);
-        if (lists_header(point) && define_listed_header(log, point, path, report))
-            is_index = true;
+        g_autoptr(TlMappedFile) header =
+            lists_header(point) ? open_listed_header(point->word, path, report) : NULL;
+        if (!header)
+            continue;
+        if (!count_bytes(header, &total, error))
+            return false;
+        g_autoptr(GArray) listed = parse_header(header);
+        define_points(log, listed, point->code);
+        is_index = true;
     }
     if (!is_index)
         define_points(log, points, 0);

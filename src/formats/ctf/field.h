@@ -141,7 +141,7 @@ static inline uint64_t tl_ctf_array_bits(const TlCtfField *element, uint64_t len
 }
 
 /* Elements that take no room weigh more, because no file size bounds their number. */
-#define TL_CTF_EMPTY_WEIGHT 64
+#define TL_CTF_EMPTY_WEIGHT 1024
 
 static inline uint64_t tl_ctf_array_weight(const TlCtfField *element, uint64_t length)
 {

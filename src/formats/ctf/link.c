@@ -3,6 +3,11 @@
 #include <inttypes.h>
 #include <string.h>
 
+/* Each of these costs time for every event, or every event class, however few bits it has. */
+#define MAX_UNSIZED_FIELDS 4096
+#define MAX_SELECTING_RANGES 4096
+#define MAX_COMMON_MEMBERS 1024
+
 typedef struct {
     TlCtfSchema *schema;
     TlCtfStreamClass *stream_class;
@@ -11,6 +16,7 @@ typedef struct {
     TlCtfField *ancestors[TL_CTF_MAX_DEPTH]; /* each one's last child is the one being linked */
     unsigned depth;
     size_t n_fields;
+    size_t n_unsized;    /* in this scope */
     GPtrArray *targets;  /* of the path being resolved */
     GArray *same_as;     /* for each register, the one that it was merged with, or itself */
     GPtrArray *numbered; /* every field that has a register */
@@ -31,6 +37,20 @@ static bool spend(Linker *linker, size_t count, TlCtfPlace place)
            tl_ctf_fail(linker->error, place,
                        "The types expand to more than %zu fields, the limit for metadata of this size.",
                        linker->schema->max_fields);
+}
+
+static bool check_count(Linker *linker, const TlCtfField *field, size_t count, int limit, const char *what)
+{
+    return count <= (size_t)limit ||
+           tl_ctf_fail(linker->error, field->place, "There are more %s than the limit of %d.", what, limit);
+}
+
+/* Whether it is empty, or an earlier field decides its size. */
+static bool is_unsized(const TlCtfField *field)
+{
+    bool has_length = field->kind == TL_CTF_ARRAY || field->kind == TL_CTF_TEXT;
+    return field->path ||
+           (has_length ? field->length == 0 : field->kind == TL_CTF_STRUCT && field->n_children == 0);
 }
 
 static TlCtfField *find_child(const TlCtfField *parent, uint32_t count, const char *key)
@@ -219,6 +239,10 @@ static bool link_field(Linker *linker, TlCtfField *field)
                            field->length, TL_CTF_MAX_VALUES);
     if (field->kind == TL_CTF_VARIANT && !field->path)
         return tl_ctf_fail(linker->error, field->place, "The variant has no tag.");
+    linker->n_unsized += is_unsized(field);
+    if (!check_count(linker, field, linker->n_unsized, MAX_UNSIZED_FIELDS,
+                     "sequences, variants and empty fields in one structure"))
+        return false;
 
     /* Until they are copied, the children are other scopes' too, and no path may reach them. */
     uint32_t count = field->n_children;
@@ -228,14 +252,17 @@ static bool link_field(Linker *linker, TlCtfField *field)
         return false;
     if (count > 0 && !link_children(linker, field, field->children, count))
         return false;
-    if (source && field->kind == TL_CTF_VARIANT && count > 0 && field->n_ranges == 0)
-        return select_by_label(linker, field, source);
-    return true;
+    if (source && field->kind == TL_CTF_VARIANT && count > 0 && field->n_ranges == 0 &&
+        !select_by_label(linker, field, source))
+        return false;
+    return !source ||
+           check_count(linker, field, field->n_ranges, MAX_SELECTING_RANGES, "ranges that select an option");
 }
 
 static bool link_scope(Linker *linker, TlCtfScope scope, TlCtfField **root)
 {
     linker->scope = scope;
+    linker->n_unsized = 0;
     linker->roots[scope] = NULL;
     if (!*root)
         return true;
@@ -254,6 +281,11 @@ static bool link_stream_class(Linker *linker, TlCtfStreamClass *stream_class)
     if (!link_scope(linker, TL_CTF_PACKET_CONTEXT, &stream_class->packet_context) ||
         !link_scope(linker, TL_CTF_EVENT_HEADER, &stream_class->event_header) ||
         !link_scope(linker, TL_CTF_COMMON_CONTEXT, &stream_class->common_context))
+        return false;
+
+    const TlCtfField *common = stream_class->common_context;
+    if (common && !check_count(linker, common, common->n_children, MAX_COMMON_MEMBERS,
+                               "fields in a stream's event context"))
         return false;
 
     TlCtfField *cpu = tl_ctf_field_member(stream_class->packet_context, "cpu_id");

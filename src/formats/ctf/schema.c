@@ -7,6 +7,8 @@
 #include <inttypes.h>
 
 #define FREE_FIELDS 200000
+/* Clocks and settings are searched one by one. One more is kept, so that linking can refuse the metadata. */
+#define MAX_LISTED 1024
 
 TlCtfSchema *tl_ctf_schema_new(size_t text_size)
 {
@@ -50,7 +52,8 @@ TlCtfClock *tl_ctf_schema_add_clock(TlCtfSchema *schema)
 {
     TlCtfClock *clock = tl_arena_new0(&schema->arena, TlCtfClock, 1);
     *clock = (TlCtfClock){.id = "default", .name = "default", .frequency = TL_NS_PER_S};
-    g_ptr_array_add(schema->clocks, clock);
+    if (schema->clocks->len <= MAX_LISTED)
+        g_ptr_array_add(schema->clocks, clock);
     return clock;
 }
 
@@ -74,7 +77,8 @@ TlCtfEventClass *tl_ctf_schema_add_event_class(TlCtfSchema *schema, TlCtfPlace p
 void tl_ctf_schema_add_setting(TlCtfSchema *schema, const char *name, const char *value)
 {
     TlCtfSetting setting = {tl_arena_strdup(&schema->arena, name), tl_arena_strdup(&schema->arena, value)};
-    g_array_append_val(schema->environment, setting);
+    if (schema->environment->len <= MAX_LISTED)
+        g_array_append_val(schema->environment, setting);
 }
 
 const char *tl_ctf_schema_setting(const TlCtfSchema *schema, const char *name)
@@ -178,6 +182,9 @@ static bool deal_out_event_classes(TlCtfSchema *schema, GError **error)
 
 bool tl_ctf_schema_link(TlCtfSchema *schema, GError **error)
 {
+    if (MAX(schema->clocks->len, schema->environment->len) > MAX_LISTED)
+        return tl_ctf_fail(error, (TlCtfPlace){1, 1},
+                           "There are more clocks or environment settings than the limit of %d.", MAX_LISTED);
     return sort_stream_classes(schema, error) && deal_out_event_classes(schema, error) &&
            tl_ctf_link_fields(schema, error);
 }
