@@ -41,6 +41,15 @@ static bool check_type(const TlTimeline *timeline, const char *option, const cha
     return !name || tl_usage_error(error, "%s: there are no events of the type \"%s\".", option, name);
 }
 
+static bool check_track_by(const TlTimeline *timeline, const char *field, GError **error)
+{
+    for (size_t i = 0; field && i < timeline->n_layers; i++) {
+        if (tl_grouping_has_values(timeline->layers[i].grouping))
+            return true;
+    }
+    return !field || tl_usage_error(error, "--track-by: no event has a field \"%s\".", field);
+}
+
 bool tl_check_analysis_options(const TlOptions *options, const TlTimeline *timeline, GError **error)
 {
     for (guint i = 0; i < options->span_rules->len; i++) {
@@ -49,7 +58,8 @@ bool tl_check_analysis_options(const TlOptions *options, const TlTimeline *timel
             !check_type(timeline, "--span", rule->end_type, rule->field, error))
             return false;
     }
-    return check_type(timeline, "--ready", options->sched_rule.ready, NULL, error) &&
+    return check_track_by(timeline, options->track_by, error) &&
+           check_type(timeline, "--ready", options->sched_rule.ready, NULL, error) &&
            check_type(timeline, "--running", options->sched_rule.running, NULL, error);
 }
 

@@ -5,6 +5,8 @@
 #include "cli/usage.h"
 #include "export/table-writer.h"
 
+#include <stdio.h>
+
 /* In the order of TlStatsBy. */
 static const char *const tables[] = {"type", "track", "span", "thread", "symbol", NULL};
 static const char *const formats[] = {"text", "jsonl", "csv", NULL};
@@ -38,12 +40,24 @@ static TlTable *make_table(const TlOptions *options, const TlOpened *opened, TlP
                           sched ? (TlSched *const *)sched->pdata : NULL, progress, error);
 }
 
+static void explain_no_rows(const char *by)
+{
+    if (g_strcmp0(by, "span") == 0)
+        fputs("tracelane: note: No whole span lies here. --span=BEGIN,END makes spans of any two event "
+              "types.\n",
+              stderr);
+    else if (g_strcmp0(by, "symbol") == 0)
+        fputs("tracelane: note: No event here has a call stack. \"perf record -g\" records them.\n", stderr);
+}
+
 static bool run(const TlOptions *options, const TlOpened *opened, TlSink standard_output,
                 TlProgress *progress, GError **error)
 {
     g_autoptr(TlTable) table = make_table(options, opened, progress, error);
     if (!table)
         return false;
+    if (table->rows->len == 0)
+        explain_no_rows(options->by);
     g_autoptr(GString) text = g_string_new(NULL);
     if (g_strcmp0(options->format, "jsonl") == 0)
         tl_table_append_jsonl(text, table);

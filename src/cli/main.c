@@ -124,6 +124,16 @@ static bool print_diagnostics(const TlTrace *trace)
     return tl_report_has_damage(report);
 }
 
+/* A mistyped key is no mistake of grammar: it only matches nothing. */
+static void note_idle_filter(const TlOptions *options, const TlTimeline *timeline)
+{
+    bool is_idle = options->filter != NULL;
+    for (size_t i = 0; i < timeline->n_layers; i++)
+        is_idle &= tl_index_total(timeline->layers[i].index) == 0;
+    if (is_idle)
+        fputs("tracelane: note: No record matches the filter.\n", stderr);
+}
+
 typedef struct {
     TlSink sink;
     const TlTimeline *timeline;
@@ -177,6 +187,7 @@ static Status run_command(const TlCommand *command, const TlOptions *options, Tl
     if (!opened)
         return fail(error);
 
+    note_idle_filter(options, opened->timeline);
     bool damaged = false;
     for (size_t i = 0; i < opened->timeline->n_layers; i++)
         damaged |= print_diagnostics(opened->timeline->layers[i].trace);
@@ -202,13 +213,15 @@ int main(int argc, char **argv)
         return STATUS_USAGE;
     tl_explain_running_out_of_memory();
     g_autoptr(GError) error = NULL;
-    const TlCommand *command = find_command(argv[1]);
+    bool asks_for_help = g_strcmp0(argv[1], "help") == 0 && !g_file_test("help", G_FILE_TEST_EXISTS);
+    const TlCommand *command = find_command(argv[asks_for_help ? 2 : 1]);
     g_autoptr(TlOptions) options = command ? tl_options_parse(argv + 2, command->takes, &error)
                                            : tl_options_parse(argv + 1, TL_TAKES_COMMON, &error);
     if (!options)
         return fail(error);
 
     TlOutput standard_output = {STDOUT_FILENO, "to standard output"};
+    options->help |= asks_for_help;
     if (options->help || options->version)
         return print_about(options, command, tl_sink_for_output(&standard_output));
     TlTextRange mistake = {0};

@@ -49,6 +49,16 @@ static void choose_traces(TlViewFile *file, const TlOptions *options)
     tl_view_file_add_options(file, &options->load);
 }
 
+/* Only those of the command line: a view may come without the files that it names. */
+static bool check_symbol_paths(const TlLoadOptions *load, GError **error)
+{
+    if (load->symfs && !g_file_test(load->symfs, G_FILE_TEST_IS_DIR))
+        return tl_usage_error(error, "--symfs: there is no folder %s.", load->symfs);
+    if (load->kallsyms && !g_file_test(load->kallsyms, G_FILE_TEST_EXISTS))
+        return tl_usage_error(error, "--kallsyms: there is no file %s.", load->kallsyms);
+    return true;
+}
+
 static bool check_times(const TlOptions *options, const GPtrArray *traces, GError **error)
 {
     for (guint i = 0; i < traces->len; i++) {
@@ -149,7 +159,7 @@ TlOpened *tl_open(const TlOptions *options, TlOpenPurpose purpose, TlProgress *p
     opened->traces = g_ptr_array_new_with_free_func((GDestroyNotify)tl_trace_unref);
     TlViewFile *file = opened->file =
         options->view ? tl_view_file_read(options->view, error) : tl_view_file_new();
-    if (!file || !check_paths_in_view(file, options, error))
+    if (!file || !check_paths_in_view(file, options, error) || !check_symbol_paths(&options->load, error))
         return NULL;
     choose_traces(file, options);
     if (file->paths->len == 0) {

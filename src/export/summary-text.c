@@ -4,13 +4,19 @@
 #include "base/units.h"
 
 #define NAME_COLUMN 20
+#define WIDEST_NAME_COLUMN 48
+
+static void append_padded(GString *out, const char *name, const char *value, long column)
+{
+    g_string_append_printf(out, "  %s  ", name);
+    for (long width = g_utf8_strlen(name, -1); width < column; width++)
+        g_string_append_c(out, ' ');
+    g_string_append_printf(out, "%s\n", value);
+}
 
 static void append_row(GString *out, const char *name, const char *value)
 {
-    g_string_append_printf(out, "  %s  ", name);
-    for (long width = g_utf8_strlen(name, -1); width < NAME_COLUMN; width++)
-        g_string_append_c(out, ' ');
-    g_string_append_printf(out, "%s\n", value);
+    append_padded(out, name, value, NAME_COLUMN);
 }
 
 static void append_row_and_free(GString *out, const char *name, char *value)
@@ -62,14 +68,28 @@ static void append_losses(GString *out, const GArray *losses)
         append_row_and_free(out, "Lost packets", tl_units_count(packets));
 }
 
+/* For the section that `first` opens. */
+static long name_column(const TlProperty *first, const TlProperty *end)
+{
+    long column = NAME_COLUMN;
+    for (const TlProperty *each = first; each < end && g_str_equal(each->section, first->section); each++) {
+        long width = g_utf8_strlen(each->name, -1);
+        column = width <= WIDEST_NAME_COLUMN ? MAX(column, width) : column;
+    }
+    return column;
+}
+
 static void append_properties(GString *out, const TlReport *report)
 {
     size_t count = 0;
     const TlProperty *properties = tl_report_properties(report, &count);
+    long column = 0;
     for (size_t i = 0; i < count; i++) {
-        if (i == 0 || !g_str_equal(properties[i].section, properties[i - 1].section))
+        if (i == 0 || !g_str_equal(properties[i].section, properties[i - 1].section)) {
             g_string_append_printf(out, "\n%s\n", properties[i].section);
-        append_row(out, properties[i].name, properties[i].value);
+            column = name_column(&properties[i], properties + count);
+        }
+        append_padded(out, properties[i].name, properties[i].value, column);
     }
 }
 

@@ -164,3 +164,13 @@ TlGrouping *tl_trace_group(TlTrace *trace, TlGroupBy by, const char *field, TlPr
     order_labels(&regrouping);
     return tl_grouping_build(builder, trace, false, label_track, &regrouping, progress, error);
 }
+
+bool tl_grouping_has_values(const TlGrouping *grouping)
+{
+    for (size_t i = 0; i < grouping->n_tracks; i++) {
+        TlTrackKey key = grouping->tracks[i].key;
+        if (tl_track_key_kind(key) == TL_TRACK_NAMED && tl_track_key_id(key) != LACKING_ID)
+            return true;
+    }
+    return false;
+}

@@ -12,3 +12,6 @@ typedef enum {
 /* A trace that tells no CPUs keeps its own tracks. Records without a CPU or without `field` share a track. */
 TlGrouping *tl_trace_group(TlTrace *trace, TlGroupBy by, const char *field, TlProgress *progress,
                            GError **error);
+
+/* For a grouping by a field: whether any record has it. */
+bool tl_grouping_has_values(const TlGrouping *grouping);

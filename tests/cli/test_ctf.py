@@ -359,6 +359,11 @@ class Threads(CtfTest):
 
 
 class Symbols(CtfTest):
+    def test_the_values_of_a_section_of_info_stand_in_one_column(self):
+        text = metadata({"tick": "u32 n;"}, "u32 vpid;") + 'env { a = "one"; a_name_of_more_than_twenty = "two"; };'
+        self.assertIn(f"  {'a':26}  one\n  a_name_of_more_than_twenty  two\n",
+                      self.output("info", self.trace(text, packet(event(0, 1, 7, 1)))))
+
     def test_addresses_are_named_from_the_statedump(self):
         symbols = subprocess.check_output(["nm", MAKE_TRACE], text=True).splitlines()
         main = next(int(line.split()[0], 16) for line in symbols if line.endswith(" T main"))

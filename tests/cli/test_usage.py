@@ -28,12 +28,32 @@ class Usage(CliTest):
             "dump --width=100 missing": "--width",
             "--format=csv missing": "--format",
             "--group=core missing": "thread or cpu",
+            "dump --symfs=gone missing": "no folder gone",
+            "dump --kallsyms=gone missing": "no file gone",
             "dmup missing": "no command or trace named dmup",
             "--no-cache dump missing": "must come before",
         }
         for line, words in cases.items():
             with self.subTest(line):
                 self.assert_refused(line.split(), 2, words)
+
+    def test_help_is_also_a_word_unless_a_file_has_that_name(self):
+        self.assertEqual(self.output("help"), self.output("--help"))
+        self.assertEqual(self.output("help", "dump"), self.output("dump", "--help"))
+        self.small_trace("help")
+        self.assertFalse(self.run_program("help", status=1).stdout)
+
+    def test_an_empty_answer_says_why(self):
+        trace = self.small_trace()
+        for arguments, words in ((["dump", "--filter=dtum > 0"], b"No record matches"),
+                                 (["stats", "--by=span"], b"--span="), (["stats", "--by=symbol"], b"call stack")):
+            self.assertIn(words, self.run_program(*arguments, trace).stderr)
+        self.assertEqual(self.run_program("stats", "--filter=datum > 0", trace).stderr, b"")
+
+    def test_tracks_need_a_field_that_exists(self):
+        trace = self.small_trace()
+        self.assert_refused(["info", "--track-by=cdoe", trace], 2, 'no event has a field "cdoe"')
+        self.assertEqual(len(self.info("--track-by=code", trace)["tracks"]), 3)
 
     def test_flags_of_g2(self):
         for flag in ("--cpel-input", "--cpel", "--clib-input", "--clib", "--event-log"):
