@@ -91,6 +91,17 @@ bool tl_gap_find_longest(const TlTimeline *timeline, uint32_t layer, uint32_t tr
     return tl_progress_check(progress, error);
 }
 
+bool tl_gap_event_before(const TlIndex *index, size_t track, TlEntry entry, TlEntry *event)
+{
+    uint64_t rank = tl_index_rank_of(index, track, entry);
+    if (rank == 0)
+        return false;
+    TlCursor cursor = tl_index_cursor(index, track, rank - 1);
+    uint32_t later = cursor.mask & (cursor.mask - 1);
+    return find_last_event(index, index->leaves + index->tracks[track].first_leaf, cursor.leaf,
+                           cursor.leaf->mask & ~later, event);
+}
+
 /* Leaves the cursor at `entry`, if that lies a little way ahead. */
 static bool walk_to(TlGapWalk *walk, TlEntry entry)
 {

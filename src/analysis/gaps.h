@@ -14,6 +14,9 @@ typedef struct {
 bool tl_gap_find_longest(const TlTimeline *timeline, uint32_t layer, uint32_t track, int64_t from, int64_t to,
                          TlGap *gap, TlProgress *progress, GError **error);
 
+/* The last event of a track before `entry`, which need not be in the index. */
+bool tl_gap_event_before(const TlIndex *index, size_t track, TlEntry entry, TlEntry *event);
+
 /* Tells the gaps before entries, fastest when they come in order. Set `index` and zero the rest. */
 typedef struct {
     const TlIndex *index;

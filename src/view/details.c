@@ -1,9 +1,9 @@
 #include "view/details.h"
 
 #include "analysis/filter.h"
+#include "analysis/gaps.h"
 #include "base/text.h"
 #include "view/describe.h"
-#include "view/navigate.h"
 
 #include <glib/gi18n.h>
 
@@ -72,12 +72,13 @@ static void add_times(GArray *details, const TlScene *scene, TlEventRef event)
     const TlTrace *trace = scene->content->whole->layers[event.layer].trace;
     add_made(details, 0, trace->timed ? _("Time") : _("Number"),
              tl_clock_format(&clock, tl_scene_time_of(scene, event)));
-    TlEventRef previous;
+    TlEntry previous;
     if (!trace->timed)
         return;
-    bool has_previous = tl_navigate_neighbour(scene, event, TL_BACKWARDS, &previous);
+    bool has_previous = tl_gap_event_before(scene->content->shown->layers[event.layer].index, event.track,
+                                            event.entry, &previous);
     add_made(details, 0, _("Since previous"),
-             has_previous ? tl_units_exact_duration(tl_time_subtract(event.entry.time, previous.entry.time))
+             has_previous ? tl_units_exact_duration(tl_time_subtract(event.entry.time, previous.time))
                           : g_strdup(_("first on its track")));
 }
 
@@ -127,9 +128,12 @@ static void add_items(GArray *details, unsigned depth, const char *path, const T
         const TlValue *item = &container->items[i];
         g_autofree char *number = g_strdup_printf("%u", i);
         g_autofree char *key = g_strconcat(path, ".", item->name ? item->name : number, NULL);
-        TlDetail *detail = add_made(details, depth, item->name ? item->name : number, value_text(item));
+        /* The members of an open structure stand right below it, and need no summary. */
+        bool is_open = item->kind == TL_VALUE_STRUCT && item->length > 0 && item->length <= MAX_OPEN_ITEMS;
+        TlDetail *detail = add_made(details, depth, item->name ? item->name : number,
+                                    is_open ? g_strdup("") : value_text(item));
         if (tl_value_is_container(item)) {
-            detail->is_folded = item->kind == TL_VALUE_LIST || item->length > MAX_OPEN_ITEMS;
+            detail->is_folded = !is_open;
             add_items(details, depth + 1, key, item);
             continue;
         }

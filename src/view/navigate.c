@@ -79,7 +79,17 @@ void tl_navigate_reveal_row(TlScene *scene, const TlRow *row)
     if (row->is_pinned)
         return;
     int room = scene->height - tl_scene_scroll_top(scene);
-    tl_scene_scroll_to(scene, MIN(MAX(scene->view->scroll, row->y + row->height - room), row->y));
+    int scroll = scene->view->scroll;
+    if (row->y >= scroll && row->y + row->height <= scroll + room)
+        return;
+    /* A track comes with its lanes, and after a long way it lands in the middle, among its neighbours. */
+    const TlRow *last = row;
+    while (!row->is_attached && last + 1 < scene->rows->rows + scene->rows->n_rows && last[1].is_attached)
+        last++;
+    int bottom = last->y + last->height;
+    bool is_far = row->y < scroll - room / 2 || row->y > scroll + room + room / 2;
+    tl_scene_scroll_to(
+        scene, MIN(is_far ? bottom - (bottom - row->y + room) / 2 : MAX(scroll, bottom - room), row->y));
 }
 
 void tl_navigate_reveal_event(TlScene *scene, TlEventRef event)

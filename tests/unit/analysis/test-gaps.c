@@ -51,4 +51,26 @@ START_TEST(test_agrees_with_a_plain_walk)
 }
 END_TEST
 
-TL_TEST_MAIN("gaps", test_agrees_with_a_plain_walk)
+START_TEST(test_the_event_before_agrees_with_a_plain_walk)
+{
+    for (uint32_t seed = 0; seed < N_SEEDS; seed++) {
+        g_autoptr(TlTimeline) timeline = tl_synthetic_random_timeline(seed, 2000, 3);
+        const TlIndex *index = timeline->layers[0].index;
+        const TlEventType *types = timeline->layers[0].trace->types;
+        for (size_t track = 0; track < tl_index_n_tracks(index); track++) {
+            TlEntry latest = {0};
+            bool any = false;
+            for (uint64_t rank = 0; rank < tl_index_count(index, track); rank++) {
+                TlEntry entry = tl_index_get(index, track, rank);
+                TlEntry found = {0};
+                ck_assert(tl_gap_event_before(index, track, entry, &found) == any);
+                ck_assert_uint_eq(found.locator, latest.locator);
+                any |= types[entry.type].kind == TL_KIND_EVENT;
+                latest = types[entry.type].kind == TL_KIND_EVENT ? entry : latest;
+            }
+        }
+    }
+}
+END_TEST
+
+TL_TEST_MAIN("gaps", test_agrees_with_a_plain_walk, test_the_event_before_agrees_with_a_plain_walk)

@@ -3,6 +3,7 @@
 #include "support/suite.h"
 #include "support/synthetic.h"
 #include "view/arrange.h"
+#include "view/details.h"
 #include "view/navigate.h"
 #include "view/view-names.h"
 
@@ -249,9 +250,60 @@ START_TEST(a_lone_event_beside_a_crowd_is_painted)
 }
 END_TEST
 
-TL_TEST_MAIN("scene", threads_stand_under_their_process, tracks_are_pinned_hidden_found_and_moved,
-             idle_tracks_follow_the_viewport, stepping_goes_by_what_is_shown,
-             regrouping_keeps_the_view_and_the_selection, a_slewed_track_changes_the_order_of_events,
+START_TEST(a_far_track_is_brought_to_the_middle_and_a_near_one_to_the_edge)
+{
+    TlSyntheticEvent many[100];
+    for (unsigned i = 0; i < G_N_ELEMENTS(many); i++)
+        many[i] = (TlSyntheticEvent){i, tl_track_key(TL_TRACK_NAMED, i), "rx", 0, 0};
+    g_autoptr(TlScene) scene = scene_of(tl_view_new(), &(TlSynthetic){.events = many, .n_events = 100});
+    const TlRow *row = &scene->rows->rows[50];
+    tl_navigate_reveal_row(scene, row);
+    ck_assert_double_eq_tol(tl_scene_row_top(scene, row) + row->height / 2.0, (TL_TRACKS_TOP + HEIGHT) / 2.0,
+                            2);
+    while (tl_scene_row_top(scene, row) + row->height <= HEIGHT)
+        row++;
+    tl_navigate_reveal_row(scene, row);
+    ck_assert_int_eq(tl_scene_row_top(scene, row) + row->height, HEIGHT);
+}
+END_TEST
+
+static void assert_details_hold(GArray *details, const char *expected)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    tl_details_append_text(text, details);
+    g_array_unref(details);
+    ck_assert_msg(strstr(text->str, expected), "%s", text->str);
+}
+
+START_TEST(the_time_since_the_previous_event_passes_over_side_band_records)
+{
+    g_autoptr(TlScene) scene =
+        scene_of(tl_view_new(), &(TlSynthetic){events, G_N_ELEMENTS(events), .meta_name = "drop"});
+    const TlIndex *index = scene->content->shown->layers[0].index;
+    TlEventRef last = {0};
+    while (tl_index_count(index, last.track) != 4)
+        last.track++;
+    last.entry = tl_index_get(index, last.track, 3);
+    assert_details_hold(tl_details_of_place(scene, last, tl_scene_decode(scene, last, TL_DECODE_ALL)),
+                        "Since previous: 4 µs\n");
+}
+END_TEST
+
+START_TEST(an_open_structure_does_not_repeat_its_members)
+{
+    TlValue member = tl_value_int("x", 7);
+    TlValue point = {.kind = TL_VALUE_STRUCT, .name = "point", .length = 1, .items = &member};
+    TlEvent event = {.fields = {.kind = TL_VALUE_STRUCT, .length = 1, .items = &point}};
+    assert_details_hold(tl_details_of_payload(&event), "point:\n  x: 7\n");
+}
+END_TEST
+
+TL_TEST_MAIN("scene", a_far_track_is_brought_to_the_middle_and_a_near_one_to_the_edge,
+             the_time_since_the_previous_event_passes_over_side_band_records,
+             an_open_structure_does_not_repeat_its_members, threads_stand_under_their_process,
+             tracks_are_pinned_hidden_found_and_moved, idle_tracks_follow_the_viewport,
+             stepping_goes_by_what_is_shown, regrouping_keeps_the_view_and_the_selection,
+             a_slewed_track_changes_the_order_of_events,
              a_slew_widens_the_timeline_only_as_far_as_its_events_go,
              the_idle_tasks_of_a_whole_system_come_last, a_view_fits_the_next_capture,
              a_lone_event_beside_a_crowd_is_painted)
