@@ -42,6 +42,20 @@ static TlChange reload(const TlCall *call)
     return 0;
 }
 
+static void take_symbols_folder(const TlCall *call, const char *const *paths)
+{
+    tl_view_file_add_options(call->session->file, &(TlLoadOptions){.symfs = paths[0]});
+    tl_loading_reload(call->session);
+}
+
+static TlChange find_symbols(const TlCall *call)
+{
+    tl_prompt_for_files(call, &(TlFilePrompt){_("Choose the Folder With the Traced Programs"),
+                                              GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, false, NULL,
+                                              take_symbols_folder});
+    return 0;
+}
+
 static TlChange cancel_loading(const TlCall *call)
 {
     tl_loading_cancel(call->session);
@@ -202,6 +216,7 @@ const TlAction tl_file_actions[] = {
     {"add-trace", add_trace, GTK_FILE_CHOOSER_ACTION_OPEN, .accelerators = "<Control>t"},
     {"add-folder", add_trace, GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, .accelerators = "<Control><Shift>t"},
     {"reload", reload, .accelerators = "<Control>r"},
+    {"find-symbols", find_symbols, .accelerators = "<Control><Shift>l"},
     {"cancel-loading", cancel_loading, .accelerators = "<Control>period", .is_enabled = is_loading,
      .works_without_trace = true},
     {"save-view", save_view, .accelerators = "<Control>s"},

@@ -83,12 +83,13 @@ static void close_bar(TlSearchBar *bar)
     tl_widget_activate(GTK_WIDGET(bar), "focus-timeline", NULL);
 }
 
+/* The hint stands here, since an entry hides its placeholder while it has the focus. */
 static char *count_text(const TlSearchBar *bar)
 {
     const TlScene *scene = bar->session->scene;
     const TlTimeline *matches = scene->content->matches;
     if (!scene->view->filter && !scene->view->anomalies.name)
-        return g_strdup("");
+        return g_strdup(_("A word, or a filter such as: name ~ rx and gap > 1ms"));
     if (bar->session->building || !matches)
         return g_strdup(bar->session->building ? _("Searching…") : "");
     uint64_t count = 0;
@@ -108,8 +109,7 @@ static void show_search(TlSearchBar *bar)
         view->anomalies.name
             ? g_strdup_printf(_("Anomalies of %s in %s"), view->anomalies.field, view->anomalies.name)
             : NULL;
-    gtk_entry_set_placeholder_text(
-        bar->entry, anomalies ? anomalies : _("A word, or a filter such as: name ~ rx and gap > 1ms"));
+    gtk_entry_set_placeholder_text(bar->entry, anomalies);
     if (view->filter || anomalies)
         gtk_widget_show(GTK_WIDGET(bar));
 }

@@ -3,6 +3,7 @@
 #include "analysis/completion.h"
 
 #define MAX_SUGGESTIONS 12
+#define SUGGESTION_CHARACTERS 44
 
 G_DECLARE_FINAL_TYPE(TlSearchCompletion, tl_search_completion, TL, SEARCH_COMPLETION, GtkEntryCompletion)
 
@@ -96,6 +97,21 @@ static gboolean start_gathering(TlSearchCompletion *completion)
     return GDK_EVENT_PROPAGATE;
 }
 
+/* While the suggestions show, their window has the keyboard, and passes keys to the entry alone. */
+static gboolean pass_on_accelerator(TlSearchCompletion *completion, GdkEventKey *event)
+{
+    bool is_function_key = event->keyval >= GDK_KEY_F1 && event->keyval <= GDK_KEY_F12;
+    if (!gtk_grab_get_current() || event->is_modifier ||
+        !(is_function_key || event->state & (GDK_CONTROL_MASK | GDK_MOD1_MASK)))
+        return GDK_EVENT_PROPAGATE;
+    /* This is the only way to close it. */
+    g_autoptr(GtkEntryCompletion) kept = g_object_ref(GTK_ENTRY_COMPLETION(completion));
+    gtk_entry_set_completion(completion->entry, NULL);
+    gtk_entry_set_completion(completion->entry, kept);
+    return !gtk_grab_get_current() &&
+           gtk_widget_event(gtk_widget_get_toplevel(GTK_WIDGET(completion->entry)), (GdkEvent *)event);
+}
+
 static void forget(TlSearchCompletion *completion)
 {
     tl_task_cancel(&completion->gathering);
@@ -121,12 +137,13 @@ static void tl_search_completion_init(TlSearchCompletion *completion G_GNUC_UNUS
 void tl_search_completion_attach(GtkEntry *entry, TlSession *session)
 {
     g_autoptr(GtkListStore) store = gtk_list_store_new(N_COLUMNS, G_TYPE_STRING, G_TYPE_STRING);
-    TlSearchCompletion *completion = g_object_new(tl_search_completion_get_type(), "model", store, NULL);
+    TlSearchCompletion *completion =
+        g_object_new(tl_search_completion_get_type(), "model", store, "popup-set-width", FALSE, NULL);
     completion->session = session;
     completion->entry = entry;
     GtkCellLayout *layout = GTK_CELL_LAYOUT(completion);
-    GtkCellRenderer *text =
-        g_object_new(GTK_TYPE_CELL_RENDERER_TEXT, "xpad", 8, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
+    GtkCellRenderer *text = g_object_new(GTK_TYPE_CELL_RENDERER_TEXT, "xpad", 8, "ellipsize",
+                                         PANGO_ELLIPSIZE_END, "width-chars", SUGGESTION_CHARACTERS, NULL);
     GtkCellRenderer *kind =
         g_object_new(GTK_TYPE_CELL_RENDERER_TEXT, "xpad", 8, "scale", 0.85, "sensitive", FALSE, NULL);
     gtk_cell_layout_pack_start(layout, text, TRUE);
@@ -137,6 +154,8 @@ void tl_search_completion_attach(GtkEntry *entry, TlSession *session)
 
     g_signal_connect_object(entry, "changed", G_CALLBACK(suggest_soon), completion, G_CONNECT_SWAPPED);
     g_signal_connect_object(entry, "focus-in-event", G_CALLBACK(start_gathering), completion,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(entry, "key-press-event", G_CALLBACK(pass_on_accelerator), completion,
                             G_CONNECT_SWAPPED);
     g_signal_connect_object(entry, "destroy", G_CALLBACK(forget), completion, G_CONNECT_SWAPPED);
     tl_session_observe(session, (TlChangedFunc)follow_session, completion);

@@ -17,6 +17,23 @@ class Finding(WindowTest):
         in_overview, *on_tracks = self.ticks()
         self.assertEqual((len(in_overview), [len(track) for track in on_tracks]), (2, [2]))
 
+    def test_shortcuts_work_while_suggestions_show(self):
+        self.open(self.ladder())
+        self.press("ctrl+f")
+        self.type("name == dr")
+        self.press("ctrl+a")
+        self.type("name != st")
+        self.press("ctrl+e")
+        view = self.remembered()
+        self.assertEqual((view["filter"], view.get("only_matches")), ("name != st", True))
+
+    def test_a_folder_for_symbols_is_chosen_in_the_window(self):
+        (self.folder / "root").mkdir()
+        self.open(self.ladder())
+        self.answer("ctrl+shift+l", "Folder With", str(self.folder / "root"))
+        self.answer("ctrl+s", "Save View", str(self.folder / "view.json"))
+        self.assertEqual(json.loads((self.folder / "view.json").read_text())["symfs"], "root")
+
     def test_a_mistake_leaves_the_last_filter(self):
         self.open(self.ladder())
         self.press("ctrl+f")
