@@ -24,7 +24,7 @@ static bool is_event(const TlIndex *index, TlEntry entry)
 static bool find_last_event(const TlIndex *index, const TlLeaf *first, const TlLeaf *last, uint32_t mask,
                             TlEntry *event)
 {
-    for (const TlLeaf *leaf = last;; mask = (--leaf)->mask) {
+    for (const TlLeaf *leaf = last;; mask = tl_leaf_checked(index->slots, --leaf)->mask) {
         while (mask) {
             unsigned bit = 31 - (unsigned)__builtin_clz(mask);
             TlEntry entry = tl_leaf_entry(index->slots, leaf, bit);
@@ -67,7 +67,8 @@ static void search_node(Search *search, unsigned level, uint64_t at)
     if (search->gap->found && tl_time_subtract(node.last, search->latest.time) <= search->gap->length) {
         /* No longer gap ends here. If the node runs past the range, nothing after it counts. */
         unsigned shift = level * TL_FANOUT_BITS;
-        const TlLeaf *last = &tree->leaves[MIN((at + 1) << shift, tree->sizes[0]) - 1];
+        const TlLeaf *last =
+            tl_leaf_checked(search->index->slots, &tree->leaves[MIN((at + 1) << shift, tree->sizes[0]) - 1]);
         find_last_event(search->index, &tree->leaves[at << shift], last, last->mask, &search->latest);
     } else if (level == 0) {
         search_leaf(search, &tree->leaves[at]);

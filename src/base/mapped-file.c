@@ -190,6 +190,11 @@ const char *tl_mapped_file_name(const TlMappedFile *file)
     return file->name;
 }
 
+const struct stat *tl_mapped_file_status(const TlMappedFile *file)
+{
+    return file->path ? &file->status : NULL;
+}
+
 static TlFileChange change_on_disk(const TlMappedFile *file)
 {
     const struct stat *then = &file->status;

@@ -3,6 +3,8 @@
 #include "base/progress.h"
 #include "base/reader.h"
 
+#include <sys/stat.h>
+
 /* A whole file, mapped read-only. It keeps no descriptor open. If the file is written or cut short, its bytes
  * change or become zeros at any moment, so a reader checks what it uses and uses what it checked. */
 typedef struct TlMappedFile TlMappedFile;
@@ -24,6 +26,9 @@ void tl_mapped_file_unref(TlMappedFile *file);
 
 TlBytes tl_mapped_file_bytes(const TlMappedFile *file);
 const char *tl_mapped_file_name(const TlMappedFile *file);
+
+/* The file as it was when mapped. NULL for what came through a pipe. */
+const struct stat *tl_mapped_file_status(const TlMappedFile *file);
 
 /* What has happened to a file since it was mapped, from the mildest to the gravest. */
 typedef enum {

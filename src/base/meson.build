@@ -1,5 +1,6 @@
 core_libraries += [
   dependency('gio-2.0', version: '>= 2.68'),
+  dependency('libxxhash', version: '>= 0.8'),
   dependency('threads'),
   dependency('liblzma'),
   dependency('libzstd'),
@@ -11,6 +12,7 @@ core_libraries += [
 core_sources += files(
   'arena.c',
   'atomic-file.c',
+  'checked-blocks.c',
   'disk.c',
   'error.c',
   'fault-guard.c',
@@ -18,6 +20,7 @@ core_sources += files(
   'json-check.c',
   'mapped-file.c',
   'pace.c',
+  'pack.c',
   'pages.c',
   'parallel.c',
   'progress.c',

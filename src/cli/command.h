@@ -10,6 +10,7 @@ typedef struct {
     const char *purpose;
     TlOptionSet takes;
     TlOpenPurpose opens_for;
+    bool reads_no_trace; /* `opened` is then NULL */
     /* Finds wrong usage before any trace is loaded. */
     bool (*check)(const TlOptions *options, GError **error);
     bool (*run)(const TlOptions *options, const TlOpened *opened, TlSink standard_output,
@@ -21,3 +22,4 @@ extern const TlCommand tl_command_dump;
 extern const TlCommand tl_command_render;
 extern const TlCommand tl_command_stats;
 extern const TlCommand tl_command_export;
+extern const TlCommand tl_command_cache;

@@ -3,9 +3,10 @@
 #include "cli/analyses.h"
 #include "cli/command.h"
 #include "cli/launch.h"
-#include "cli/progress-line.h"
 #include "cli/out-of-memory.h"
+#include "cli/progress-line.h"
 #include "cli/usage.h"
+#include "model/cache-folder.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -22,8 +23,13 @@ typedef enum {
     STATUS_DAMAGED = 3,
 } Status;
 
-static const TlCommand *const commands[] = {&tl_command_info,   &tl_command_dump,   &tl_command_stats,
-                                            &tl_command_render, &tl_command_export, NULL};
+static const TlCommand *const commands[] = {&tl_command_info,
+                                            &tl_command_dump,
+                                            &tl_command_stats,
+                                            &tl_command_render,
+                                            &tl_command_export,
+                                            &tl_command_cache,
+                                            NULL};
 
 static const TlCommand *find_command(const char *name)
 {
@@ -38,21 +44,24 @@ static void append_overview(GString *out)
 {
     g_string_append(out, "Usage: tracelane [OPTIONS] [TRACE...]\n");
     for (const TlCommand *const *command = commands; *command; command++)
-        g_string_append_printf(out, "       tracelane %s %s TRACE...\n", (*command)->name,
-                               (*command)->synopsis);
+        g_string_append_printf(out, "       tracelane %s %s%s\n", (*command)->name, (*command)->synopsis,
+                               (*command)->reads_no_trace ? "" : " TRACE...");
     g_string_append(out, "\nShows traces on a timeline. With no command it opens the window.\n\nCommands:\n");
     for (const TlCommand *const *command = commands; *command; command++)
         g_string_append_printf(out, "  %-8s%s\n", (*command)->name, (*command)->purpose);
-    g_string_append(out, "\nOptions, for the window and every command:\n");
+    g_string_append(out, "\nOptions, for the window and every command that reads traces:\n");
 }
 
 /* `command` is NULL for the program as a whole. */
 static void append_help(GString *out, const TlCommand *command)
 {
     if (command) {
-        g_string_append_printf(out, "Usage: tracelane %s %s [OPTIONS] TRACE...\n\n%s.\n\nOptions:\n",
-                               command->name, command->synopsis, command->purpose);
+        g_string_append_printf(out, "Usage: tracelane %s %s%s\n\n%s.\n\nOptions:\n", command->name,
+                               command->synopsis, command->reads_no_trace ? "" : " [OPTIONS] TRACE...",
+                               command->purpose);
         tl_options_append_help(out, command->takes);
+        if (command->reads_no_trace)
+            return;
     } else {
         append_overview(out);
     }
@@ -174,6 +183,10 @@ static TlOpened *open_and_run(const TlCommand *command, const TlOptions *options
 static Status run_command(const TlCommand *command, const TlOptions *options, TlSink standard_output)
 {
     g_autoptr(GError) error = NULL;
+    if (command->reads_no_trace)
+        return command->check(options, &error) && command->run(options, NULL, standard_output, NULL, &error)
+                   ? STATUS_WHOLE
+                   : fail(error);
     if (options->paths->len == 0 && !options->view)
         g_set_error(&error, TL_ERROR, TL_ERROR_USAGE, "%s needs a trace.", command->name);
     if (error || !command->check(options, &error))
@@ -224,6 +237,8 @@ int main(int argc, char **argv)
     options->help |= asks_for_help;
     if (options->help || options->version)
         return print_about(options, command, tl_sink_for_output(&standard_output));
+    if (!tl_cache_read_settings(&(TlCacheSettings){0}, &error))
+        return fail(error);
     TlTextRange mistake = {0};
     g_autoptr(TlFilter) filter = options->filter ? tl_filter_parse(options->filter, &mistake, &error) : NULL;
     if (options->filter && !filter)

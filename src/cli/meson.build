@@ -5,6 +5,7 @@ options = declare_dependency(link_with: options_library, dependencies: core)
 
 tracelane = executable(
   'tracelane',
+  'command-cache.c',
   'command-dump.c',
   'command-export.c',
   'command-info.c',

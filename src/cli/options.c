@@ -123,6 +123,8 @@ static const Option table[] = {
      .only_for = TL_TAKES_SIZE},
     {"--height", "N", "height in pixels (default: what the tracks need)", set_side, MEMBER(height), A_SIDE,
      .only_for = TL_TAKES_SIZE},
+    {"--clear", NULL, "first remove all that are not in use", set_switch, MEMBER(clear),
+     .only_for = TL_TAKES_CLEAR},
     {"--from", "TIME", "start at this time", set_time, MEMBER(from), A_TIME},
     {"--to", "TIME", "end at this time, which is included", set_time, MEMBER(to), A_TIME},
     {"--filter", "EXPR", "only the records that match, such as 'tid == 812 and not idle'", set_string,

@@ -24,6 +24,7 @@ typedef enum {
     TL_TAKES_OUTPUT = 1 << 1,
     TL_TAKES_SIZE = 1 << 2,
     TL_TAKES_BY = 1 << 3,
+    TL_TAKES_CLEAR = 1 << 4,
 } TlOptionSet;
 
 /* It owns all its strings. */
@@ -45,6 +46,7 @@ typedef struct {
     const char *by;
     const char *output;
     int width, height;
+    bool clear;
 
     bool help;
     bool version;

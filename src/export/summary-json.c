@@ -41,11 +41,13 @@ static void open_item(GString *out, size_t number)
 
 static void append_trace(GString *out, const TlTraceSummary *summary, size_t number)
 {
+    static const char *const cache_uses[] = {"none", "stored", "reused"};
     const TlTrace *trace = summary->layer->trace;
     open_item(out, number);
     tl_json_member_string(out, "path", trace->path);
     tl_json_member_string(out, "format", trace->format_name);
     append_totals(out, summary, 1);
+    tl_json_member_string(out, "cache", cache_uses[trace->cache_use]);
     tl_json_member_int(out, "shift", summary->layer->shift);
     append_time(out, "wall_clock_offset", trace->has_wall_clock, trace->wall_clock_offset);
     g_string_append_c(out, '}');

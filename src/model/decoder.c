@@ -8,6 +8,7 @@ struct TlDecoder {
     const TlSourceClass *source_class;
     void *source;
     void *scratch;
+    uint64_t n_locators;
     TlArena arena;
     GString *label;
     TlEvent event;
@@ -21,6 +22,7 @@ TlDecoder *tl_decoder_new(TlTrace *trace)
     decoder->trace = tl_trace_ref(trace);
     decoder->source_class = tl_trace_private(trace)->source_class;
     decoder->source = tl_trace_private(trace)->source;
+    decoder->n_locators = tl_trace_private(trace)->n_locators;
     if (decoder->source_class->scratch_new)
         decoder->scratch = decoder->source_class->scratch_new(decoder->source);
     decoder->label = g_string_sized_new(256);
@@ -35,6 +37,12 @@ void tl_decoder_free(TlDecoder *decoder)
     g_string_free(decoder->label, TRUE);
     tl_trace_unref(decoder->trace);
     g_free(decoder);
+}
+
+/* A locator may come from a kept index, so a format is given only those that its trace can have. */
+static inline bool is_in_source(const TlDecoder *decoder, uint64_t locator)
+{
+    return G_LIKELY(locator < decoder->n_locators);
 }
 
 static void decode_loss(const TlLoss *loss, TlEvent *event)
@@ -97,9 +105,10 @@ static inline TlEvent *decode(TlDecoder *decoder, const TlEntry *entry, TlDecode
     event->provisional = false;
     event->arena = &decoder->arena;
 
-    if (event->type->kind == TL_KIND_LOSS)
+    if (event->type->kind == TL_KIND_LOSS &&
+        entry->locator - TL_FIRST_LOSS_LOCATOR < decoder->trace->n_losses)
         decode_loss(&decoder->trace->losses[entry->locator - TL_FIRST_LOSS_LOCATOR], event);
-    else
+    else if (is_in_source(decoder, entry->locator))
         decoder->source_class->decode(decoder->source, decoder->scratch, event, parts);
     return event;
 }
@@ -131,13 +140,13 @@ bool *tl_trace_types_with_field(const TlTrace *trace, const char *path)
 
 void tl_decoder_prefetch(TlDecoder *decoder, TlEntry entry)
 {
-    if (decoder->source_class->prefetch && entry.locator < TL_FIRST_LOSS_LOCATOR)
+    if (decoder->source_class->prefetch && is_in_source(decoder, entry.locator))
         decoder->source_class->prefetch(decoder->source, entry.locator);
 }
 
 bool tl_decoder_hash_stack(TlDecoder *decoder, TlEntry entry, uint64_t *hash)
 {
-    return decoder->source_class->hash_stack && entry.locator < TL_FIRST_LOSS_LOCATOR &&
+    return decoder->source_class->hash_stack && is_in_source(decoder, entry.locator) &&
            decoder->source_class->hash_stack(decoder->source, decoder->scratch, entry, hash);
 }
 
@@ -157,19 +166,22 @@ TlMeaning *tl_trace_meanings(const TlTrace *trace)
 
 bool tl_decoder_read_number(TlDecoder *decoder, TlEntry entry, const TlMeaning *meaning, uint64_t *number)
 {
-    return decoder->source_class->meaning->read_number(decoder->source, decoder->scratch, entry, meaning,
+    return is_in_source(decoder, entry.locator) &&
+           decoder->source_class->meaning->read_number(decoder->source, decoder->scratch, entry, meaning,
                                                        number);
 }
 
 void tl_decoder_name_number(TlDecoder *decoder, TlEntry entry, const TlMeaning *meaning, uint64_t number,
                             GString *name)
 {
-    decoder->source_class->meaning->name_number(decoder->source, decoder, entry, meaning, number, name);
+    if (is_in_source(decoder, entry.locator))
+        decoder->source_class->meaning->name_number(decoder->source, decoder, entry, meaning, number, name);
 }
 
 TlSchedFact tl_decoder_read_sched(TlDecoder *decoder, TlEntry entry, const TlMeaning *meaning)
 {
     TlSchedFact fact = {.cpu = TL_UNKNOWN, .previous = TL_NO_THREAD, .next = TL_NO_THREAD};
-    decoder->source_class->meaning->read_sched(decoder->source, decoder->scratch, entry, meaning, &fact);
+    if (is_in_source(decoder, entry.locator))
+        decoder->source_class->meaning->read_sched(decoder->source, decoder->scratch, entry, meaning, &fact);
     return fact;
 }

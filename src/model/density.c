@@ -42,8 +42,9 @@ static inline size_t sort_level(const Walk *walk, unsigned level, const uint64_t
         const char *ahead = items + parents[MIN(i + PREFETCH_DISTANCE, n_parents - 1)] * family;
         __builtin_prefetch(ahead);
         __builtin_prefetch(ahead + family - 1);
+        tl_tree_check(&walk->tree, level, parents[i] * TL_FANOUT);
         for (uint64_t at = parents[i] * TL_FANOUT, end = MIN(at + TL_FANOUT, size); at < end; at++) {
-            TlNode node = tl_tree_node(&walk->tree, level, at);
+            TlNode node = tl_tree_checked_node(&walk->tree, level, at);
             if (G_UNLIKELY(node.first < scale.first || node.last > scale.last)) {
                 opened[n_opened] = at;
                 n_opened += node.last >= scale.first && node.first <= scale.last;

@@ -97,6 +97,20 @@ static void append_label(GString *label, const TlTrack *track, TlLabelTrackFunc 
     }
 }
 
+TlGrouping *tl_grouping_new(GArray *tracks, TlIndex *index, TlLabelTrackFunc label_named, void *data)
+{
+    Grouping *grouping = g_atomic_rc_box_new0(Grouping);
+    grouping->tracks = g_array_ref(tracks);
+    grouping->public = (TlGrouping){(const TlTrack *)tracks->data, tracks->len, tl_index_ref(index)};
+    g_autoptr(GString) label = g_string_new(NULL);
+    for (guint i = 0; i < tracks->len; i++) {
+        TlTrack *track = &g_array_index(tracks, TlTrack, i);
+        append_label(g_string_truncate(label, 0), track, label_named, data);
+        track->label = tl_arena_strdup(&grouping->labels, label->str);
+    }
+    return &grouping->public;
+}
+
 TlGrouping *tl_grouping_build(TlIndexBuilder *builder, const TlTrace *trace, bool renumber,
                               TlLabelTrackFunc label_named, void *data, TlProgress *progress, GError **error)
 {
@@ -110,23 +124,12 @@ TlGrouping *tl_grouping_build(TlIndexBuilder *builder, const TlTrace *trace, boo
         return NULL;
     tl_progress_begin(progress, "Building the index", 0);
 
-    Grouping *inside = g_atomic_rc_box_new0(Grouping);
-    g_autoptr(TlGrouping) grouping = &inside->public;
-    inside->tracks = g_array_new(FALSE, FALSE, sizeof(TlTrack));
+    g_autoptr(GArray) tracks = g_array_new(FALSE, FALSE, sizeof(TlTrack));
     g_autoptr(GArray) runs = tl_track_runs_array_new();
     for (guint i = 0; i < keyed->len; i++)
-        add_tracks_of_key(inside->tracks, runs, slots, trace->threads, &g_array_index(keyed, TlTrackRuns, i));
+        add_tracks_of_key(tracks, runs, slots, trace->threads, &g_array_index(keyed, TlTrackRuns, i));
     if (renumber)
         tl_runs_renumber(slots, runs);
-
-    g_autoptr(GString) label = g_string_new(NULL);
-    for (guint i = 0; i < inside->tracks->len; i++) {
-        TlTrack *track = &g_array_index(inside->tracks, TlTrack, i);
-        append_label(g_string_truncate(label, 0), track, label_named, data);
-        track->label = tl_arena_strdup(&inside->labels, label->str);
-    }
-    grouping->tracks = (const TlTrack *)inside->tracks->data;
-    grouping->n_tracks = inside->tracks->len;
-    grouping->index = tl_index_from_runs(slots, runs, trace->types, trace->n_types, error);
-    return grouping->index ? g_steal_pointer(&grouping) : NULL;
+    g_autoptr(TlIndex) index = tl_index_from_runs(slots, runs, trace->types, trace->n_types, error);
+    return index ? tl_grouping_new(tracks, index, label_named, data) : NULL;
 }

@@ -43,7 +43,15 @@ typedef struct TlIndex {
     uint64_t *type_counts;
     size_t n_types;
     uint64_t total;
+    bool borrows_summary; /* from the kept file of its slots */
 } TlIndex;
+
+/* A leaf may lie in a kept file, so it goes through this before it is first read. */
+static inline const TlLeaf *tl_leaf_checked(const TlSlots *slots, const TlLeaf *leaf)
+{
+    tl_checked_blocks_use(slots->blocks, leaf);
+    return leaf;
+}
 
 static inline uint64_t tl_leaf_slot(const TlLeaf *leaf)
 {
@@ -74,14 +82,28 @@ typedef struct {
     const TlNode *nodes[TL_MAX_LEVELS];
     uint64_t sizes[TL_MAX_LEVELS];
     unsigned top;
+    TlCheckedBlocks *blocks;
 } TlTree;
 
 void tl_tree_init(TlTree *tree, const TlIndex *index, size_t track);
 
-static inline TlNode tl_tree_node(const TlTree *tree, unsigned level, uint64_t at)
+/* Checks an item, and its family's later ones. */
+static inline void tl_tree_check(const TlTree *tree, unsigned level, uint64_t at)
+{
+    tl_checked_blocks_use(tree->blocks,
+                          level > 0 ? (const void *)&tree->nodes[level][at] : &tree->leaves[at]);
+}
+
+static inline TlNode tl_tree_checked_node(const TlTree *tree, unsigned level, uint64_t at)
 {
     if (level > 0)
         return tree->nodes[level][at];
     const TlLeaf *leaf = &tree->leaves[at];
     return (TlNode){leaf->first, leaf->first + (int64_t)leaf->span, tl_mask_count(leaf->mask), leaf->type};
+}
+
+static inline TlNode tl_tree_node(const TlTree *tree, unsigned level, uint64_t at)
+{
+    tl_tree_check(tree, level, at);
+    return tl_tree_checked_node(tree, level, at);
 }

@@ -42,6 +42,10 @@ GArray *tl_runs_split_off(const TlSlots *slots, GArray *runs, int64_t time);
 TlIndex *tl_index_from_runs(TlSlots *slots, const GArray *tracks, const TlEventType *types, size_t n_types,
                             GError **error);
 
+/* An index with no summary yet. Its tracks are then given their places in one, in order. */
+TlIndex *tl_index_new_blank(TlSlots *slots, size_t n_tracks, const bool *type_is_event, size_t n_types);
+void tl_index_place_track(TlIndex *index, size_t track, uint64_t n_leaves);
+
 /* Gives each track as many leaves as `leaf_counts` says, has `fill` append them with tl_leaf_writer_add(),
  * and builds the nodes above them, on all cores. */
 typedef struct TlLeafWriter TlLeafWriter;

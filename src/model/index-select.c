@@ -91,8 +91,9 @@ static void mask_leaves(size_t job, unsigned worker, void *data)
         while (at >= selecting->stretches[track].first_mask + selecting->stretches[track].count)
             track++;
         const Stretch *stretch = &selecting->stretches[track];
-        selecting->masks[at] =
-            mask_leaf(selecting, &stretch->leaves[at - stretch->first_mask], track, worker);
+        selecting->masks[at] = mask_leaf(
+            selecting, tl_leaf_checked(selecting->index->slots, &stretch->leaves[at - stretch->first_mask]),
+            track, worker);
     }
     tl_progress_advance(selecting->progress, end - first);
 }

@@ -28,6 +28,7 @@ void tl_tree_init(TlTree *tree, const TlIndex *index, size_t track)
     const TlIndexTrack *place = &index->tracks[track];
     const TlNode *nodes = index->nodes + place->first_node;
     tree->leaves = index->leaves + place->first_leaf;
+    tree->blocks = index->borrows_summary ? index->slots->blocks : NULL;
     tree->sizes[0] = place->n_leaves;
     for (tree->top = 0; tree->sizes[tree->top] > 1; tree->top++) {
         tree->sizes[tree->top + 1] = level_above(tree->sizes[tree->top]);
@@ -115,29 +116,34 @@ static void assemble_track(size_t track, unsigned worker, void *data)
     place->event_count = writer.event_count;
 }
 
-static void place_tracks(TlIndex *index, const uint64_t *leaf_counts)
+TlIndex *tl_index_new_blank(TlSlots *slots, size_t n_tracks, const bool *type_is_event, size_t n_types)
 {
-    for (size_t track = 0; track < index->n_tracks; track++) {
-        index->tracks[track] = (TlIndexTrack){
-            .first_leaf = index->n_leaves, .n_leaves = leaf_counts[track], .first_node = index->n_nodes};
-        index->n_leaves += leaf_counts[track];
-        for (uint64_t size = leaf_counts[track]; size > 1; size = level_above(size))
-            index->n_nodes += level_above(size);
-    }
-}
-
-TlIndex *tl_index_assemble(TlSlots *slots, const uint64_t *leaf_counts, size_t n_tracks,
-                           const bool *type_is_event, size_t n_types, TlFillLeavesFunc fill, const void *data,
-                           GError **error)
-{
-    g_autoptr(TlIndex) index = g_atomic_rc_box_new0(TlIndex);
+    TlIndex *index = g_atomic_rc_box_new0(TlIndex);
     index->slots = tl_slots_ref(slots);
     index->n_tracks = n_tracks;
     index->tracks = g_new(TlIndexTrack, n_tracks);
     index->n_types = n_types;
     index->type_is_event = g_memdup2(type_is_event, n_types * sizeof(bool));
     index->type_counts = g_new0(uint64_t, n_types);
-    place_tracks(index, leaf_counts);
+    return index;
+}
+
+void tl_index_place_track(TlIndex *index, size_t track, uint64_t n_leaves)
+{
+    index->tracks[track] =
+        (TlIndexTrack){.first_leaf = index->n_leaves, .n_leaves = n_leaves, .first_node = index->n_nodes};
+    index->n_leaves += n_leaves;
+    for (uint64_t size = n_leaves; size > 1; size = level_above(size))
+        index->n_nodes += level_above(size);
+}
+
+TlIndex *tl_index_assemble(TlSlots *slots, const uint64_t *leaf_counts, size_t n_tracks,
+                           const bool *type_is_event, size_t n_types, TlFillLeavesFunc fill, const void *data,
+                           GError **error)
+{
+    g_autoptr(TlIndex) index = tl_index_new_blank(slots, n_tracks, type_is_event, n_types);
+    for (size_t track = 0; track < n_tracks; track++)
+        tl_index_place_track(index, track, leaf_counts[track]);
     index->leaves = tl_pages_alloc(index->n_leaves * sizeof(TlLeaf), tl_slots_place(slots));
     index->nodes = tl_pages_alloc(index->n_nodes * sizeof(TlNode), tl_slots_place(slots));
     if (!index->leaves || !index->nodes) {

@@ -11,8 +11,10 @@ static void clear_index(void *data)
 {
     TlIndex *index = data;
     tl_slots_unref(index->slots);
-    tl_pages_free(index->leaves, index->n_leaves * sizeof(TlLeaf));
-    tl_pages_free(index->nodes, index->n_nodes * sizeof(TlNode));
+    if (!index->borrows_summary) {
+        tl_pages_free(index->leaves, index->n_leaves * sizeof(TlLeaf));
+        tl_pages_free(index->nodes, index->n_nodes * sizeof(TlNode));
+    }
     g_free(index->tracks);
     g_free(index->type_is_event);
     g_free(index->type_counts);
@@ -66,7 +68,8 @@ static inline bool ends_before(const TlIndex *index, const TlTree *tree, unsigne
     int64_t last = tl_tree_node(tree, level, at).last;
     if (last != entry.time || entry.locator == 0)
         return last < entry.time;
-    const TlLeaf *leaf = &tree->leaves[MIN((at + 1) << level * TL_FANOUT_BITS, tree->sizes[0]) - 1];
+    const TlLeaf *leaf = tl_leaf_checked(
+        index->slots, &tree->leaves[MIN((at + 1) << level * TL_FANOUT_BITS, tree->sizes[0]) - 1]);
     return tl_leaf_entry(index->slots, leaf, 31 - (unsigned)__builtin_clz(leaf->mask)).locator <
            entry.locator;
 }
@@ -124,7 +127,7 @@ TlCursor tl_index_cursor(const TlIndex *index, size_t track, uint64_t rank)
         for (at *= TL_FANOUT; tl_tree_node(&tree, level, at).count <= rank; at++)
             rank -= tl_tree_node(&tree, level, at).count;
     }
-    uint32_t mask = tree.leaves[at].mask;
+    uint32_t mask = tl_leaf_checked(index->slots, &tree.leaves[at])->mask;
     for (; rank > 0; rank--)
         mask &= mask - 1;
     return (TlCursor){index->slots, tree.leaves + at, tree.leaves + tree.sizes[0], mask};

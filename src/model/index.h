@@ -48,7 +48,7 @@ static inline bool tl_cursor_next(TlCursor *cursor, TlEntry *entry)
     *entry = tl_leaf_entry(cursor->slots, cursor->leaf, (unsigned)__builtin_ctz(cursor->mask));
     cursor->mask &= cursor->mask - 1;
     if (cursor->mask == 0 && ++cursor->leaf < cursor->end)
-        cursor->mask = cursor->leaf->mask;
+        cursor->mask = tl_leaf_checked(cursor->slots, cursor->leaf)->mask;
     return true;
 }
 

@@ -1,4 +1,5 @@
 #include "base/units.h"
+#include "model/cache.h"
 #include "model/index-runs.h"
 #include "model/trace-private.h"
 
@@ -6,6 +7,8 @@ struct TlLoad {
     TlTracePrivate *trace;
     TlProgress *progress;
     TlIndexBuilder *builder;
+    TlCacheVisit *cache;
+    bool recalled;
     GMutex lock;
     GHashTable *type_numbers[TL_KIND_LOSS + 1]; /* by name */
 };
@@ -29,6 +32,18 @@ uint64_t tl_load_limit(const TlLoad *load, uint64_t total)
 {
     double share = load->trace->public.share;
     return share < 1 ? (uint64_t)((double)total * share) : total;
+}
+
+void tl_load_depend_on(TlLoad *load, uint64_t name, TlBytes content)
+{
+    tl_cache_depend_on(load->cache, name, content);
+}
+
+bool tl_load_recall(TlLoad *load, uint64_t n_locators)
+{
+    load->trace->n_locators = MIN(n_locators, TL_FIRST_LOSS_LOCATOR);
+    load->recalled = tl_cache_recall(load->cache, load->trace, tl_index_builder_slots(load->builder));
+    return load->recalled;
 }
 
 TlProgress *tl_load_progress(TlLoad *load)
@@ -165,7 +180,7 @@ static void sum_up_tracks(TlTrace *trace)
     }
 }
 
-static bool finish(TlLoad *load, GError **error)
+static bool build(TlLoad *load, GError **error)
 {
     TlTracePrivate *inside = load->trace;
     TlTrace *trace = &inside->public;
@@ -187,14 +202,28 @@ static bool finish(TlLoad *load, GError **error)
     /* Where a preview stops, a loader finds a record cut off, which is no fault of the file. */
     if (trace->share < 1)
         tl_report_clear_diagnostics(inside->report);
-    tl_report_finish(inside->report);
+    if (!tl_progress_check(load->progress, error))
+        return false;
+    tl_cache_keep(load->cache, inside);
     return true;
 }
 
-TlTrace *tl_load_trace(const TlFormat *format, const TlInput *input, TlProgress *progress, GError **error)
+static bool finish(TlLoad *load, GError **error)
 {
-    g_autoptr(TlIndexBuilder) builder = tl_index_builder_new(UINT64_MAX);
-    TlLoad load = {.trace = tl_trace_new(input->path), .progress = progress, .builder = builder};
+    if (!(load->recalled ? tl_cache_restore(load->cache, load->trace) : build(load, error)))
+        return false;
+    tl_threads_forget_facts(load->trace->threads);
+    tl_report_finish(load->trace->report);
+    return true;
+}
+
+/* NULL without an error if the kept index was of no use. */
+static TlTrace *load_once(const TlFormat *format, const TlInput *input, TlProgress *progress, GError **error)
+{
+    g_autoptr(TlCacheVisit) cache = tl_cache_visit_new(format, input);
+    g_autoptr(TlIndexBuilder) builder = tl_index_builder_new(tl_cache_entries_in_memory(cache));
+    TlLoad load = {
+        .trace = tl_trace_new(input->path), .progress = progress, .builder = builder, .cache = cache};
     g_autoptr(TlTrace) trace = &load.trace->public;
     if (input->unpacking)
         tl_report_add_all(load.trace->report, input->unpacking);
@@ -220,4 +249,19 @@ TlTrace *tl_load_trace(const TlFormat *format, const TlInput *input, TlProgress 
         g_hash_table_unref(load.type_numbers[kind]);
     g_mutex_clear(&load.lock);
     return loaded ? g_steal_pointer(&trace) : NULL;
+}
+
+TlTrace *tl_load_trace(const TlFormat *format, const TlInput *input, TlProgress *progress, GError **error)
+{
+    GError *failure = NULL;
+    TlTrace *trace = load_once(format, input, progress, &failure);
+    if (failure)
+        g_propagate_error(error, failure);
+    if (trace || failure)
+        return trace;
+    TlLoadOptions options = *input->options;
+    options.index_anew = true;
+    TlInput again = *input;
+    again.options = &options;
+    return load_once(format, &again, progress, error);
 }

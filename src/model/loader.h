@@ -12,6 +12,7 @@ typedef struct {
     const char *pointdefs;
     double ticks_per_us; /* 0 if not given */
     bool no_cache;
+    bool index_anew;      /* a kept index is replaced, not read */
     double preview_share; /* above 0, only about so much of the input is read, and nothing is cached */
 } TlLoadOptions;
 
@@ -50,6 +51,10 @@ typedef struct {
     /* Sets the item of each type of kind TL_KIND_EVENT whose fields or context may hold this path. */
     void (*mark_types_with_field)(void *source, const char *path, bool *marks);
     bool (*hash_stack)(void *source, void *scratch, TlEntry entry, uint64_t *hash); /* see decoder.h */
+    /* What indexing adds to the source, for a kept index. `restore` fails by setting the reader's `overrun`.
+     */
+    void (*save)(void *source, TlPack *pack);
+    void (*restore)(void *source, TlReader *reader);
 } TlSourceClass;
 
 /* The trace owns `source` from here on, even if loading fails. `format_name` is a literal: "CPEL". */
@@ -61,6 +66,15 @@ void tl_load_watch_file(TlLoad *load, TlMappedFile *file);
 
 /* How many of `total` events or bytes to read, from the start: all, unless the load is a preview. */
 uint64_t tl_load_limit(const TlLoad *load, uint64_t total);
+
+/* Names something else that the index is made from, besides the watched files. `name` tells it from its like.
+ */
+void tl_load_depend_on(TlLoad *load, uint64_t name, TlBytes content);
+
+/* Call it from one thread when all is done but reading the events, whose locators are below `n_locators`. If
+ * it is true, an earlier load's index was kept and the loader stops: the model brings back all that was
+ * reported after this call. The types added before it must come in the same order each time. */
+bool tl_load_recall(TlLoad *load, uint64_t n_locators);
 
 TlProgress *tl_load_progress(TlLoad *load);
 TlReport *tl_load_report(TlLoad *load);

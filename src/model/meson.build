@@ -1,5 +1,10 @@
 core_sources += files(
   'align.c',
+  'cache-facts.c',
+  'cache-file.c',
+  'cache-folder.c',
+  'cache-index.c',
+  'cache.c',
   'decoder.c',
   'density.c',
   'event.c',
@@ -18,4 +23,14 @@ core_sources += files(
   'timeline.c',
   'trace.c',
   'value.c',
+)
+
+# An index that other code built is never read, whatever the version says.
+core_sources += vcs_tag(
+  input: 'source-digest.c.in',
+  output: 'source-digest.c',
+  command: [
+    'sh', '-c', 'cd "$0" && find base model symbols formats -type f | LC_ALL=C sort | xargs cat | sha256sum',
+    meson.project_source_root() / 'src',
+  ],
 )

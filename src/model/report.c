@@ -129,6 +129,75 @@ void tl_report_finish(TlReport *report)
     g_array_sort(report->diagnostics, compare_diagnostics);
 }
 
+TlReportMark tl_report_mark(const TlReport *report)
+{
+    TlReportMark mark = {.n_listed = report->diagnostics->len};
+    memcpy(mark.counts, report->counts, sizeof mark.counts);
+    return mark;
+}
+
+void tl_report_save(const TlReport *report, TlReportMark mark, const char *prefix, TlPack *pack)
+{
+    g_autofree char *printable = tl_text_printable(prefix);
+    for (TlSeverity severity = 0; severity < N_SEVERITIES; severity++)
+        tl_pack_number(pack, report->counts[severity] - mark.counts[severity]);
+    tl_pack_number(pack, report->diagnostics->len - mark.n_listed);
+    for (guint i = mark.n_listed; i < report->diagnostics->len; i++) {
+        const TlDiagnostic *diagnostic = &g_array_index(report->diagnostics, TlDiagnostic, i);
+        bool has_prefix = diagnostic->file && g_str_has_prefix(diagnostic->file, printable);
+        tl_pack_number(pack, diagnostic->severity);
+        tl_pack_number(pack, has_prefix);
+        tl_pack_text(pack, has_prefix ? diagnostic->file + strlen(printable) : diagnostic->file);
+        tl_pack_number(pack, (uint64_t)diagnostic->offset);
+        tl_pack_text(pack, diagnostic->message);
+    }
+    tl_pack_number(pack, report->properties->len);
+    for (guint i = 0; i < report->properties->len; i++) {
+        const TlProperty *property = &g_array_index(report->properties, TlProperty, i);
+        tl_pack_text(pack, property->section);
+        tl_pack_text(pack, property->name);
+        tl_pack_text(pack, property->value);
+    }
+}
+
+static bool has_property(const TlReport *report, TlProperty wanted)
+{
+    for (guint i = 0; i < report->properties->len; i++) {
+        const TlProperty *property = &g_array_index(report->properties, TlProperty, i);
+        if (g_str_equal(property->name, wanted.name) && g_str_equal(property->section, wanted.section))
+            return true;
+    }
+    return false;
+}
+
+static void restore_diagnostic(TlReport *report, const char *prefix, TlReader *reader)
+{
+    TlDiagnostic diagnostic = {.severity = (TlSeverity)tl_unpack_number_below(reader, N_SEVERITIES)};
+    bool has_prefix = tl_unpack_number(reader);
+    const char *rest = tl_unpack_text(reader);
+    g_autofree char *file = rest ? g_strconcat(has_prefix ? prefix : "", rest, NULL) : NULL;
+    diagnostic.file = file;
+    diagnostic.offset = (int64_t)tl_unpack_number(reader);
+    diagnostic.message = tl_unpack_required_text(reader);
+    add_diagnostic(report, diagnostic);
+}
+
+void tl_report_restore(TlReport *report, TlReportMark mark, const char *prefix, TlReader *reader)
+{
+    g_array_set_size(report->diagnostics, mark.n_listed);
+    for (TlSeverity severity = 0; severity < N_SEVERITIES; severity++)
+        report->counts[severity] = mark.counts[severity] + tl_unpack_number(reader);
+    for (size_t left = tl_unpack_count(reader); left > 0 && !reader->overrun; left--)
+        restore_diagnostic(report, prefix, reader);
+    for (size_t left = tl_unpack_count(reader); left > 0 && !reader->overrun; left--) {
+        TlProperty property = {.section = tl_unpack_required_text(reader)};
+        property.name = tl_unpack_required_text(reader);
+        property.value = tl_unpack_required_text(reader);
+        if (!has_property(report, property))
+            add_property(report, property);
+    }
+}
+
 const TlProperty *tl_report_properties(const TlReport *report, size_t *count)
 {
     *count = report->properties->len;

@@ -1,9 +1,7 @@
 /* What there is to say about a trace besides its events: properties and diagnostics. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "base/pack.h"
 
 typedef struct {
     const char *section; /* "File", "Machine" */
@@ -46,6 +44,19 @@ void tl_report_clear_diagnostics(TlReport *report);
 
 /* Puts diagnostics in order, the gravest first, and sums up those that were only counted. */
 void tl_report_finish(TlReport *report);
+
+/* How far the diagnostics of an unfinished report had come. */
+typedef struct {
+    unsigned n_listed;
+    uint64_t counts[TL_SEVERITY_DAMAGE + 1];
+} TlReportMark;
+
+TlReportMark tl_report_mark(const TlReport *report);
+
+/* For a kept index: the diagnostics since `mark`, and the properties, of which only the missing are restored.
+ * A file's name that begins with the one `prefix` is restored with the other. */
+void tl_report_save(const TlReport *report, TlReportMark mark, const char *prefix, TlPack *pack);
+void tl_report_restore(TlReport *report, TlReportMark mark, const char *prefix, TlReader *reader);
 
 const TlProperty *tl_report_properties(const TlReport *report, size_t *count);
 const TlDiagnostic *tl_report_diagnostics(const TlReport *report, size_t *count);

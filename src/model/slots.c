@@ -1,6 +1,7 @@
 #include "model/slots.h"
 
 #include "base/parallel.h"
+#include "model/cache-folder.h"
 
 TlSlots *tl_slots_new(uint64_t in_memory)
 {
@@ -12,6 +13,16 @@ TlSlots *tl_slots_new(uint64_t in_memory)
     return slots;
 }
 
+TlSlots *tl_slots_new_borrowed(const void *segments, uint32_t count)
+{
+    TlSlots *slots = tl_slots_new(0);
+    slots->borrows_segments = true;
+    slots->n_segments = count;
+    for (uint32_t i = 0; i < count; i++)
+        slots->segments[i] = (TlSegment *)segments + i;
+    return slots;
+}
+
 TlSlots *tl_slots_ref(TlSlots *slots)
 {
     return g_atomic_rc_box_acquire(slots);
@@ -20,8 +31,10 @@ TlSlots *tl_slots_ref(TlSlots *slots)
 static void clear_slots(void *data)
 {
     TlSlots *slots = data;
-    for (uint32_t i = 0; i < MIN(slots->n_segments, TL_MAX_SEGMENTS); i++)
+    for (uint32_t i = 0; !slots->borrows_segments && i < MIN(slots->n_segments, TL_MAX_SEGMENTS); i++)
         tl_pages_free(slots->segments[i], sizeof(TlSegment));
+    if (slots->blocks)
+        slots->free_blocks(slots->blocks);
     g_free(slots->segments);
 }
 
@@ -35,13 +48,22 @@ TlPlace tl_slots_place(const TlSlots *slots)
     return slots->n_segments > slots->memory_segments ? TL_ON_DISK : TL_IN_MEMORY;
 }
 
+static TlSegment *new_segment(const TlSlots *slots, uint32_t number)
+{
+    if (number < slots->memory_segments)
+        return tl_pages_alloc(sizeof(TlSegment), TL_IN_MEMORY);
+    TlSegment *segment =
+        slots->draft ? tl_cache_draft_alloc(slots->draft, number * sizeof(TlSegment), sizeof(TlSegment))
+                     : NULL;
+    return segment ? segment : tl_pages_alloc(sizeof(TlSegment), TL_ON_DISK);
+}
+
 bool tl_slots_add_segment(TlSlots *slots, uint64_t *first_slot)
 {
     uint32_t number = slots->n_segments++;
     if (number >= TL_MAX_SEGMENTS)
         return false;
-    slots->segments[number] =
-        tl_pages_alloc(sizeof(TlSegment), number < slots->memory_segments ? TL_IN_MEMORY : TL_ON_DISK);
+    slots->segments[number] = new_segment(slots, number);
     *first_slot = (uint64_t)number << TL_SEGMENT_BITS;
     return slots->segments[number] != NULL;
 }

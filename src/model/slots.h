@@ -1,6 +1,7 @@
 /* The columns of an index: 12 bytes an entry, in numbered slots, with no pointers in them. */
 #pragma once
 
+#include "base/checked-blocks.h"
 #include "base/pages.h"
 #include "model/event.h"
 
@@ -21,12 +22,20 @@ typedef struct {
 typedef struct {
     TlSegment **segments;
     _Atomic uint32_t n_segments;
-    _Atomic uint64_t n_used;  /* slots handed out, for the memory figure */
-    uint32_t memory_segments; /* any more are on disk */
+    _Atomic uint64_t n_used;    /* slots handed out, for the memory figure */
+    uint32_t memory_segments;   /* any more are on disk */
+    struct TlCacheDraft *draft; /* if set, the file that takes those */
+    bool borrows_segments;
+    TlCheckedBlocks *blocks; /* if set, a kept file holds the segments, and perhaps a summary */
+    void (*free_blocks)(TlCheckedBlocks *blocks);
 } TlSlots;
 
 /* About so many entries stay in memory, as far as its budget goes. */
 TlSlots *tl_slots_new(uint64_t in_memory);
+
+/* Over segments that lie one behind the other, and outlive it. */
+TlSlots *tl_slots_new_borrowed(const void *segments, uint32_t count);
+
 TlSlots *tl_slots_ref(TlSlots *slots);
 void tl_slots_unref(TlSlots *slots);
 
@@ -36,14 +45,19 @@ TlPlace tl_slots_place(const TlSlots *slots);
 /* From any thread. Gives the first slot of a new segment; false when out of memory. */
 bool tl_slots_add_segment(TlSlots *slots, uint64_t *first_slot);
 
+/* These two are good for the slots of one leaf. */
 static inline uint64_t *tl_slots_stamps(const TlSlots *slots, uint64_t slot)
 {
-    return slots->segments[slot >> TL_SEGMENT_BITS]->stamps + (slot & (TL_SEGMENT_SLOTS - 1));
+    uint64_t *at = slots->segments[slot >> TL_SEGMENT_BITS]->stamps + (slot & (TL_SEGMENT_SLOTS - 1));
+    tl_checked_blocks_use(slots->blocks, at);
+    return at;
 }
 
 static inline uint32_t *tl_slots_low_locators(const TlSlots *slots, uint64_t slot)
 {
-    return slots->segments[slot >> TL_SEGMENT_BITS]->low_locators + (slot & (TL_SEGMENT_SLOTS - 1));
+    uint32_t *at = slots->segments[slot >> TL_SEGMENT_BITS]->low_locators + (slot & (TL_SEGMENT_SLOTS - 1));
+    tl_checked_blocks_use(slots->blocks, at);
+    return at;
 }
 
 static inline uint64_t tl_stamp(int64_t time, uint16_t type, uint64_t locator)
@@ -71,3 +85,5 @@ static inline TlEntry tl_slots_entry(const TlSlots *slots, uint64_t slot, int64_
 {
     return tl_stamp_entry(*tl_slots_stamps(slots, slot), *tl_slots_low_locators(slots, slot), near);
 }
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlSlots, tl_slots_unref)

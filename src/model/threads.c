@@ -75,6 +75,44 @@ void tl_threads_add_fact(TlThreads *threads, const TlThreadFact *fact)
     g_mutex_unlock(&threads->lock);
 }
 
+void tl_threads_save(const TlThreads *threads, TlPack *pack)
+{
+    tl_pack_number(pack, threads->facts->len);
+    for (guint i = 0; i < threads->facts->len; i++) {
+        const TlThreadFact *fact = &g_array_index(threads->facts, TlThreadFact, i);
+        tl_pack_number(pack, fact->kind);
+        tl_pack_number(pack, (uint64_t)fact->time);
+        tl_pack_number(pack, fact->order);
+        tl_pack_number(pack, fact->id);
+        tl_pack_number(pack, (uint64_t)fact->tid);
+        tl_pack_number(pack, (uint64_t)fact->pid);
+        tl_pack_number(pack, fact->parent);
+        tl_pack_text(pack, fact->name);
+    }
+}
+
+void tl_threads_restore(TlThreads *threads, TlReader *reader)
+{
+    g_array_set_size(threads->facts, 0);
+    for (size_t left = tl_unpack_count(reader); left > 0 && !reader->overrun; left--) {
+        TlThreadFact fact = {.kind = (TlThreadFactKind)tl_unpack_number_below(reader, TL_PROCESS_NAMED + 1),
+                             .name_length = SIZE_MAX};
+        fact.time = (int64_t)tl_unpack_number(reader);
+        fact.order = tl_unpack_number(reader);
+        fact.id = tl_unpack_number(reader);
+        fact.tid = (int64_t)tl_unpack_number(reader);
+        fact.pid = (int64_t)tl_unpack_number(reader);
+        fact.parent = tl_unpack_number(reader);
+        fact.name = tl_unpack_text(reader);
+        tl_threads_add_fact(threads, &fact);
+    }
+}
+
+void tl_threads_forget_facts(TlThreads *threads)
+{
+    g_clear_pointer(&threads->facts, g_array_unref);
+}
+
 static Thread *current_thread(const TlThreads *threads, TlThreadId id)
 {
     const Lineage *lineage = g_hash_table_lookup(threads->lineages, &id);
@@ -175,7 +213,6 @@ void tl_threads_resolve(TlThreads *threads)
     g_array_sort(threads->facts, compare_facts);
     for (guint i = 0; i < threads->facts->len; i++)
         play(threads, &g_array_index(threads->facts, TlThreadFact, i));
-    g_clear_pointer(&threads->facts, g_array_unref);
 
     for (guint i = 0; i < threads->all->len; i++) {
         Thread *thread = g_ptr_array_index(threads->all, i);

@@ -1,6 +1,7 @@
 /* Names over time: turns the loaders' facts about forks, execs and renames into threads and processes. */
 #pragma once
 
+#include "base/pack.h"
 #include "model/event.h"
 
 typedef uint64_t TlThreadId;
@@ -59,6 +60,11 @@ void tl_threads_free(TlThreads *threads);
 
 /* From any thread and in any order. Each fact is kept, so report changes and not every event. */
 void tl_threads_add_fact(TlThreads *threads, const TlThreadFact *fact);
+
+/* The facts, for a kept index. Restoring replaces those that there are. */
+void tl_threads_save(const TlThreads *threads, TlPack *pack);
+void tl_threads_restore(TlThreads *threads, TlReader *reader);
+void tl_threads_forget_facts(TlThreads *threads);
 
 /* Plays the facts in time order. The functions below work from then on. */
 void tl_threads_resolve(TlThreads *threads);

@@ -1,6 +1,7 @@
 /* The inside of a trace. For the model's own files. */
 #pragma once
 
+#include "model/cache-file.h"
 #include "model/loader.h"
 
 typedef struct {
@@ -13,6 +14,8 @@ typedef struct {
     GArray *losses;
     GPtrArray *files; /* TlMappedFile */
     TlArena texts;
+    uint64_t n_locators; /* all of the loader's are below it */
+    TlCacheKey cache_key;
 } TlTracePrivate;
 
 static inline const TlTracePrivate *tl_trace_private(const TlTrace *trace)
@@ -27,6 +30,9 @@ TlTracePrivate *tl_trace_new(const char *path);
 #define TL_FIRST_LOSS_LOCATOR (TL_LOCATOR_MAX + 1 - TL_MAX_LOSSES)
 
 typedef void (*TlLabelTrackFunc)(void *data, uint64_t id, GString *label);
+
+/* Labels `tracks`, an array of TlTrack, and takes references to it and to `index`. */
+TlGrouping *tl_grouping_new(GArray *tracks, TlIndex *index, TlLabelTrackFunc label_named, void *data);
 
 /* Sorts what the builder holds, gives each thread a track of its own, and labels the tracks. */
 TlGrouping *tl_grouping_build(TlIndexBuilder *builder, const TlTrace *trace, bool renumber,

@@ -12,6 +12,7 @@ TlTracePrivate *tl_trace_new(const char *path)
     trace->public.path = tl_arena_strdup(&trace->texts, path);
     trace->public.threads = trace->threads;
     trace->public.timed = true;
+    trace->n_locators = TL_FIRST_LOSS_LOCATOR;
     return trace;
 }
 

@@ -13,6 +13,12 @@ typedef struct {
     uint64_t packets;
 } TlLoss;
 
+typedef enum {
+    TL_CACHE_NONE,
+    TL_CACHE_STORED, /* this load built the index and kept it */
+    TL_CACHE_REUSED,
+} TlCacheUse;
+
 /* A loaded trace. It never changes, so threads share it without locks. */
 typedef struct TlTrace {
     const char *path;
@@ -31,6 +37,7 @@ typedef struct TlTrace {
     size_t n_losses;
     const TlThreads *threads;
     TlGrouping *grouping; /* the loader's own: by thread wherever the trace tells threads */
+    TlCacheUse cache_use;
 } TlTrace;
 
 TlTrace *tl_trace_ref(TlTrace *trace);

@@ -16,6 +16,7 @@ core_sources += files(
   'kernel.c',
   'plt.c',
   'resolver.c',
+  'saving.c',
   'search.c',
   'spaces.c',
   'symbol-lists.c',

@@ -1,4 +1,4 @@
-#include "symbols/snapshot.h"
+#include "symbols/symbols-private.h"
 
 #include <inttypes.h>
 
@@ -9,25 +9,6 @@ typedef struct {
     TlBinaryKind kind;
     TlFileIdentity identity;
 } BinaryKey;
-
-struct TlSymbols {
-    TlSearch search;
-    atomic_uint_fast64_t n_facts;
-    atomic_bool saw_foreign_stack;
-
-    GMutex playing; /* held while a snapshot is made */
-
-    GMutex lock; /* for the rest; never held for long */
-    GStringChunk *strings;
-    GArray *facts;
-    GHashTable *path_ids; /* from an interned path to a TlBuildId */
-    TlKernelIdentity kernel_identity;
-    TlMoment kernel_moment;
-    const char *architecture;
-    GHashTable *binaries; /* by BinaryKey */
-    GPtrArray *kernels;   /* the last is current; frames may still point into the others */
-    TlSymbolSnapshot *snapshot;
-};
 
 static const char *intern(TlSymbols *symbols, const char *text, size_t max_length)
 {

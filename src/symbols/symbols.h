@@ -48,6 +48,10 @@ void tl_symbols_add_kernel_symbol(TlSymbols *symbols, TlMoment moment, uint64_t 
 /* The recording machine's `uname -m` and `uname -r`. Either may be NULL. */
 void tl_symbols_set_machine(TlSymbols *symbols, const char *architecture, const char *kernel_release);
 
+/* All facts but the machine, for a kept index. Restoring comes before the first lookup. */
+void tl_symbols_save(const TlSymbols *symbols, TlPack *pack);
+void tl_symbols_restore(TlSymbols *symbols, TlReader *reader);
+
 /* Adds a note for each file that the lookups so far could not find or had to reject, with the way to
  * supply it. It reads nothing and does not wait. */
 void tl_symbols_report(TlSymbols *symbols, TlReport *report);

@@ -186,10 +186,20 @@ static bool labels_vary_by_section(const TlCpelLog *log)
     return false;
 }
 
+/* A Gist log has the names of its events from other files. */
+static bool recall(TlLoad *load, const TlCpelLog *log)
+{
+    for (guint i = 0; i < log->codes->len; i++) {
+        const TlCpelDefinition *code = &g_array_index(log->codes, TlCpelDefinition, i);
+        tl_load_depend_on(load, code->key, code->text);
+    }
+    return tl_load_recall(load, log->n_events);
+}
+
 bool tl_cpel_index(TlLoad *load, const TlCpelLog *log, GError **error)
 {
     const uint64_t n_events = tl_load_limit(load, log->n_events);
-    if (n_events == 0)
+    if (recall(load, log) || n_events == 0)
         return true;
     const uint64_t share = n_events / tl_parallel_workers() / JOBS_PER_WORKER + 1;
     g_autoptr(GHashTable) label_tables =

@@ -47,6 +47,8 @@ static void read_metadata(size_t number, G_GNUC_UNUSED unsigned worker, void *da
         outcome->schema =
             tl_ctf_read_metadata(tl_mapped_file_bytes(file), folder->metadata_path, folder->stream_paths,
                                  tl_load_report(loading->load), &outcome->error);
+    if (outcome->schema)
+        tl_load_depend_on(loading->load, number, tl_mapped_file_bytes(file));
     tl_progress_advance(tl_load_progress(loading->load), 1);
 }
 
@@ -143,7 +145,7 @@ static bool load_traces(TlLoad *load, const TlInput *input, GError **error)
     if (!tl_progress_check(progress, error) || !tl_ctf_source_arrange(source, error))
         return false;
     tl_ctf_report_properties(source, tl_load_report(load));
-    return tl_ctf_index(source, load, error);
+    return tl_load_recall(load, source->n_locators) || tl_ctf_index(source, load, error);
 }
 
 const TlFormat tl_ctf_format = {recognise, load_traces};

@@ -29,6 +29,26 @@ void tl_ctf_running_free(TlCtfRunning *running)
     g_free(running);
 }
 
+void tl_ctf_running_save(const TlCtfRunning *running, TlPack *pack)
+{
+    tl_pack_number(pack, (uint64_t)running->first_tid);
+    tl_pack_array(pack, running->blocks);
+    tl_pack_array(pack, running->changes);
+}
+
+TlCtfRunning *tl_ctf_running_restore(TlReader *reader)
+{
+    TlCtfRunning *running = tl_ctf_running_new();
+    running->first_tid = (int64_t)tl_unpack_number(reader);
+    tl_unpack_array(reader, running->blocks);
+    tl_unpack_array(reader, running->changes);
+    for (guint i = 0; i < running->blocks->len; i++) {
+        const Block *block = &g_array_index(running->blocks, Block, i);
+        reader->overrun |= block->count == 0 || (uint64_t)block->first + block->count > running->changes->len;
+    }
+    return running;
+}
+
 void tl_ctf_running_add(TlCtfRunning *running, uint64_t locator, uint32_t tid)
 {
     GArray *blocks = running->blocks;

@@ -1,8 +1,7 @@
 /* Which thread ran, by locator, for a stretch of a stream whose events do not say: 8 bytes a switch. */
 #pragma once
 
-#include <glib.h>
-#include <stdint.h>
+#include "base/pack.h"
 
 typedef struct TlCtfRunning {
     int64_t first_tid; /* before the first change, or TL_UNKNOWN */
@@ -12,6 +11,9 @@ typedef struct TlCtfRunning {
 
 TlCtfRunning *tl_ctf_running_new(void);
 void tl_ctf_running_free(TlCtfRunning *running);
+
+void tl_ctf_running_save(const TlCtfRunning *running, TlPack *pack);
+TlCtfRunning *tl_ctf_running_restore(TlReader *reader);
 
 /* `tid` runs from `locator` on. Locators come in ascending order. */
 void tl_ctf_running_add(TlCtfRunning *running, uint64_t locator, uint32_t tid);

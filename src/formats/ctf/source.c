@@ -98,6 +98,59 @@ static void report_late(void *source, TlReport *report)
     tl_symbols_report(((TlCtfSource *)source)->symbols, report);
 }
 
+static void save_runnings(const TlCtfSource *source, TlPack *pack)
+{
+    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL); /* from 1 */
+    tl_pack_number(pack, source->runnings->len);
+    for (guint i = 0; i < source->runnings->len; i++) {
+        tl_ctf_running_save(source->runnings->pdata[i], pack);
+        g_hash_table_insert(numbers, source->runnings->pdata[i], GUINT_TO_POINTER(i + 1));
+    }
+    for (guint i = 0; i < source->packets->len; i++) {
+        const TlCtfPacket *packet = source->packets->pdata[i];
+        tl_pack_number(pack, GPOINTER_TO_UINT(g_hash_table_lookup(numbers, packet->running)));
+    }
+}
+
+static void restore_runnings(TlCtfSource *source, TlReader *reader)
+{
+    for (size_t left = tl_unpack_count(reader); left > 0 && !reader->overrun; left--)
+        g_ptr_array_add(source->runnings, tl_ctf_running_restore(reader));
+    for (guint i = 0; i < source->packets->len; i++) {
+        size_t number = tl_unpack_number_below(reader, source->runnings->len + 1);
+        ((TlCtfPacket *)source->packets->pdata[i])->running =
+            number ? source->runnings->pdata[number - 1] : NULL;
+    }
+}
+
+static void save(void *data, TlPack *pack)
+{
+    const TlCtfSource *source = data;
+    save_runnings(source, pack);
+    tl_pack_number(pack, source->has_mappings);
+    tl_symbols_save(source->symbols, pack);
+    tl_pack_number(pack, g_hash_table_size(source->track_labels));
+    GHashTableIter labels;
+    g_hash_table_iter_init(&labels, source->track_labels);
+    for (void *id, *label; g_hash_table_iter_next(&labels, &id, &label);) {
+        tl_pack_number(pack, *(const uint64_t *)id);
+        tl_pack_text(pack, label);
+    }
+}
+
+static void restore(void *data, TlReader *reader)
+{
+    TlCtfSource *source = data;
+    restore_runnings(source, reader);
+    source->has_mappings = tl_unpack_number(reader) != 0;
+    tl_symbols_restore(source->symbols, reader);
+    for (size_t left = tl_unpack_count(reader); left > 0 && !reader->overrun; left--) {
+        uint64_t id = tl_unpack_number(reader);
+        g_hash_table_insert(source->track_labels, g_memdup2(&id, sizeof id),
+                            g_strdup(tl_unpack_required_text(reader)));
+    }
+}
+
 const TlSourceClass tl_ctf_source_class = {
     .decode = tl_ctf_decode,
     .free = free_source,
@@ -107,5 +160,7 @@ const TlSourceClass tl_ctf_source_class = {
     .prefetch = tl_ctf_prefetch,
     .mark_types_with_field = tl_ctf_mark_types_with_field,
     .report_late = report_late,
+    .save = save,
+    .restore = restore,
     .meaning = &tl_ctf_meaning_class,
 };

@@ -26,6 +26,7 @@ typedef struct {
     GPtrArray *packets;
     uint32_t *buckets; /* the packet at each multiple of 2^bucket_shift */
     unsigned bucket_shift;
+    uint64_t n_locators;
 
     TlSymbols *symbols;
     atomic_bool has_mappings;

@@ -116,6 +116,7 @@ bool tl_ctf_source_arrange(TlCtfSource *source, GError **error)
                     "The streams are larger than the limit of 1,000 GiB, or 127 GiB of bit-packed events.");
         return false;
     }
+    source->n_locators = locator;
     fill_buckets(source, locator);
     return true;
 }

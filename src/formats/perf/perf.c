@@ -122,6 +122,25 @@ static void report_late(void *source, TlReport *report)
     tl_symbols_report(((TlPerfRecording *)source)->symbols, report);
 }
 
+static void save(void *source, TlPack *pack)
+{
+    const TlPerfRecording *recording = source;
+    tl_pack_number(pack, recording->parts->len);
+    tl_pack_array(pack, recording->members);
+    tl_pack_array(pack, recording->deferred_chains);
+    tl_symbols_save(recording->symbols, pack);
+}
+
+static void restore(void *source, TlReader *reader)
+{
+    TlPerfRecording *recording = source;
+    uint64_t n_parts = tl_unpack_number(reader);
+    reader->overrun |= n_parts != recording->parts->len;
+    tl_unpack_array(reader, recording->members);
+    tl_unpack_array(reader, recording->deferred_chains);
+    tl_symbols_restore(recording->symbols, reader);
+}
+
 static const TlSourceClass source_class = {
     .decode = tl_perf_decode,
     .free = free_source,
@@ -132,6 +151,8 @@ static const TlSourceClass source_class = {
     .mark_types_with_field = tl_perf_mark_types_with_field,
     .report_late = report_late,
     .hash_stack = tl_perf_hash_stack,
+    .save = save,
+    .restore = restore,
     .meaning = &tl_perf_meaning_class,
 };
 
@@ -158,6 +179,9 @@ static bool load_recording(TlLoad *load, const TlInput *input, GError **error)
     add_event_types(recording, load);
     tl_perf_describe_features(recording, load);
     tl_perf_add_build_ids(recording, recording->features[TL_PERF_FEATURE_BUILD_ID], tl_load_report(load));
+    /* Only the walk decompresses the records. */
+    if (tl_load_recall(load, TL_LOCATOR_MAX))
+        return !recording->features[TL_PERF_FEATURE_COMPRESSED].data || tl_perf_walk_ahead(walk, error);
     tl_perf_index(recording, walk, load);
     return tl_perf_walk_finish(walk, error);
 }

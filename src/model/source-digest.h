@@ -1,0 +1,4 @@
+#pragma once
+
+/* A digest of the code that builds an index, made at build time. */
+extern const char tl_source_digest[];

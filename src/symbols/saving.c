@@ -1,0 +1,97 @@
+/* The facts as a kept index holds them. */
+#include "symbols/symbols-private.h"
+
+static const char *restore_text(TlSymbols *symbols, const char *text)
+{
+    return text ? g_string_chunk_insert_const(symbols->strings, text) : NULL;
+}
+
+static TlBuildId restore_build_id(TlReader *reader)
+{
+    TlBuildId id;
+    tl_unpack_raw(reader, &id, sizeof id);
+    reader->overrun |= id.size > TL_BUILD_ID_MAX;
+    return id;
+}
+
+static void save_fact(const TlSpaceFact *fact, TlPack *pack)
+{
+    const TlMapping *mapping = &fact->region.mapping;
+    tl_pack_number(pack, fact->kind);
+    tl_pack_raw(pack, &fact->moment, sizeof fact->moment);
+    tl_pack_number(pack, (uint64_t)fact->parent);
+    tl_pack_number(pack, (uint64_t)fact->region.pid);
+    tl_pack_text(pack, fact->region.symbol);
+    tl_pack_text(pack, fact->region.debug_link);
+    tl_pack_number(pack, fact->region.debug_link_crc);
+    tl_pack_number(pack, mapping->kind);
+    tl_pack_number(pack, mapping->start);
+    tl_pack_number(pack, mapping->size);
+    tl_pack_number(pack, mapping->file_offset);
+    tl_pack_text(pack, mapping->path);
+    tl_pack_raw(pack, &mapping->build_id, sizeof mapping->build_id);
+    tl_pack_number(pack, mapping->is_data);
+    tl_pack_number(pack, mapping->already_there);
+}
+
+static TlSpaceFact restore_fact(TlSymbols *symbols, TlReader *reader)
+{
+    TlSpaceFact fact = {.kind = (TlSpaceFactKind)tl_unpack_number_below(reader, TL_SPACE_EXEC + 1)};
+    TlMapping *mapping = &fact.region.mapping;
+    tl_unpack_raw(reader, &fact.moment, sizeof fact.moment);
+    fact.parent = (int64_t)tl_unpack_number(reader);
+    fact.region.pid = (int64_t)tl_unpack_number(reader);
+    fact.region.symbol = restore_text(symbols, tl_unpack_text(reader));
+    fact.region.debug_link = restore_text(symbols, tl_unpack_text(reader));
+    fact.region.debug_link_crc = (uint32_t)tl_unpack_number(reader);
+    mapping->kind = (TlMappingKind)tl_unpack_number_below(reader, TL_MAPPING_BY_BASE + 1);
+    mapping->start = tl_unpack_number(reader);
+    mapping->size = tl_unpack_number(reader);
+    mapping->file_offset = tl_unpack_number(reader);
+    mapping->path = restore_text(symbols, tl_unpack_text(reader));
+    mapping->path_length = mapping->path ? strlen(mapping->path) : 0;
+    mapping->build_id = restore_build_id(reader);
+    mapping->is_data = tl_unpack_number(reader);
+    mapping->already_there = tl_unpack_number(reader);
+    return fact;
+}
+
+void tl_symbols_save(const TlSymbols *symbols, TlPack *pack)
+{
+    tl_pack_number(pack, symbols->facts->len);
+    for (guint i = 0; i < symbols->facts->len; i++)
+        save_fact(&g_array_index(symbols->facts, TlSpaceFact, i), pack);
+
+    tl_pack_number(pack, g_hash_table_size(symbols->path_ids));
+    GHashTableIter paths;
+    g_hash_table_iter_init(&paths, symbols->path_ids);
+    for (void *path, *id; g_hash_table_iter_next(&paths, &path, &id);) {
+        tl_pack_text(pack, path);
+        tl_pack_raw(pack, id, sizeof(TlBuildId));
+    }
+
+    const TlKernelIdentity *kernel = &symbols->kernel_identity;
+    tl_pack_raw(pack, &kernel->build_id, sizeof kernel->build_id);
+    tl_pack_text(pack, kernel->anchor_name);
+    tl_pack_number(pack, kernel->anchor);
+}
+
+void tl_symbols_restore(TlSymbols *symbols, TlReader *reader)
+{
+    g_array_set_size(symbols->facts, 0);
+    for (size_t left = tl_unpack_count(reader); left > 0 && !reader->overrun; left--) {
+        TlSpaceFact fact = restore_fact(symbols, reader);
+        g_array_append_val(symbols->facts, fact);
+    }
+    for (size_t left = tl_unpack_count(reader); left > 0 && !reader->overrun; left--) {
+        const char *path = tl_unpack_required_text(reader);
+        TlBuildId id = restore_build_id(reader);
+        tl_symbols_add_path_build_id(symbols, path, SIZE_MAX, &id);
+    }
+
+    TlKernelIdentity *kernel = &symbols->kernel_identity;
+    kernel->build_id = restore_build_id(reader);
+    kernel->anchor_name = restore_text(symbols, tl_unpack_required_text(reader));
+    kernel->anchor = tl_unpack_number(reader);
+    symbols->n_facts++;
+}

@@ -1,0 +1,23 @@
+/* The inside of TlSymbols. For this folder's own files. */
+#pragma once
+
+#include "symbols/snapshot.h"
+
+struct TlSymbols {
+    TlSearch search;
+    atomic_uint_fast64_t n_facts;
+    atomic_bool saw_foreign_stack;
+
+    GMutex playing; /* held while a snapshot is made */
+
+    GMutex lock; /* for the rest; never held for long */
+    GStringChunk *strings;
+    GArray *facts;
+    GHashTable *path_ids; /* from an interned path to a TlBuildId */
+    TlKernelIdentity kernel_identity;
+    TlMoment kernel_moment;
+    const char *architecture;
+    GHashTable *binaries; /* by kind and identity */
+    GPtrArray *kernels;   /* the last is current; frames may still point into the others */
+    TlSymbolSnapshot *snapshot;
+};
