@@ -180,8 +180,17 @@ static bool write_times(TlCell *row, const TlSchedThread *thread, int64_t from, 
     return any;
 }
 
+static bool tells_wakeups(const TlSched *sched)
+{
+    for (size_t i = 0; i < sched->n_threads; i++) {
+        if (sched->threads[i].n_wakeups > 0)
+            return true;
+    }
+    return false;
+}
+
 static void write_row(TlTable *table, const TlScope *scope, size_t layer, const TlSched *sched,
-                      const Row *row)
+                      bool has_wakeups, const Row *row)
 {
     const TlTrack *track = &row->track;
     uint64_t id = tl_track_key_id(track->key);
@@ -196,6 +205,8 @@ static void write_row(TlTable *table, const TlScope *scope, size_t layer, const 
     int64_t to = tl_layer_own_time(&clock, row->number, scope->to);
     bool has_states =
         sched->n_threads > 0 && write_times(cells, tl_sched_find_thread(sched, track), from, to);
+    cells[COLUMN_WAKEUPS].present &= has_wakeups;
+    cells[COLUMN_LATENCY_TOTAL].present &= has_wakeups;
     if (!has_states && row->n_events == 0)
         g_ptr_array_remove_index(table->rows, table->rows->len - 1);
 }
@@ -213,8 +224,10 @@ TlTable *tl_stats_by_thread(const TlScope *scope, TlSched *const *sched, TlProgr
     tl_scope_walk(scope, count_part, &census, "Counting events", progress, NULL);
     g_autoptr(TlTable) table = tl_stats_new_track_table(scope, columns, G_N_ELEMENTS(columns));
     for (size_t layer = 0; layer < n_layers; layer++) {
+        bool has_wakeups = tells_wakeups(sched[layer]);
         for (guint i = 0; i < layers[layer].rows->len && !tl_progress_is_cancelled(progress); i++)
-            write_row(table, scope, layer, sched[layer], &g_array_index(layers[layer].rows, Row, i));
+            write_row(table, scope, layer, sched[layer], has_wakeups,
+                      &g_array_index(layers[layer].rows, Row, i));
         g_array_unref(layers[layer].rows);
         tl_id_map_clear(&layers[layer].places);
     }

@@ -6,12 +6,7 @@
 
 void tl_loading_open(TlSession *session, TlOptions *options)
 {
-    for (guint i = 0; i < options->paths->len && !options->view; i++) {
-        if (tl_view_file_recognise(options->paths->pdata[i])) {
-            options->view = tl_arena_strdup(&options->strings, options->paths->pdata[i]);
-            g_ptr_array_remove_index(options->paths, i);
-        }
-    }
+    tl_open_take_view(options);
     g_autofree char *first = g_strdup(options->paths->len > 0 ? options->paths->pdata[0] : options->view);
     tl_load_job_start(session, (TlLoadRequest){.options = options}, first);
 }

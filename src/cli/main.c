@@ -1,5 +1,6 @@
 #include "analysis/filter.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "cli/analyses.h"
 #include "cli/command.h"
 #include "cli/launch.h"
@@ -133,6 +134,19 @@ static bool print_diagnostics(const TlTrace *trace)
     return tl_report_has_damage(report);
 }
 
+/* Most often a time that was copied from dump, without its @. */
+static void note_stray_range(const TlOpened *opened)
+{
+    const TlTimeline *timeline = opened->timeline;
+    if (opened->from <= timeline->end && opened->to >= timeline->begin)
+        return;
+    g_autofree char *length = tl_units_duration(tl_time_subtract(timeline->end, timeline->begin));
+    fprintf(stderr,
+            "tracelane: note: The range lies outside the trace, which lasts %s. A time counts from its "
+            "start, or with @ in front on its own clock.\n",
+            length);
+}
+
 /* A mistyped key is no mistake of grammar: it only matches nothing. */
 static void note_idle_filter(const TlOptions *options, const TlTimeline *timeline)
 {
@@ -201,6 +215,7 @@ static Status run_command(const TlCommand *command, const TlOptions *options, Tl
         return fail(error);
 
     note_idle_filter(options, opened->timeline);
+    note_stray_range(opened);
     bool damaged = false;
     for (size_t i = 0; i < opened->timeline->n_layers; i++)
         damaged |= print_diagnostics(opened->timeline->layers[i].trace);
@@ -243,8 +258,10 @@ int main(int argc, char **argv)
     g_autoptr(TlFilter) filter = options->filter ? tl_filter_parse(options->filter, &mistake, &error) : NULL;
     if (options->filter && !filter)
         return fail_in_filter(options->filter, mistake, error);
-    if (command)
+    if (command) {
+        tl_open_take_view(options);
         return run_command(command, options, tl_sink_for_output(&standard_output));
+    }
     if (check_first_trace(options, &error))
         tl_launch_window(argv, &error);
     return fail(error);

@@ -153,6 +153,18 @@ static void recall(TlOpened *opened, bool only_notes)
     }
 }
 
+void tl_open_take_view(TlOptions *options)
+{
+    for (guint i = 0; i < options->paths->len && !options->view; i++) {
+        const char *path = options->paths->pdata[i];
+        /* A look into a pipe would take from it. */
+        if (g_file_test(path, G_FILE_TEST_IS_REGULAR) && tl_view_file_recognise(path)) {
+            options->view = tl_arena_strdup(&options->strings, path);
+            g_ptr_array_remove_index(options->paths, i);
+        }
+    }
+}
+
 TlOpened *tl_open(const TlOptions *options, TlOpenPurpose purpose, TlProgress *progress, GError **error)
 {
     g_autoptr(TlOpened) opened = g_new0(TlOpened, 1);

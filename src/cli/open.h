@@ -23,6 +23,9 @@ typedef struct {
     int64_t from, to; /* on the timeline's axis; INT64_MIN and INT64_MAX where not given */
 } TlOpened;
 
+/* A saved view among the traces counts as --view. */
+void tl_open_take_view(TlOptions *options);
+
 /* The options name at least one trace, or a view. `progress` may be NULL. */
 TlOpened *tl_open(const TlOptions *options, TlOpenPurpose purpose, TlProgress *progress, GError **error);
 void tl_opened_free(TlOpened *opened);

@@ -67,6 +67,8 @@ class Stats(CliTest):
         options = ["--by=thread", "--ready=READY", "--running=RUN", trace]
         self.assertEqual(self.column("running_ns", *options), {"a": 300, "b": 100})
         self.assertEqual(self.column("latency_max_ns", *options), {"a": None, "b": 250})
+        self.assertEqual(self.column("wakeups", *options), {"a": 0, "b": 1})
+        self.assertEqual(self.column("wakeups", "--by=thread", "--running=RUN", trace), {"a": None, "b": None})
         self.assertEqual(self.column("running_ns", "--by=thread", trace), {"a": None, "b": None})
 
     def test_the_grouping_changes_no_span_and_no_thread(self):

@@ -46,9 +46,16 @@ class Usage(CliTest):
     def test_an_empty_answer_says_why(self):
         trace = self.small_trace()
         for arguments, words in ((["dump", "--filter=dtum > 0"], b"No record matches"),
+                                 (["dump", "--from=10s"], b"outside the trace, which lasts 1 s"),
+                                 (["dump", "--to=@1s"], b"outside the trace"),
                                  (["stats", "--by=span"], b"--span="), (["stats", "--by=symbol"], b"call stack")):
             self.assertIn(words, self.run_program(*arguments, trace).stderr)
         self.assertEqual(self.run_program("stats", "--filter=datum > 0", trace).stderr, b"")
+
+    def test_a_saved_view_needs_no_flag(self):
+        self.small_trace()
+        view = self.write("view", b'{"format":"tracelane-view","version":1,"traces":["small"],"filter":"tx"}')
+        self.assertEqual(self.labels(view), ["second"])
 
     def test_tracks_need_a_field_that_exists(self):
         trace = self.small_trace()
