@@ -120,16 +120,17 @@ static TlChange take_anomaly_search(const TlCall *call, const char *const *answe
     return step_match(call);
 }
 
+/* As in g2: the datum, or else the first argument. */
 static const char *first_number(const TlEvent *event)
 {
-    const char *found = "";
-    /* The last one, since a CPEL event's first field is its code. */
+    if (tl_event_find_field(event, "datum"))
+        return "datum";
     for (uint32_t i = 0; event->fields.kind == TL_VALUE_STRUCT && i < event->fields.length; i++) {
         TlValueKind kind = event->fields.items[i].kind;
         if (kind == TL_VALUE_INT || kind == TL_VALUE_UINT || kind == TL_VALUE_REAL)
-            found = event->fields.items[i].name;
+            return event->fields.items[i].name;
     }
-    return found;
+    return "";
 }
 
 static TlChange find_anomalies(const TlCall *call)

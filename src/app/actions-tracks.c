@@ -88,7 +88,7 @@ static TlChange show_all(const TlCall *call)
 
 static bool has_hidden(const TlCall *call)
 {
-    return call->scene->rows->n_hidden > 0;
+    return call->scene->rows->n_hidden > 0 || call->view->hide_idle;
 }
 
 static TlChange toggle_pinned(const TlCall *call)

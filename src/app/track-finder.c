@@ -59,11 +59,11 @@ static void follow_session(TlTrackFinder *finder, TlChange change)
     if (change & TL_CHANGE_LOOK)
         gtk_entry_set_text(finder->search, wanted_text(scene));
     size_t hidden = scene->rows->n_hidden;
-    g_autofree char *title =
-        hidden ? g_strdup_printf(_("Tracks, %zu hidden"), hidden) : g_strdup(_("Tracks"));
+    g_autofree char *title = hidden ? g_strdup_printf(_("Tracks, %zu hidden"), hidden)
+                                    : g_strdup(scene->view->hide_idle ? _("Active tracks") : _("Tracks"));
     if (!g_str_equal(title, gtk_label_get_text(finder->title)))
         gtk_label_set_text(finder->title, title);
-    gtk_widget_set_visible(finder->show_all, hidden > 0);
+    gtk_widget_set_visible(finder->show_all, hidden > 0 || scene->view->hide_idle);
 }
 
 static void grab_focus(GtkWidget *widget)

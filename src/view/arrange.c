@@ -111,6 +111,7 @@ static void unhide(void *name G_GNUC_UNUSED, void *settings, void *data G_GNUC_U
 void tl_arrange_show_all(TlScene *scene)
 {
     g_hash_table_foreach(scene->view->tracks, unhide, NULL);
+    scene->view->hide_idle = false;
     tl_scene_arrange(scene);
 }
 

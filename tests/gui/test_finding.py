@@ -2,6 +2,7 @@
 import json
 
 from window import MS, WindowTest, cpel_bytes
+from harness import SAMPLE
 
 
 class Finding(WindowTest):
@@ -33,6 +34,25 @@ class Finding(WindowTest):
         self.answer("ctrl+shift+l", "Folder With", str(self.folder / "root"))
         self.answer("ctrl+s", "Save View", str(self.folder / "view.json"))
         self.assertEqual(json.loads((self.folder / "view.json").read_text())["symfs"], "root")
+
+    def test_the_anomaly_search_offers_the_first_number(self):
+        for trace, name, field in ((SAMPLE.with_name("pipeline.perf.data"), "sys_enter", "id"),
+                                   (self.ladder(), "step", "datum")):
+            self.open(trace, f"--filter={name}")
+            self.press("n")
+            self.press("shift+F10")
+            self.x("key", "a")
+            self.wait_for_title("Find Anomalies")
+            self.press("Tab", "ctrl+a")
+            self.assertEqual(self.copied(), field)
+            self.close()
+
+    def test_showing_hidden_tracks_brings_back_the_idle_ones(self):
+        self.open(self.ladder(), "--to=20ms")
+        self.press("F9", "e", "ctrl+h")
+        self.press("ctrl+shift+h")
+        view = self.remembered()
+        self.assertEqual((view["summary"], view.get("hide_idle_tracks")), (True, None))
 
     def test_a_mistake_leaves_the_last_filter(self):
         self.open(self.ladder())
