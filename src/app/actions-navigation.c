@@ -100,6 +100,22 @@ static TlChange step_across(const TlCall *call)
     return tl_navigate_step_across(call->scene, call->argument) ? TL_CHANGE_STEPPED : 0;
 }
 
+static TlChange extend_range(const TlCall *call)
+{
+    const TlScene *scene = call->scene;
+    if (!scene->has_selection && !scene->has_item)
+        return tl_call_refuse(call, _("Select an event to measure from"));
+    int64_t time = scene->has_item ? 0 : tl_scene_time_of(scene, scene->selection);
+    TlRange added = scene->has_item ? tl_item_range(scene, &scene->item) : (TlRange){true, time, time};
+    TlRange before = call->view->range.active ? call->view->range : added;
+    call->view->range = (TlRange){true, MIN(before.from, added.from), MAX(before.to, added.to)};
+    TlClock clock = tl_scene_clock(scene);
+    g_autofree char *length =
+        tl_clock_format_length(&clock, tl_time_subtract(call->view->range.to, call->view->range.from), true);
+    tl_widget_announce(call->window->canvas, length);
+    return TL_CHANGE_RANGE;
+}
+
 /* One thing at a time, so that dropping a range keeps the event. */
 static TlChange clear_selection(const TlCall *call)
 {
@@ -131,6 +147,7 @@ const TlAction tl_navigation_actions[] = {
     {"next-event", step_along, .argument = TL_FORWARDS},
     {"event-above", step_across, .argument = TL_BACKWARDS},
     {"event-below", step_across, .argument = TL_FORWARDS},
+    {"extend-range", extend_range, .argument = 0},
     {"clear-selection", clear_selection, .argument = 0},
     {0},
 };

@@ -75,6 +75,32 @@ static TlChange fold_all(const TlCall *call)
     return TL_CHANGE_ROWS;
 }
 
+static const TlRow *row_of_selection(const TlCall *call)
+{
+    return call->scene->has_selection ? tl_scene_row_of(call->scene, call->scene->selection) : NULL;
+}
+
+static TlChange fold_process(const TlCall *call)
+{
+    const TlRow *row = row_of_selection(call);
+    if (!row || !row->tracks[0]->group)
+        return tl_call_refuse(call, _("Select an event of a process with several threads"));
+    TlTrackSettings *settings = tl_view_edit_track(call->view, row->tracks[0]->group->name);
+    settings->folded = !settings->folded;
+    tl_scene_arrange(call->scene);
+    return TL_CHANGE_ROWS;
+}
+
+static TlChange select_track(const TlCall *call)
+{
+    const TlRow *row = row_of_selection(call);
+    if (!row)
+        return tl_call_refuse(call, _("Select an event of the track first"));
+    TlTrackSettings *settings = tl_view_edit_track(call->view, row->name);
+    settings->selected = !settings->selected;
+    return TL_CHANGE_ROWS;
+}
+
 static bool has_groups(const TlCall *call)
 {
     return call->scene->content->tracks->n_groups > 0;
@@ -233,6 +259,8 @@ const TlAction tl_track_actions[] = {
     {"fit-tracks", change_height, .argument = 0},
     {"fold-all", fold_all, true, .accelerators = "<Control>bracketleft", .is_enabled = has_groups},
     {"unfold-all", fold_all, false, .accelerators = "<Control>bracketright", .is_enabled = has_groups},
+    {"fold-process", fold_process, .accelerators = "<Control>backslash", .is_enabled = has_groups},
+    {"select-track", select_track, .argument = 0},
     {"show-all-tracks", show_all, .accelerators = "<Control><Shift>h", .is_enabled = has_hidden},
     {"pin-tracks", toggle_pinned, .accelerators = "<Control>d"},
     {"hide-tracks", hide, .argument = 0},

@@ -57,6 +57,13 @@ static TlChange open_menu(const TlCall *call)
     return 0;
 }
 
+static TlChange open_recent(const TlCall *call)
+{
+    GtkPopover *popover = GTK_POPOVER(gtk_widget_get_parent(call->window->recent_box));
+    gtk_button_clicked(GTK_BUTTON(gtk_popover_get_relative_to(popover)));
+    return 0;
+}
+
 static GVariant *dark_state(const TlCall *call)
 {
     gboolean dark = FALSE;
@@ -131,6 +138,7 @@ const TlAction tl_window_actions[] = {
     {"copy-text", copy_text, .parameter_type = "s"},
     {"copy-event", copy_event, .is_enabled = has_details},
     {"main-menu", open_menu, .accelerators = "F10", .works_without_trace = true},
+    {"recent-traces", open_recent, .accelerators = "<Control><Alt>o", .works_without_trace = true},
     {"dark-style", toggle_dark, .state = dark_state, .works_without_trace = true},
     {"shortcuts", show_shortcuts, .accelerators = "F1 <Control>question", .works_without_trace = true},
     {"about", show_about, .works_without_trace = true},

@@ -17,7 +17,7 @@ typedef struct {
 static const Position positions[] = {
     {25, 'w'}, {26, 'e'}, {27, 'r'}, {28, 't'}, {33, 'p'}, {34, '['}, {35, ']'},
     {38, 'a'}, {39, 's'}, {40, 'd'}, {41, 'f'}, {42, 'g'}, {46, 'l'}, {52, 'z'},
-    {53, 'x'}, {54, 'c'}, {56, 'b'}, {57, 'n'}, {58, 'm'}, {61, '/'},
+    {53, 'x'}, {54, 'c'}, {55, 'v'}, {56, 'b'}, {57, 'n'}, {58, 'm'}, {61, '/'},
 };
 
 typedef struct {
@@ -46,6 +46,7 @@ static const Binding bindings[] = {
     {'p', 0, "save-view"},
     {'l', 0, "apply-view"},
     {'m', 0, "add-marker"},
+    {'v', 0, "extend-range"},
     {'b', 0, "follow-wakeup"},
     {'[', 0, "previous-marker"},
     {']', 0, "next-marker"},
@@ -67,6 +68,7 @@ static const Binding bindings[] = {
     {GDK_KEY_Return, 0, "pin-event"},
     {GDK_KEY_KP_Enter, 0, "pin-event"},
     {GDK_KEY_space, 0, "zoom-to-selection"},
+    {GDK_KEY_space, GDK_SHIFT_MASK, "select-track"},
     {GDK_KEY_Escape, 0, "clear-selection"},
     {GDK_KEY_F2, 0, "rename-track"},
     {GDK_KEY_Delete, 0, "hide-tracks"},

@@ -63,6 +63,9 @@ void tl_canvas_init_pointer(TlCanvas *canvas);
 void tl_canvas_init_keys(TlCanvas *canvas);
 void tl_canvas_init_tooltip(TlCanvas *canvas);
 
+/* Tells a screen reader of the selection, if that has changed. */
+void tl_canvas_speak(TlCanvas *canvas);
+
 /* Ends a drag without acting on it. */
 void tl_canvas_end_drag(TlCanvas *canvas);
 

@@ -79,6 +79,8 @@ static void follow_session(TlCanvas *canvas, TlChange change)
         canvas->pointer_is_resting = true;
         update_adjustments(canvas);
     }
+    if (change & (TL_CHANGE_SELECTION | TL_CHANGE_CONTENT | TL_CHANGE_SYMBOLS))
+        tl_canvas_speak(canvas);
     if (change != TL_CHANGE_STATE)
         gtk_widget_queue_draw(GTK_WIDGET(canvas));
 }

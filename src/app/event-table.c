@@ -307,6 +307,17 @@ static gboolean key_pressed(TlEventTable *table, GdkEventKey *event)
     return GDK_EVENT_STOP;
 }
 
+static void show_menu(TlEventTable *table, const GdkEvent *event)
+{
+    tl_widget_pop_up(GTK_WIDGET(table), gtk_menu_new_from_model(tl_widget_menu("event-menu")), event);
+}
+
+static gboolean menu_key_pressed(TlEventTable *table)
+{
+    show_menu(table, NULL);
+    return TRUE;
+}
+
 static gboolean button_pressed(TlEventTable *table, GdkEventButton *event)
 {
     if (event->window != gtk_tree_view_get_bin_window(table->tree))
@@ -321,8 +332,7 @@ static gboolean button_pressed(TlEventTable *table, GdkEventButton *event)
     else
         move_cursor(table, row, event->state);
     if (gdk_event_triggers_context_menu((GdkEvent *)event))
-        tl_widget_pop_up(GTK_WIDGET(table), gtk_menu_new_from_model(tl_widget_menu("event-menu")),
-                         (GdkEvent *)event);
+        show_menu(table, (GdkEvent *)event);
     return GDK_EVENT_STOP;
 }
 
@@ -380,6 +390,7 @@ static void tl_event_table_init(TlEventTable *table)
     g_signal_connect_swapped(table->tree, "size-allocate", G_CALLBACK(resized), table);
     g_signal_connect_swapped(table->tree, "key-press-event", G_CALLBACK(key_pressed), table);
     g_signal_connect_swapped(table->tree, "button-press-event", G_CALLBACK(button_pressed), table);
+    g_signal_connect_swapped(table->tree, "popup-menu", G_CALLBACK(menu_key_pressed), table);
     g_signal_connect_swapped(table->tree, "scroll-event", G_CALLBACK(scrolled), table);
 
     GtkWidget *window = tl_widget_scrolled(GTK_WIDGET(table->tree));

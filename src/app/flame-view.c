@@ -132,9 +132,12 @@ static gboolean button_press(GtkWidget *widget, GdkEventButton *event)
 
 static void step_to(TlFlameView *view, const TlCallNode *node)
 {
-    if (!node || !tl_flame_box_of(view->flame, node))
+    const TlFlameBox *box = node ? tl_flame_box_of(view->flame, node) : NULL;
+    if (!box)
         return;
     mark(view, node);
+    g_autofree char *description = tl_flame_describe(view->tree, box);
+    tl_widget_describe_for_reader(GTK_WIDGET(view), description);
     double top = (double)node->depth * view->flame->row_height;
     gtk_adjustment_clamp_page(scrolling_of(view), top, top + view->flame->row_height);
 }

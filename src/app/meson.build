@@ -28,6 +28,7 @@ tracelane_gui = executable(
   'canvas-clicks.c',
   'canvas-keys.c',
   'canvas-pointer.c',
+  'canvas-speech.c',
   'canvas-tooltip.c',
   'canvas.c',
   'change-bar.c',

@@ -79,6 +79,7 @@ static void hint_hears(GtkLabel *hint, TlMessageKind kind, const char *text)
         return;
     gtk_label_set_text(hint, text);
     gtk_widget_show(GTK_WIDGET(hint));
+    tl_widget_announce(GTK_WIDGET(hint), text);
     g_object_set_data_full(G_OBJECT(hint), "timer", GUINT_TO_POINTER(g_timeout_add(HINT_MS, hide_hint, hint)),
                            remove_timer);
 }

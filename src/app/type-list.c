@@ -188,16 +188,31 @@ static void show_none(TlTypeList *list)
     show_listed(list, false);
 }
 
-/* Ctrl+click shows one type alone. */
+/* With Ctrl, a click or Enter shows one type alone. */
+static void choose_line(TlTypeList *list, GtkTreePath *path, GdkModifierType modifiers)
+{
+    for (guint i = 0; modifiers & GDK_CONTROL_MASK && i < list->lines->len; i++)
+        tl_view_show_type(list->session->scene->view, g_array_index(list->lines, Line, i).type->name, false);
+    toggle_line(list, path);
+}
+
+static gboolean key_pressed(TlTypeList *list, GdkEventKey *event)
+{
+    g_autoptr(GtkTreePath) path = NULL;
+    gtk_tree_view_get_cursor(list->tree, &path, NULL);
+    if (!path || event->keyval != GDK_KEY_Return)
+        return GDK_EVENT_PROPAGATE;
+    choose_line(list, path, event->state);
+    return GDK_EVENT_STOP;
+}
+
 static gboolean button_pressed(TlTypeList *list, GdkEventButton *event)
 {
     g_autoptr(GtkTreePath) path = NULL;
     if (event->type != GDK_BUTTON_PRESS || event->button != GDK_BUTTON_PRIMARY ||
         !gtk_tree_view_get_path_at_pos(list->tree, (int)event->x, (int)event->y, &path, NULL, NULL, NULL))
         return GDK_EVENT_STOP;
-    for (guint i = 0; event->state & GDK_CONTROL_MASK && i < list->lines->len; i++)
-        tl_view_show_type(list->session->scene->view, g_array_index(list->lines, Line, i).type->name, false);
-    toggle_line(list, path);
+    choose_line(list, path, event->state);
     return GDK_EVENT_STOP;
 }
 
@@ -244,6 +259,7 @@ static GtkWidget *make_tree(TlTypeList *list)
     gtk_tree_view_set_fixed_height_mode(list->tree, TRUE);
     g_signal_connect_swapped(list->tree, "row-activated", G_CALLBACK(toggle_line), list);
     g_signal_connect_swapped(list->tree, "button-press-event", G_CALLBACK(button_pressed), list);
+    g_signal_connect_swapped(list->tree, "key-press-event", G_CALLBACK(key_pressed), list);
     g_signal_connect_swapped(list->tree, "query-tooltip", G_CALLBACK(query_tooltip), list);
     g_signal_connect_swapped(list->tree, "style-updated", G_CALLBACK(take_theme), list);
     take_theme(list);

@@ -12,6 +12,14 @@ static bool look_up_color(GtkStyleContext *style, const char *name, TlColor *col
     return true;
 }
 
+static bool is_high_contrast(GtkWidget *widget)
+{
+    g_autofree char *name = NULL;
+    g_object_get(gtk_widget_get_settings(widget), "gtk-theme-name", &name, NULL);
+    const char *forced = g_getenv("GTK_THEME");
+    return g_str_has_prefix(forced && *forced ? forced : name, "HighContrast");
+}
+
 TlTheme tl_widget_theme(GtkWidget *widget)
 {
     GtkStyleContext *style = gtk_widget_get_style_context(widget);
@@ -21,7 +29,8 @@ TlTheme tl_widget_theme(GtkWidget *widget)
     if (look_up_color(style, "theme_base_color", &background) &&
         look_up_color(style, "theme_fg_color", &foreground) &&
         look_up_color(style, "theme_selected_bg_color", &accent))
-        return tl_theme_new(background, foreground, accent);
+        return (is_high_contrast(widget) ? tl_theme_high_contrast : tl_theme_new)(background, foreground,
+                                                                                  accent);
     return tl_theme_light();
 }
 
@@ -33,6 +42,22 @@ void tl_widget_add_class(GtkWidget *widget, const char *name)
 void tl_widget_set_name_for_reader(GtkWidget *widget, const char *name)
 {
     atk_object_set_name(gtk_widget_get_accessible(widget), name);
+}
+
+bool tl_widget_describe_for_reader(GtkWidget *widget, const char *description)
+{
+    AtkObject *accessible = gtk_widget_get_accessible(widget);
+    bool is_new = g_strcmp0(atk_object_get_description(accessible), description) != 0;
+    if (is_new)
+        atk_object_set_description(accessible, description);
+    return is_new;
+}
+
+void tl_widget_announce(GtkWidget *widget, const char *text)
+{
+    /* ATK has had this signal since 2.46. */
+    if (g_signal_lookup("announcement", ATK_TYPE_OBJECT))
+        g_signal_emit_by_name(gtk_widget_get_accessible(widget), "announcement", text);
 }
 
 void tl_widget_copy_text(GtkWidget *widget, const char *text)

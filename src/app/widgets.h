@@ -14,6 +14,12 @@ TlTheme tl_widget_theme(GtkWidget *widget);
 
 void tl_widget_add_class(GtkWidget *widget, const char *name);
 void tl_widget_set_name_for_reader(GtkWidget *widget, const char *name);
+
+/* A screen reader speaks a description while its widget has the focus, and an announcement at any time.
+ * Describing is false if the widget had that description already. */
+bool tl_widget_describe_for_reader(GtkWidget *widget, const char *description);
+void tl_widget_announce(GtkWidget *widget, const char *text);
+
 void tl_widget_copy_text(GtkWidget *widget, const char *text);
 
 /* Activates a "win." action of the widget's window. `parameter` may be NULL. */

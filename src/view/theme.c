@@ -34,15 +34,35 @@ TlTheme tl_theme_new(TlColor background, TlColor foreground, TlColor accent)
         .band = tl_color_mix(background, foreground, 0.08),
         .grid = tl_color_mix(background, foreground, 0.09),
         .border = tl_color_mix(background, foreground, 0.2),
-        .muted = tl_color_mix(background, foreground, 0.66),
+        .muted = tl_color_mix(background, foreground, 0.72),
+        /* Hues that colour-blind eyes confuse differ in lightness. */
         .match = dark ? 0xffb340 : 0xe66100,
-        .marker = dark ? 0xc88be0 : 0x813d9c,
+        .marker = dark ? 0xecc4f7 : 0x6f2c86,
         .loss = dark ? 0xf66151 : 0xc01c28,
-        .states = {[TL_STATE_RUNNING] = dark ? 0x4fae7c : 0x3a9e6b,
-                   [TL_STATE_RUNNABLE] = dark ? 0xe0b040 : 0xe5a50a,
+        .states = {[TL_STATE_RUNNING] = dark ? 0x4fb496 : 0x2f9e78,
+                   [TL_STATE_RUNNABLE] = dark ? 0xf2c94c : 0xe5a50a,
                    [TL_STATE_SLEEPING] = tl_color_mix(background, foreground, 0.22),
-                   [TL_STATE_BLOCKED] = dark ? 0xe0705f : 0xd0503f},
+                   [TL_STATE_BLOCKED] = dark ? 0xd9553f : 0xa8321f},
     };
+}
+
+TlTheme tl_theme_high_contrast(TlColor background, TlColor foreground, TlColor accent)
+{
+    TlTheme theme = tl_theme_new(background, foreground, accent);
+    theme.high_contrast = true;
+    theme.foreground = theme.dark ? 0xffffff : 0x000000;
+    theme.grid = tl_color_mix(background, theme.foreground, 0.2);
+    theme.border = tl_color_mix(background, theme.foreground, 0.5);
+    theme.muted = tl_color_mix(background, theme.foreground, 0.85);
+    theme.states[TL_STATE_SLEEPING] = theme.border;
+    if (theme.dark) {
+        theme.accent = tl_color_mix(theme.accent, 0x8cc4ff, 0.3);
+    } else {
+        theme.states[TL_STATE_RUNNING] = 0x007a78;
+        theme.states[TL_STATE_RUNNABLE] = 0xbb8200;
+        theme.states[TL_STATE_BLOCKED] = 0x701208;
+    }
+    return theme;
 }
 
 TlTheme tl_theme_light(void)
@@ -91,6 +111,8 @@ static TlColor shade(const TlTheme *theme, TlSwatch swatch, double lighter)
     double yellowness = pow(MAX(cos(hue - 1.6), 0), 2);
     double lightness =
         (theme->dark ? 0.63 : 0.57) + (swatch < N_HUES ? 0 : 0.09) + 0.07 * yellowness + lighter;
+    if (theme->high_contrast)
+        lightness += theme->dark ? 0.06 : -0.14;
     return from_oklch(lightness, theme->dark ? 0.115 : 0.13, hue);
 }
 

@@ -13,6 +13,7 @@ typedef uint8_t TlSwatch;
 
 typedef struct {
     bool dark;
+    bool high_contrast;
     TlColor background;
     TlColor foreground;
     TlColor accent;
@@ -31,6 +32,7 @@ typedef struct {
 } TlTheme;
 
 TlTheme tl_theme_new(TlColor background, TlColor foreground, TlColor accent);
+TlTheme tl_theme_high_contrast(TlColor background, TlColor foreground, TlColor accent);
 TlTheme tl_theme_light(void);
 TlTheme tl_theme_dark(void);
 
