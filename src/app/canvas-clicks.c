@@ -159,7 +159,7 @@ void tl_canvas_show_menu(TlCanvas *canvas, const GdkEventButton *event)
     else if (row)
         g_menu_append_submenu(model, _("_Track"), tl_widget_menu("track-menu"));
     if (on_labels || !event)
-        g_menu_append_submenu(model, _("_All Tracks"), tl_widget_menu("tracks-menu"));
+        g_menu_append_submenu(model, _("All Trac_ks"), tl_widget_menu("tracks-menu"));
     GtkWidget *menu = gtk_menu_new_from_model(G_MENU_MODEL(model));
     g_signal_connect_object(menu, "destroy", G_CALLBACK(forget_focus), session, G_CONNECT_SWAPPED);
     tl_widget_pop_up(GTK_WIDGET(canvas), menu, (const GdkEvent *)event);

@@ -43,6 +43,7 @@ static void add_row(GtkContainer *list, const char *path, const char *where)
                                                        PANGO_ELLIPSIZE_MIDDLE, "max-width-chars", 28, NULL));
     gtk_container_add(GTK_CONTAINER(box), place);
     GtkWidget *row = g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", box, NULL);
+    tl_widget_set_name_for_reader(row, name);
     gtk_actionable_set_action_target_value(GTK_ACTIONABLE(row), g_variant_new_bytestring(path));
     gtk_actionable_set_action_name(GTK_ACTIONABLE(row), "win.open-path");
     gtk_widget_show_all(row);

@@ -141,6 +141,7 @@ static GtkEntry *add_chooser(TlRulesDialog *dialog, GtkWidget *box, const char *
     GtkEntry *entry = GTK_ENTRY(gtk_bin_get_child(GTK_BIN(combo)));
     gtk_entry_set_placeholder_text(entry, name);
     tl_widget_set_name_for_reader(GTK_WIDGET(entry), name);
+    tl_widget_set_name_for_reader(combo, name);
     gtk_widget_set_tooltip_text(combo, name);
     gtk_entry_set_text(entry, text ? text : "");
     g_autoptr(GtkEntryCompletion) completion = gtk_entry_completion_new();
@@ -177,7 +178,7 @@ static GtkWidget *add_list(GtkWidget *section)
     gtk_list_box_set_placeholder(GTK_LIST_BOX(list), none);
     GtkWidget *scrolled =
         g_object_new(GTK_TYPE_SCROLLED_WINDOW, "shadow-type", GTK_SHADOW_IN, "hscrollbar-policy",
-                     GTK_POLICY_NEVER, "min-content-height", 104, "vexpand", TRUE, NULL);
+                     GTK_POLICY_NEVER, "min-content-height", 76, "vexpand", TRUE, NULL);
     return add_to(add_to(section, scrolled), list);
 }
 

@@ -110,8 +110,8 @@ GtkWidget *tl_table_page_new(TlSession *session)
     page->only_range =
         g_object_new(GTK_TYPE_CHECK_BUTTON, "label", _("Only the selected range"), "active", TRUE, NULL);
     g_signal_connect_swapped(page->only_range, "toggled", G_CALLBACK(list_events), page);
-    GtkWidget *columns = g_object_new(GTK_TYPE_BUTTON, "label", _("Columns"), "relief", GTK_RELIEF_NONE,
-                                      "focus-on-click", FALSE, NULL);
+    GtkWidget *columns = g_object_new(GTK_TYPE_BUTTON, "label", _("_Columns"), "use-underline", TRUE,
+                                      "relief", GTK_RELIEF_NONE, "focus-on-click", FALSE, NULL);
     g_signal_connect_swapped(columns, "clicked", G_CALLBACK(choose_columns), page);
     GtkWidget *copy =
         g_object_new(GTK_TYPE_BUTTON, "label", _("Copy"), "relief", GTK_RELIEF_NONE, "focus-on-click", FALSE,

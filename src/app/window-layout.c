@@ -6,7 +6,8 @@
 #define ROOMY_WIDTH 1200
 #define ROOMY_HEIGHT 700
 #define SIDEBAR_WIDTH 270
-#define NARROW_SIDEBAR_WIDTH 220
+#define NARROW_SIDEBAR_WIDTH 236
+#define LEAST_PAGES_HEIGHT 190
 
 typedef struct {
     TlWindow *window;
@@ -38,7 +39,7 @@ static void choose(Layout *layout, GdkRectangle area)
     layout->width = MIN(area.width * 15 / 16, MOST_WIDTH);
     layout->height = MIN(area.height * 9 / 10, MOST_HEIGHT);
     layout->maximized = is_small;
-    layout->pages_height = layout->height * 3 / 10;
+    layout->pages_height = MAX(layout->height * 3 / 10, MIN(LEAST_PAGES_HEIGHT, area.height / 3));
     gtk_paned_set_position(paned_of(layout->window->sidebar),
                            is_small ? NARROW_SIDEBAR_WIDTH : SIDEBAR_WIDTH);
 }

@@ -207,6 +207,12 @@ static void add_first(GtkBox *box, GtkWidget *child)
     gtk_box_reorder_child(box, child, 0);
 }
 
+/* While a screen reader listens, GTK 3 looks for the tab of each page that it has just removed. */
+static void hide_tabs(GtkNotebook *notebook)
+{
+    gtk_notebook_set_show_tabs(notebook, FALSE);
+}
+
 static void add_parts(TlWindow *window)
 {
     TlSession *session = window->session;
@@ -230,6 +236,8 @@ static void add_parts(TlWindow *window)
 
     for (size_t i = 0; i < G_N_ELEMENTS(pages); i++)
         gtk_notebook_append_page(window->pages, pages[i].make(session), gtk_label_new(_(pages[i].title)));
+    g_signal_connect(window->pages, "destroy", G_CALLBACK(hide_tabs), NULL);
+    tl_widget_set_name_for_reader(GTK_WIDGET(window->pages), _("Bottom pane"));
     window->details_page = gtk_notebook_get_nth_page(window->pages, 0);
 }
 

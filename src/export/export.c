@@ -4,6 +4,8 @@
 #include "export/records.h"
 #include "export/writers.h"
 
+#include <glib/gi18n.h>
+
 #define DRAIN_BYTES ((size_t)256 << 10)
 
 typedef struct {
@@ -58,10 +60,10 @@ static bool write_csv(const TlExport *export, TlSink sink, TlProgress *progress,
 const TlExportFormat *tl_export_formats(void)
 {
     static const TlExportFormat formats[] = {
-        {"chrome", ".json", "Chrome JSON, for Perfetto", true, tl_export_chrome},
-        {"cpel", ".cpel", "CPEL, for g2", false, tl_export_cpel},
-        {"folded", ".folded", "Folded stacks, for flame graphs", false, tl_export_folded},
-        {"csv", ".csv", "CSV, for spreadsheets", false, write_csv},
+        {"chrome", ".json", N_("Chrome JSON, for Perfetto"), true, tl_export_chrome},
+        {"cpel", ".cpel", N_("CPEL, for g2"), false, tl_export_cpel},
+        {"folded", ".folded", N_("Folded stacks, for flame graphs"), false, tl_export_folded},
+        {"csv", ".csv", N_("CSV, for spreadsheets"), false, write_csv},
         {0},
     };
     return formats;

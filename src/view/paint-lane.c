@@ -42,6 +42,8 @@ void tl_lane_view_extent(const TlLaneView *view, const TlInterval *box, int *fir
 /* Pale enough to write on. */
 static double tint(const TlPaint *paint)
 {
+    if (paint->theme->high_contrast)
+        return 0.42;
     return paint->theme->dark ? 0.58 : 0.5;
 }
 

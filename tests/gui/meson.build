@@ -1,4 +1,14 @@
-foreach name : ['analysis', 'finding', 'lanes', 'loading', 'timeline']
+foreach name : [
+  'accessibility',
+  'analysis',
+  'desktop',
+  'finding',
+  'keyboard',
+  'lanes',
+  'loading',
+  'shortcuts',
+  'timeline',
+]
   test(
     'gui-' + name,
     python,

@@ -19,6 +19,9 @@ MS = 1_000_000
 
 
 class WindowTest(CliTest):
+    screen = (WIDTH, HEIGHT)
+    program = TRACELANE
+
     @classmethod
     def setUpClass(cls):
         for tool in ("Xvfb", "openbox", "xdotool", "xclip"):
@@ -27,7 +30,7 @@ class WindowTest(CliTest):
         folder = tempfile.TemporaryDirectory()
         cls.addClassCleanup(folder.cleanup)
         cls.frame_buffer = Path(folder.name, "Xvfb_screen0")
-        server = cls.keep(["Xvfb", "-displayfd", "1", "-screen", "0", f"{WIDTH}x{HEIGHT}x24", "-nolisten", "tcp",
+        server = cls.keep(["Xvfb", "-displayfd", "1", "-screen", "0", "%dx%dx24" % cls.screen, "-nolisten", "tcp",
                            "-nocursor", "-noreset", "-fbdir", folder.name], stdout=subprocess.PIPE)
         with server.stdout:
             cls.display = ":" + server.stdout.readline().decode().strip()
@@ -79,7 +82,7 @@ class WindowTest(CliTest):
     def start(self, *arguments, **options):
         self.log = tempfile.TemporaryFile()
         self.x("mousemove", "0", "0")
-        self.process = subprocess.Popen([TRACELANE, *arguments], env=self.desktop, cwd=self.folder,
+        self.process = subprocess.Popen([self.program, *arguments], env=self.desktop, cwd=self.folder,
                                         stderr=self.log, **options)
 
     def open(self, *arguments, title=None):
