@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 from staging import extract_messages
 from harness import ROOT, CliTest
 
-MARK = re.compile(r'\b(N?_|C_|ngettext)\(\s*"|\b(tl_describe_count|tl_progress_begin|tl_scope_walk)\([^;]*"')
+MARK = re.compile(r'\b(N?_|C_|ngettext)\(\s*"|\b(tl_describe_count|tl_progress_begin\w*|tl_scope_walk)\([^;]*"')
 
 
 class Translations(CliTest):
@@ -27,7 +27,7 @@ class Translations(CliTest):
         template = (self.folder / "tracelane.pot").read_text()
         for line in ('msgid "Trace Viewer"', 'msgid "Window size"', 'msgid "_Reload"', 'msgid "Reading events"',
                      'msgid "Since previous"', 'msgid_plural "%s tracks"'):
-            self.assertIn(line, template)
+            self.assertTrue(line in template, line)
 
 
 if __name__ == "__main__":
