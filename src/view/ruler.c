@@ -111,8 +111,10 @@ TlRuler tl_ruler_new(const TlViewport *viewport, const TlClock *clock, double ma
         unit *= 1000;
     if (clock->style == TL_CLOCK_WALL && unit > TL_NS_PER_S)
         unit = 60 * TL_NS_PER_S;
-    bool is_short = clock->style == TL_CLOCK_ORDINAL || (left > -unit && left < unit);
-    ruler.base = tl_time_add(clock->zero, is_short ? 0 : round_down(left, unit));
+    /* From the first tick in view, or a view that starts just before 45 ms would read "44 ms +1 ms". */
+    int64_t shown = round_down(tl_time_add(left, ruler.step - 1), ruler.step);
+    bool is_short = clock->style == TL_CLOCK_ORDINAL || (shown > -unit && shown < unit);
+    ruler.base = tl_time_add(clock->zero, is_short ? 0 : round_down(shown, unit));
     return ruler;
 }
 

@@ -14,7 +14,7 @@ START_TEST(durations_are_written_for_people)
     assert_text(tl_units_duration(0), "0 ns");
     assert_text(tl_units_duration(143249), "143.2 µs");
     assert_text(tl_units_duration(999999999), "1 s");
-    assert_text(tl_units_exact_duration(-1204000350), "-1.204 000 35 s");
+    assert_text(tl_units_exact_duration(-1204000350), "-1.204 000 350 s");
     assert_text(tl_units_exact_duration(INT64_MIN), "-9223372036.854 775 808 s");
     assert_text(tl_units_count(1234567), "1,234,567");
     assert_text(tl_units_wall_clock(-1), "1969-12-31 23:59:59.999999999 UTC");

@@ -87,6 +87,7 @@ START_TEST(the_ruler_has_round_steps_and_short_labels)
     const TlClock from_start = {TL_CLOCK_ELAPSED, EPOCH};
     assert_ruler((TlViewport){EPOCH, 0, 2.4e9}, from_start, "|0|500 ms|1 s");
     assert_ruler((TlViewport){EPOCH + 1204000123, 0, 4.5e5}, from_start, "1.204 s|+0|+100 µs|+200 µs");
+    assert_ruler((TlViewport){EPOCH + 44999999, 0, 1e5}, from_start, "45 ms|-20 µs|+0|+20 µs");
     assert_ruler((TlViewport){EPOCH - 30, 0, 90}, from_start, "|-40 ns|-20 ns|0");
     assert_ruler((TlViewport){EPOCH, 0, 5}, (TlClock){TL_CLOCK_ELAPSED, 0},
                  "1790000000.123 456 s|+789 ns|+790 ns|+791 ns");
