@@ -97,11 +97,18 @@ class V11Test(DraftTest):
                 name = "a:b"; level = 3;
                 fields = type { parent = struct; fields = { { port, a }, { local, _b }, { small, c },
                     { type { parent = state; }, d }, { unsigned long, checksum }, { uint8_t, checksum, } } } }
-            trace { word_size = 16; }"""
+            trace { word_size = 16; note = word_size; }"""
         record = self.only(V11, metadata, b"\xff\xfe\xff\xfe\xf3\1\2\3")
         self.assertEqual(record["name"], "a:b")
         self.assertEqual(record["fields"], {"a": -2, "_b": 65534, "c": 3, "d": enum(-1, "gone"),
                                             "checksum": 513, "checksum_scheme": 3})
+
+    def test_only_what_is_written_char_is_text(self):
+        members = ", ".join("{ type { parent = array; length = 1; elem_type = %s; }, %s }" % member for member in
+                            [("char", "a"), ("char *", "b"), ("type { parent = char; }", "c")])
+        metadata = SECTION + "type char * { parent = uint8_t; } event { fields = type { parent = struct; "
+        record = self.only(V11, metadata + "fields = { %s } } }" % members, b"abc")
+        self.assertEqual(record["fields"], {"a": "a", "b": [98], "c": [99]})
 
     def test_the_context_is_declared_anywhere_in_its_section(self):
         context = "type per_section_event_ctx { parent = struct; fields = { { uint8_t, pid }, %s } }"

@@ -85,6 +85,10 @@ def ctf_v16(writers: Writers) -> Seeds:
     return draft(draft_writer.V16)
 
 
+def ctf_draft_text(writers: Writers) -> Seeds:
+    return (files[:1] for dialect in (draft_writer.V11, draft_writer.V16) for files in draft(dialect))
+
+
 def compressed(writers: Writers) -> Seeds:
     trace = writers.written("little.cpel")[0]
     for compress in [*draft_writer.COMPRESSORS.values(), import_module("test_compressed").zstd]:

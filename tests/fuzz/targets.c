@@ -1,5 +1,6 @@
 /* Every target is a row at the end, and a function of its name in seeds.py. */
 #include "analysis/completion.h"
+#include "formats/ctf/metadata.h"
 #include "formats/formats.h"
 #include "fuzz/exercise.h"
 #include "fuzz/target.h"
@@ -15,6 +16,23 @@ static const TlLoadOptions own_files = {.symfs = ".", .kallsyms = "kallsyms", .n
 static void run_trace(uint32_t choice)
 {
     tl_fuzz_exercise_path("trace", &own_files, choice);
+}
+
+/* Only a front end, which gets through far more inputs than the whole program. */
+static void run_metadata(uint32_t choice G_GNUC_UNUSED)
+{
+    g_autoptr(TlMappedFile) file = tl_mapped_file_open("metadata", NULL);
+    if (!file)
+        return;
+    g_autoptr(GPtrArray) no_streams = g_ptr_array_new();
+    g_autoptr(TlReport) report = tl_report_new();
+    g_autoptr(GError) error = NULL;
+    g_autoptr(TlCtfSchema) schema =
+        tl_ctf_read_metadata(tl_mapped_file_bytes(file), "metadata", no_streams, report, &error);
+    if (schema)
+        tl_ctf_schema_compile(schema);
+    else if (!error)
+        g_error("Metadata is refused without a reason.");
 }
 
 static void run_gist(uint32_t choice)
@@ -117,6 +135,7 @@ const TlFuzzTarget tl_fuzz_targets[] = {
     {"ctf-stream", run_trace, {"trace/metadata", "trace/stream_0", "trace/stream_1"}, 1},
     {"ctf-v11", run_trace, {"trace/metadata", "trace/s_0"}, 0},
     {"ctf-v16", run_trace, {"trace/metadata", "trace/s_0"}, 0},
+    {"ctf-draft-text", run_metadata, {"metadata"}, 0},
     {"compressed", run_trace, {"trace"}, 0},
     {"filter", run_filter, {"trace", "filter"}, 1},
     {"view", run_view, {"trace", "other", "view"}, 2},

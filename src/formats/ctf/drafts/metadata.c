@@ -42,7 +42,7 @@ static Survey survey(TlBytes text)
             found.dialect = opens(before, "section") ? TL_DRAFT_V11 : found.dialect;
         } else if (is_opening && depth == 1 && in_stream && !found.dialect && opens(before, "event")) {
             found.dialect = TL_DRAFT_V16;
-        } else if (depth == 1 && in_trace && is_token(&before[0], "word_size")) {
+        } else if (depth == 1 && in_trace && is_token(&before[0], "word_size") && is_token(&before[1], "=")) {
             found.word_size = lexer.token.number;
         }
         depth += is_opening;

@@ -112,7 +112,7 @@ static Type parse_type(Parser *parser)
 static TlCtfField parse_field(Parser *parser)
 {
     TlCtfPlace place = parser->common.lexer->token.place;
-    bool is_char = tl_ctf_lexer_is(parser->common.lexer, "char");
+    bool is_char = tl_ctf_lexer_is(parser->common.lexer, "char") && tl_draft_peek(&parser->common, 1, ";");
     Type type = parse_type(parser);
     type.number.unit = is_char;
     return build(parser, &type, place);
