@@ -7,7 +7,7 @@ foreach name : [
   'lanes',
   'loading',
   'shortcuts',
-  'timeline',
+  'text', 'timeline',
 ]
   test(
     'gui-' + name,
