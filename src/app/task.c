@@ -1,5 +1,7 @@
 #include "app/task.h"
 
+#include "base/parallel.h"
+
 #include <gio/gio.h>
 
 struct TlTask {
@@ -10,12 +12,18 @@ struct TlTask {
     TlProgress progress;
 };
 
-static void run_task(GTask *thread, void *source G_GNUC_UNUSED, void *data,
-                     GCancellable *cancellable G_GNUC_UNUSED)
+static void *work(void *data)
 {
     TlTask *task = data;
     if (tl_progress_check(&task->progress, &task->error))
         task->result = task->class->run(task->input, &task->progress, &task->error);
+    return NULL;
+}
+
+static void run_task(GTask *thread, void *source G_GNUC_UNUSED, void *data,
+                     GCancellable *cancellable G_GNUC_UNUSED)
+{
+    tl_call_with_signal_stack(work, data);
     g_task_return_boolean(thread, TRUE);
 }
 

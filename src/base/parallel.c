@@ -1,9 +1,13 @@
 #include "base/parallel.h"
 
+#include "base/sanitizer.h"
+
 #include <glib.h>
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 
 /* Stacks count against a limit on the data segment, and the default is 8 MB. */
 #define STACK_SIZE ((size_t)1 << 20)
@@ -37,6 +41,24 @@ static void *work(void *data)
     return NULL;
 }
 
+void *tl_call_with_signal_stack(void *(*function)(void *), void *data)
+{
+    if (TL_ADDRESS_SANITIZER) /* it has one of its own */
+        return function(data);
+    char room[TL_SIGNAL_STACK_SIZE];
+    stack_t earlier;
+    bool is_set = sigaltstack(&(stack_t){.ss_sp = room, .ss_size = sizeof room}, &earlier) == 0;
+    void *result = function(data);
+    if (is_set)
+        sigaltstack(&earlier, NULL);
+    return result;
+}
+
+static void *start_worker(void *worker)
+{
+    return tl_call_with_signal_stack(work, worker);
+}
+
 void tl_parallel_for(size_t n_jobs, TlJobFunc run, void *data)
 {
     Loop loop = {0, n_jobs, run, data};
@@ -51,7 +73,7 @@ void tl_parallel_for(size_t n_jobs, TlJobFunc run, void *data)
     /* If a thread cannot be had, the others do its share. */
     for (; started < wanted; started++) {
         workers[started] = (Worker){.loop = &loop, .number = started};
-        if (pthread_create(&workers[started].thread, &attributes, work, &workers[started]) != 0)
+        if (pthread_create(&workers[started].thread, &attributes, start_worker, &workers[started]) != 0)
             break;
     }
     pthread_attr_destroy(&attributes);

@@ -131,6 +131,14 @@ bool tl_view_file_recognise(const char *path)
            memmem(head.data, head.size, FORMAT_NAME, strlen(FORMAT_NAME));
 }
 
+static size_t line_of(TlBytes text, size_t offset)
+{
+    size_t line = 1;
+    for (size_t at = 0; at < offset; at++)
+        line += text.data[at] == '\n';
+    return line;
+}
+
 static JsonParser *parse(TlBytes text, GError **error)
 {
     if (text.size > MAX_FILE_SIZE) {
@@ -144,7 +152,8 @@ static JsonParser *parse(TlBytes text, GError **error)
     if (!tl_json_check(text, MAX_DEPTH, &fault)) {
         if (fault.expected)
             g_set_error(error, TL_ERROR, TL_ERROR_MALFORMED,
-                        "it is not whole, valid JSON: expected %s at byte %zu", fault.expected, fault.offset);
+                        "it is not whole, valid JSON: expected %s in line %zu", fault.expected,
+                        line_of(text, fault.offset));
         else
             g_set_error(error, TL_ERROR, TL_ERROR_LIMIT, "it nests too deeply");
         return NULL;

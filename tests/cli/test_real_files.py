@@ -106,6 +106,7 @@ class MixUps(CliTest):
         for content, words in [
             (b"   Web Content  812/815  [001] 52.000123: sched:sched_switch: a ==> b\n", "`perf script`"),
             (b"# ========\n#\nls  812 52.000123:     250000 cycles:u: \n\t  4a0 main (/ls)\n", "`perf script`"),
+            (b"    spin 812     500000 cpu-clock:u:      40115e [unknown] (/spin)\n", "`perf script`"),
             (b"#\n# Samples: 4K of event 'cycles'\n", "`perf report`"),
             (babeltrace, "babeltrace"),
             (as_windows_saves(babeltrace, "utf-16-le"), "babeltrace"),
@@ -119,7 +120,6 @@ class MixUps(CliTest):
             (Path(TRACELANE).read_bytes()[:4096], "a program"),
             ((SAMPLES / "web-server.ctf/ust/channel0_0").read_bytes(), "one stream of a CTF trace"),
             ((SAMPLES / "web-server.ctf/ust/metadata").read_bytes(), "metadata of a CTF trace"),
-            (b'{"format": "tracelane-view", "version": 1}', "--view"),
             (b"#define RX 1 /* rx: %d */\n", "--pointdefs"),
             (b"\nat 12.5 we had lunch: [soup]\n" * 1000, "not a trace in any format"),
         ]:

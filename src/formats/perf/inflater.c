@@ -4,6 +4,7 @@
 #include "base/spool.h"
 
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #define BUFFER_SIZE (1 << 20)
 
@@ -54,6 +55,10 @@ bool tl_perf_inflater_add(TlPerfInflater *inflater, TlBytes compressed, GError *
     ZSTD_inBuffer input = {compressed.data, compressed.size, 0};
     while (!inflater->broken) {
         size_t result = ZSTD_decompressStream(inflater->stream, &inflater->output, &input);
+        if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation) {
+            tl_error_set_out_of_memory(error);
+            return false;
+        }
         if (ZSTD_isError(result) || inflater->room == 0) {
             inflater->broken = true;
             g_set_error(

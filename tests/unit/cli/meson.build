@@ -1,1 +1,1 @@
-unit_tests += {'cli': ['options']}
+unit_tests += {'cli': ['options', 'out-of-memory']}

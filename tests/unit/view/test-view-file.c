@@ -52,7 +52,8 @@ START_TEST(a_bad_view_gets_its_reason)
 {
     g_autofree char *deep = g_strnfill(100000, '[');
     const char *const cases[][2] = {
-        {"", "expected a value at byte 0"},
+        {"", "expected a value in line 1"},
+        {"{}\n\n{}", "expected nothing after the value in line 3"},
         {"{\"format\": \"tracelane-view\", \"version\": 1, \"markers\": [{", "not whole, valid JSON"},
         {"[1]", "does not say"},
         {deep, "nests too deeply"},
