@@ -1,1 +1,1 @@
-"""Fuzzing: docs/limits.md describes it."""
+"""Fuzzing: docs/fuzzing.md describes it."""
