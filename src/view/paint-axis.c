@@ -4,6 +4,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#define LABEL_INSET 5
 #define INSET 10
 #define LEAST_HANDLE_WIDTH 5
 
@@ -140,10 +141,25 @@ void tl_paint_ruler(const TlPaint *paint)
         g_autofree char *label = tl_ruler_tick_label(ruler, tick);
         /* Part of a number would read as another number. */
         if (x < paint->left - 4 ||
-            x + 5 + tl_font_width(paint->painter->small_font, label) > paint->scene->width)
+            x + LABEL_INSET + tl_font_width(paint->painter->small_font, label) > paint->scene->width)
             continue;
         tl_color_use(cr, tl_color_mix(paint->theme->muted, paint->theme->foreground, 0.4));
-        tl_font_draw(paint->painter->small_font, cr, label, x + 5, middle, paint->scene->width);
+        tl_font_draw(paint->painter->small_font, cr, label, x + LABEL_INSET, middle, paint->scene->width);
     }
     cairo_restore(cr);
+}
+
+void tl_paint_clear_ruler_labels(const TlPaint *paint, double from, double to)
+{
+    const TlRuler *ruler = &paint->ruler;
+    for (int tick = 0; tick < ruler->n_ticks; tick++) {
+        double x = tl_paint_x_of(paint, tl_ruler_tick_time(ruler, tick)) + LABEL_INSET;
+        if (x >= to || tl_paint_x_of(paint, tl_ruler_tick_time(ruler, tick + 1)) < from)
+            continue;
+        g_autofree char *label = tl_ruler_tick_label(ruler, tick);
+        double width = tl_font_width(paint->painter->small_font, label);
+        if (x + width > from)
+            tl_paint_rectangle(paint->cr, paint->theme->panel, x - 1, TL_OVERVIEW_HEIGHT + 2, width + 2,
+                               TL_RULER_HEIGHT - 7);
+    }
 }

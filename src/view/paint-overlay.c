@@ -74,23 +74,41 @@ static void paint_marker_in_overview(const TlPaint *paint, const TlMarker *marke
     cairo_fill(paint->cr);
 }
 
+/* The text of a marker's flag in the ruler, and its place. NULL if the marker is out of view. */
+static char *place_flag(const TlPaint *paint, guint number, double *x, double *width)
+{
+    const GArray *markers = paint->scene->view->markers;
+    const TlMarker *marker = &g_array_index(markers, TlMarker, number);
+    double begin = MAX(tl_paint_x_of(paint, marker->begin), paint->left);
+    if (tl_paint_x_of(paint, marker->end) < paint->left || begin > paint->scene->width)
+        return NULL;
+    char *note = tl_text_printable(*marker->note ? marker->note : _("Marker"));
+    double next = number + 1 < markers->len ? tl_paint_x_of(paint, marker[1].begin) : INFINITY;
+    *width = chip_width(paint, note, CLAMP(next - begin - 1, 8, MOST_NOTE_WIDTH));
+    *x = MIN(begin, paint->scene->width - *width);
+    return note;
+}
+
 static void paint_markers(const TlPaint *paint)
 {
     const GArray *markers = paint->scene->view->markers;
+    double x = 0;
+    double width = 0;
+    /* Under a flag, "750 ms" would read "50 ms". */
+    for (guint i = 0; i < markers->len; i++) {
+        g_autofree char *note = place_flag(paint, i, &x, &width);
+        if (note)
+            tl_paint_clear_ruler_labels(paint, x, x + width);
+    }
     for (guint i = 0; i < markers->len; i++) {
         const TlMarker *marker = &g_array_index(markers, TlMarker, i);
         paint_marker_in_overview(paint, marker);
-        double begin = tl_paint_x_of(paint, marker->begin);
-        double end = tl_paint_x_of(paint, marker->end);
-        if (end < paint->left || begin > paint->scene->width)
+        g_autofree char *note = place_flag(paint, i, &x, &width);
+        if (!note)
             continue;
-        paint_band(paint, begin, end, paint->theme->marker, 0.08);
-        g_autofree char *note = tl_text_printable(*marker->note ? marker->note : _("Marker"));
-        double x = MAX(begin, paint->left);
-        double next = i + 1 < markers->len ? tl_paint_x_of(paint, marker[1].begin) : INFINITY;
-        double width = chip_width(paint, note, CLAMP(next - x - 1, 8, MOST_NOTE_WIDTH));
-        paint_chip(paint, note, paint->theme->marker, MIN(x, paint->scene->width - width),
-                   TL_TRACKS_TOP - TL_CHIP_HEIGHT - 3, width);
+        paint_band(paint, tl_paint_x_of(paint, marker->begin), tl_paint_x_of(paint, marker->end),
+                   paint->theme->marker, 0.08);
+        paint_chip(paint, note, paint->theme->marker, x, TL_TRACKS_TOP - TL_CHIP_HEIGHT - 3, width);
     }
 }
 

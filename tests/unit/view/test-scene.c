@@ -298,7 +298,39 @@ START_TEST(an_open_structure_does_not_repeat_its_members)
 }
 END_TEST
 
-TL_TEST_MAIN("scene", a_far_track_is_brought_to_the_middle_and_a_near_one_to_the_edge,
+/* Whether the ruler has anything but its background between two places. */
+static bool ruler_has_ink(const TlScene *scene, int from, int to)
+{
+    TlPicture picture = {.view = scene->view,
+                         .content = scene->content,
+                         .width = WIDTH,
+                         .height = HEIGHT,
+                         .scale = 1,
+                         .theme = tl_theme_light()};
+    cairo_surface_t *image = tl_picture_image(&picture);
+    const uint8_t *row =
+        cairo_image_surface_get_data(image) +
+        (TL_OVERVIEW_HEIGHT + TL_RULER_HEIGHT / 2 - 2) * cairo_image_surface_get_stride(image);
+    bool has_ink = false;
+    for (int x = from; x < to; x++)
+        has_ink |= memcmp(row + x * 4, row + to * 4, 3) != 0;
+    cairo_surface_destroy(image);
+    return has_ink;
+}
+
+START_TEST(a_marker_leaves_no_part_of_a_number_in_the_ruler)
+{
+    g_autoptr(TlScene) scene = usual_scene();
+    scene->view->label_width = 100;
+    int tick = (int)tl_scene_x_of(scene, 5000);
+    ck_assert(ruler_has_ink(scene, tick + 20, tick + 60));
+    tl_view_add_marker(scene->view, 5000, 5000, "i");
+    ck_assert(!ruler_has_ink(scene, tick + 20, tick + 60));
+}
+END_TEST
+
+TL_TEST_MAIN("scene", a_marker_leaves_no_part_of_a_number_in_the_ruler,
+             a_far_track_is_brought_to_the_middle_and_a_near_one_to_the_edge,
              the_time_since_the_previous_event_passes_over_side_band_records,
              an_open_structure_does_not_repeat_its_members, threads_stand_under_their_process,
              tracks_are_pinned_hidden_found_and_moved, idle_tracks_follow_the_viewport,
