@@ -32,13 +32,15 @@ def anonymous_bytes(pid: int) -> int:
     return 1024 * sum(map(int, re.findall(r"^(?:RssAnon|RssShmem|VmSwap):\s*(\d+)", status, re.MULTILINE)))
 
 
-def peak_anonymous_bytes(command: Command) -> int:
+def peak_anonymous_bytes(command: Command, pause: float = 0) -> int:
     """The most memory that a command holds besides mapped files. The kernel keeps no peak of this, so it is
-    sampled without pause."""
+    sampled, by default without pause."""
     peak = 0
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         while process.poll() is None:
             peak = max(peak, anonymous_bytes(process.pid))
+            if pause:
+                time.sleep(pause)
     if process.returncode != 0:
         raise subprocess.CalledProcessError(process.returncode, command)
     return peak

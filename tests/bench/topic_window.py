@@ -23,10 +23,16 @@ def watch(timer: str, command: Command, keys: str = "") -> Any:
         return json.loads(subprocess.check_output([timer, f"--keys={keys}", "--", *command], env=environment))
 
 
-def measure(bench: Bench) -> Iterator[Row]:
+def find_timer() -> str | None:
     timer = shutil.which("screen-timer") or shutil.which("screen-timer", path=SHARED_TOOLS)
     if timer is None:
         print("bench: there is no screen-timer, so the window is not timed", file=sys.stderr)
+    return timer
+
+
+def measure(bench: Bench) -> Iterator[Row]:
+    timer = find_timer()
+    if timer is None:
         return
 
     def window(count: int) -> Command:

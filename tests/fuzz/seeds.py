@@ -113,6 +113,19 @@ def elf(writers: Writers) -> Seeds:
     yield [(writers.build / "tests/unit/symbols/libsample.so").read_bytes()]
 
 
+def patches(seed: int) -> bytes:
+    return b"".join(struct.pack("=HBBI", 97 * seed + 1237 * i, 1 + i % 5, 1 << i % 8, seed) for i in range(16))
+
+
+def cache(writers: Writers) -> Seeds:
+    traces = [*writers.written("*.perf"), *writers.written("little.cpel"), *writers.made("elog")]
+    return ([trace, patches(number)] for number, trace in enumerate(traces))
+
+
+def cache_ctf(writers: Writers) -> Seeds:
+    return ([*files[:2], patches(number)] for number, files in enumerate(writers.session()))
+
+
 def targets(build: Path) -> list[str]:
     return subprocess.check_output([build / "tests/fuzz/mutate"], text=True).split()
 

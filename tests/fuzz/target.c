@@ -18,6 +18,8 @@ const TlFuzzTarget *tl_fuzz_begin(const char *name, const char *folder)
     }
     g_log_set_always_fatal(G_LOG_LEVEL_WARNING | G_LOG_LEVEL_CRITICAL);
     g_setenv("PERF_BUILDID_DIR", "none", TRUE);
+    g_autofree char *here = g_get_current_dir();
+    g_setenv("XDG_CACHE_HOME", here, TRUE);
     return target;
 }
 

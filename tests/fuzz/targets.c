@@ -3,6 +3,7 @@
 #include "formats/ctf/metadata.h"
 #include "formats/formats.h"
 #include "fuzz/exercise.h"
+#include "fuzz/kept-index.h"
 #include "fuzz/target.h"
 #include "symbols/symbols.h"
 #include "view/view-file.h"
@@ -140,5 +141,7 @@ const TlFuzzTarget tl_fuzz_targets[] = {
     {"filter", run_filter, {"trace", "filter"}, 1},
     {"view", run_view, {"trace", "other", "view"}, 2},
     {"elf", run_elf, {"program"}, 0},
+    {"cache", tl_fuzz_kept_index, {"trace", "patches"}, 1},
+    {"cache-ctf", tl_fuzz_kept_index, {"trace/metadata", "trace/stream_0", "patches"}, 2},
     {0},
 };
