@@ -12,7 +12,7 @@ typedef struct TlLaneChunk {
     size_t size;
 } Chunk;
 
-static void *pool_alloc(TlLanePool *pool, size_t size)
+void *tl_lane_pool_alloc(TlLanePool *pool, size_t size)
 {
     size = (size + 7) & ~(size_t)7;
     if (size > pool->room) {
@@ -105,7 +105,7 @@ static void add_leaf(TlLaneBuilder *builder, TlLanePool *pool, const TlLanePendi
     unsigned any_tie = 0;
     for (unsigned i = 0; i < count; i++)
         any_tie |= pending[i].ties[0] | pending[i].ties[1];
-    TlLaneItem *items = pool_alloc(pool, count * (sizeof(TlLaneItem) + (any_tie ? 2 : 0)));
+    TlLaneItem *items = tl_lane_pool_alloc(pool, count * (sizeof(TlLaneItem) + (any_tie ? 2 : 0)));
     if (!items || (builder->n_leaves == builder->leaf_room && !grow_leaves(builder))) {
         pool->failed = true;
         return;
@@ -199,7 +199,7 @@ const TlLane *tl_lane_builder_finish(TlLaneBuilder *builder, TlLanePool *pool)
         size = (size + TL_FANOUT - 1) / TL_FANOUT;
 
     size_t size = sizeof(TlLane) + n_leaves * sizeof(TlLaneLeaf) + n_nodes * sizeof(TlLaneNode);
-    TlLane *lane = n_leaves > 0 ? pool_alloc(pool, size) : NULL;
+    TlLane *lane = n_leaves > 0 ? tl_lane_pool_alloc(pool, size) : NULL;
     if (lane) {
         TlLaneLeaf *leaves = memcpy(lane + 1, builder->leaves, n_leaves * sizeof(TlLaneLeaf));
         TlLaneNode *nodes = (TlLaneNode *)(leaves + n_leaves);

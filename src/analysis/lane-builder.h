@@ -96,6 +96,9 @@ typedef struct {
     bool failed; /* memory ran out, and intervals were dropped */
 } TlLanePool;
 
+/* NULL, with `failed` set, when there is no room. */
+void *tl_lane_pool_alloc(TlLanePool *pool, size_t size);
+
 /* Frees all that was taken since `mark` was copied from the pool. */
 void tl_lane_pool_rewind(TlLanePool *pool, const TlLanePool *mark);
 void tl_lane_pool_clear(TlLanePool *pool);

@@ -2,10 +2,19 @@
 
 #include "analysis/scope.h"
 
+#define MAX_BATCH 256
+
+/* Wake-ups grow with the trace, so they are collected in a pool, which may be on disk. */
+typedef struct Batch {
+    struct Batch *older;
+    size_t count, room;
+    TlWakeup items[];
+} Batch;
+
 typedef struct {
     TlSchedThread public;
     TlLaneBuilder lane;
-    GArray *wakeups;
+    Batch *wakeups;
     bool known; /* whether the next three hold */
     TlThreadState state;
     int64_t since, trusted_until;
@@ -45,6 +54,7 @@ void tl_scheduler_init(TlScheduler *scheduler, TlSchedPrivate *result, bool has_
     *scheduler = (TlScheduler){.result = result,
                                .losses = tl_loss_lookup_new(result->trace),
                                .has_wakeups = has_wakeups,
+                               .batches.place = result->pool.place,
                                .threads = g_array_new(FALSE, FALSE, sizeof(Thread)),
                                .cpus = g_array_new(FALSE, FALSE, sizeof(Cpu))};
 }
@@ -144,6 +154,32 @@ static void switch_out(TlScheduler *scheduler, uint32_t place, uint32_t cpu, TlT
     begin_state(scheduler, thread, state, time);
 }
 
+static void add_wakeup(TlScheduler *scheduler, Thread *thread)
+{
+    Batch *batch = thread->wakeups;
+    if (!batch || batch->count == batch->room) {
+        size_t room = MIN(thread->public.n_wakeups + 1, MAX_BATCH);
+        batch = tl_lane_pool_alloc(&scheduler->batches, sizeof(Batch) + room * sizeof(TlWakeup));
+        if (!batch)
+            return;
+        *batch = (Batch){thread->wakeups, 0, room};
+        thread->wakeups = batch;
+    }
+    batch->items[batch->count++] = thread->wakeup;
+    thread->public.n_wakeups++;
+}
+
+static void gather_wakeups(TlScheduler *scheduler, Thread *thread)
+{
+    size_t left = thread->public.n_wakeups;
+    TlWakeup *all = left > 0 ? tl_lane_pool_alloc(&scheduler->result->pool, left * sizeof(TlWakeup)) : NULL;
+    for (const Batch *batch = thread->wakeups; all && batch; batch = batch->older) {
+        left -= batch->count;
+        memcpy(all + left, batch->items, batch->count * sizeof(TlWakeup));
+    }
+    thread->public.wakeups = all;
+}
+
 /* A wake-up can come while the thread is still on its way off the CPU. Then it never slept. */
 static void switch_in(TlScheduler *scheduler, uint32_t place, uint32_t cpu, int64_t time)
 {
@@ -152,10 +188,8 @@ static void switch_in(TlScheduler *scheduler, uint32_t place, uint32_t cpu, int6
     if (waited && (thread->woken || (thread->state == TL_STATE_UNTOLD && scheduler->has_wakeups)))
         thread->state = TL_STATE_RUNNABLE;
     if (waited && thread->woken && !thread->public.is_idle) {
-        if (!thread->wakeups)
-            thread->wakeups = g_array_new(FALSE, FALSE, sizeof(TlWakeup));
         thread->wakeup.running = time;
-        g_array_append_val(thread->wakeups, thread->wakeup);
+        add_wakeup(scheduler, thread);
     }
     end_state(scheduler, place, time, waited ? END_SEEN : END_UNKNOWN);
     thread->woken = false;
@@ -238,10 +272,7 @@ static TlSchedThread finish_thread(TlScheduler *scheduler, uint32_t place)
     const Cpu *cpu = is_in(thread, TL_STATE_RUNNING) ? cpu_at(scheduler, thread->cpu) : NULL;
     end_state(scheduler, place, end, cpu && cpu->misses_switches ? END_UNKNOWN : END_CUT);
     thread->public.states = tl_lane_builder_finish(&thread->lane, &scheduler->result->pool);
-    if (thread->wakeups) {
-        thread->public.n_wakeups = thread->wakeups->len;
-        thread->public.wakeups = (TlWakeup *)g_array_free(thread->wakeups, FALSE);
-    }
+    gather_wakeups(scheduler, thread);
     return thread->public;
 }
 
@@ -265,6 +296,8 @@ void tl_scheduler_finish(TlScheduler *scheduler)
     qsort(cpus, scheduler->cpus->len, sizeof *cpus, compare_cpus);
     scheduler->result->public = (TlSched){cpus, scheduler->cpus->len, threads, scheduler->threads->len};
 
+    scheduler->result->pool.failed |= scheduler->batches.failed;
+    tl_lane_pool_clear(&scheduler->batches);
     tl_loss_lookup_free(scheduler->losses);
     g_array_unref(scheduler->threads);
     g_array_unref(scheduler->cpus);

@@ -27,6 +27,7 @@ typedef struct {
     GArray *threads;
     GArray *cpus;
     TlIdMap cpu_places;
+    TlLanePool batches; /* of wake-ups */
 } TlScheduler;
 
 void tl_scheduler_init(TlScheduler *scheduler, TlSchedPrivate *result, bool has_wakeups);

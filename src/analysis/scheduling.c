@@ -140,8 +140,6 @@ TlSched *tl_sched_ref(TlSched *sched)
 static void clear_sched(void *data)
 {
     TlSchedPrivate *inside = data;
-    for (size_t i = 0; i < inside->public.n_threads; i++)
-        g_free((TlWakeup *)inside->public.threads[i].wakeups);
     g_free((TlSchedThread *)inside->public.threads);
     g_free((TlSchedCpu *)inside->public.cpus);
     tl_id_map_clear(&inside->places);

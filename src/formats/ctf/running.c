@@ -18,7 +18,7 @@ TlCtfRunning *tl_ctf_running_new(void)
 {
     TlCtfRunning *running = g_new(TlCtfRunning, 1);
     *running = (TlCtfRunning){TL_UNKNOWN, g_array_new(false, false, sizeof(Block)),
-                              g_array_new(false, false, sizeof(Change))};
+                              g_array_new(false, false, sizeof(Change)), NULL};
     return running;
 }
 
@@ -33,7 +33,9 @@ void tl_ctf_running_save(const TlCtfRunning *running, TlPack *pack)
 {
     tl_pack_number(pack, (uint64_t)running->first_tid);
     tl_pack_array(pack, running->blocks);
-    tl_pack_array(pack, running->changes);
+    tl_pack_number(pack, running->changes->len);
+    tl_pack_raw(pack, &(Change){0}, -(pack->offset + pack->used) % sizeof(Change));
+    tl_pack_raw(pack, running->changes->data, running->changes->len * sizeof(Change));
 }
 
 TlCtfRunning *tl_ctf_running_restore(TlReader *reader)
@@ -41,10 +43,12 @@ TlCtfRunning *tl_ctf_running_restore(TlReader *reader)
     TlCtfRunning *running = tl_ctf_running_new();
     running->first_tid = (int64_t)tl_unpack_number(reader);
     tl_unpack_array(reader, running->blocks);
-    tl_unpack_array(reader, running->changes);
+    size_t n_changes = tl_unpack_count(reader);
+    tl_reader_take(reader, -(uintptr_t)(reader->bytes.data + reader->offset) % sizeof(Change));
+    running->kept_changes = tl_reader_take(reader, n_changes * sizeof(Change));
     for (guint i = 0; i < running->blocks->len; i++) {
         const Block *block = &g_array_index(running->blocks, Block, i);
-        reader->overrun |= block->count == 0 || (uint64_t)block->first + block->count > running->changes->len;
+        reader->overrun |= block->count == 0 || (uint64_t)block->first + block->count > n_changes;
     }
     return running;
 }
@@ -74,7 +78,8 @@ TlCtfSlice tl_ctf_running_at(const TlCtfRunning *running, uint64_t locator)
     for (unsigned count = running->blocks->len; count > 1; count -= count / 2)
         block += block[count / 2].locator <= locator ? count / 2 : 0;
 
-    const Change *change = &g_array_index(running->changes, Change, block->first);
+    const Change *change = running->kept_changes ? running->kept_changes : running->changes->data;
+    change += block->first;
     const Change *end = change + block->count;
     for (unsigned count = block->count; count > 1; count -= count / 2)
         change += change[count / 2].distance <= locator - block->locator ? count / 2 : 0;
