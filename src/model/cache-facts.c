@@ -27,7 +27,8 @@ static void restore_totals(TlTrace *trace, TlReader *reader)
 static void save_types(const TlTrace *trace, TlPack *pack)
 {
     tl_pack_number(pack, trace->n_types);
-    for (const TlEventType *type = trace->types; type < trace->types + trace->n_types; type++) {
+    for (size_t i = 0; i < trace->n_types; i++) {
+        const TlEventType *type = &trace->types[i];
         tl_pack_text(pack, type->name);
         tl_pack_number(pack, type->kind);
         tl_pack_number(pack, type->hidden_at_first);
@@ -54,17 +55,18 @@ static void restore_types(TlTracePrivate *trace, TlReader *reader)
     trace->public.n_types = trace->types->len;
 }
 
-/* A thread is known by its id and its birth, but two may be born at one time, so their place is kept. */
+/* A thread is kept as its place among those that had its id. */
 static void save_tracks(const TlTrace *trace, TlPack *pack)
 {
     const TlGrouping *grouping = trace->grouping;
     tl_pack_number(pack, grouping->n_tracks);
     size_t place = 0;
-    for (const TlTrack *track = grouping->tracks; track < grouping->tracks + grouping->n_tracks; track++) {
+    for (size_t i = 0; i < grouping->n_tracks; i++) {
+        const TlTrack *track = &grouping->tracks[i];
         size_t count = 0;
         const TlThread *const *owners =
             tl_threads_with_id(trace->threads, tl_track_key_id(track->key), &count);
-        if (track == grouping->tracks || track[-1].key != track->key)
+        if (i == 0 || track[-1].key != track->key)
             place = 0;
         while (track->thread && owners[place] != track->thread)
             place++;

@@ -56,7 +56,8 @@ class Reuse(CacheTest):
     def test_every_format_reads_the_same(self):
         made = [self.make_trace(kind, 20000) for kind in ("cpel", "elog", "perf", "ctf-kernel", "ctf-session")]
         packed = self.write("packed", gzip.compress(SAMPLE.read_bytes()))
-        for trace in [*made, packed, SAMPLES / "pipeline.perf.data", SAMPLES / "web-server.ctf"]:
+        empty = self.write("empty", cpel_bytes([]))
+        for trace in [*made, packed, empty, SAMPLES / "pipeline.perf.data", SAMPLES / "web-server.ctf"]:
             with self.subTest(trace.name):
                 self.assertEqual(self.use(trace), "stored")
                 self.assert_reused_alike(trace)

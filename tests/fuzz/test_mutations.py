@@ -9,6 +9,7 @@ from fuzz import seeds
 
 BUILD = Path(os.environ.get("TL_BUILD", seeds.TESTS.parent / "build"))
 ROUNDS = 500
+CACHE_ROUNDS = 60  # each writes an index of megabytes, and opens it many times
 
 
 class Mutations(unittest.TestCase):
@@ -16,7 +17,8 @@ class Mutations(unittest.TestCase):
         for target in seeds.targets(BUILD):
             with self.subTest(target), tempfile.TemporaryDirectory() as folder:
                 paths = seeds.write(BUILD, target, Path(folder, "seeds"))
-                result = subprocess.run([BUILD / "tests/fuzz/mutate", target, folder, str(ROUNDS), *paths],
+                rounds = CACHE_ROUNDS if target.startswith("cache") else ROUNDS
+                result = subprocess.run([BUILD / "tests/fuzz/mutate", target, folder, str(rounds), *paths],
                                         env={**os.environ, "XDG_CACHE_HOME": folder}, capture_output=True)
                 kept = BUILD / f"tests/fuzz/failed-{target}"
                 if result.returncode != 0 and Path(folder, "input").exists():
