@@ -23,9 +23,10 @@ def clear_cache(bench: Bench) -> None:
 
 
 def open_seconds(bench: Bench, trace: Path, cache_use: str) -> float:
-    """Wall time of `info` under the limit, which must make this use of the cache."""
+    """Wall time of `info`, which must make this use of the cache. Only a cached trace is under the limit."""
+    limit = None if cache_use == "none" else limit_data
     start = time.perf_counter()
-    output = subprocess.check_output([bench.tracelane, "info", "--format=json", trace], preexec_fn=limit_data)
+    output = subprocess.check_output([bench.tracelane, "info", "--format=json", trace], preexec_fn=limit)
     elapsed = time.perf_counter() - start
     if (found := json.loads(output)["traces"][0]["cache"]) != cache_use:
         raise OSError(f"the index of {trace} should be {cache_use}, but is {found}")
