@@ -9,8 +9,7 @@ _tracelane_offer() {
 _tracelane_offer_paths() {
     compopt -o filenames 2>/dev/null
     if declare -F _filedir >/dev/null; then
-        local cur=$1
-        _filedir "${2#-f}"
+        cur=$1 _filedir "${2#-f}"
     else
         _tracelane_offer "$@"
     fi

@@ -4,7 +4,9 @@
 #include <math.h>
 #include <string.h>
 
-#define N_HUES (TL_N_SWATCHES / 2)
+enum {
+    N_HUES = TL_N_SWATCHES / 2
+};
 
 static double channel(TlColor color, int shift)
 {
