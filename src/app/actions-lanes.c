@@ -1,6 +1,7 @@
 /* Spans, scheduling and counters. */
 #include "app/actions.h"
 #include "app/rules-dialog.h"
+#include "view/arrange.h"
 #include "view/navigate.h"
 #include "view/table-cells.h"
 #include "view/wake-chain.h"
@@ -34,6 +35,27 @@ static TlChange fold_spans(const TlCall *call)
     }
     tl_scene_arrange(call->scene);
     return TL_CHANGE_ROWS;
+}
+
+static const TlRow *note_of_deeper_lanes(const TlCall *call)
+{
+    const TlRows *rows = call->scene->rows;
+    for (const TlRow *row = rows->rows; call->session->focus.row && row < rows->rows + rows->n_rows; row++) {
+        if (row->lane.kind == TL_ROW_DEEPER && g_str_equal(row->name, call->session->focus.row))
+            return row;
+    }
+    return NULL;
+}
+
+static bool has_deeper_lanes(const TlCall *call)
+{
+    return note_of_deeper_lanes(call) != NULL;
+}
+
+static TlChange show_deeper_lanes(const TlCall *call)
+{
+    const TlRow *note = note_of_deeper_lanes(call);
+    return note && tl_arrange_click_lanes(call->scene, note, 0) ? TL_CHANGE_ROWS : 0;
 }
 
 static TlChange pin_lanes(const TlCall *call)
@@ -149,6 +171,7 @@ const TlAction tl_lane_actions[] = {
     {"show-cpus", flip_shown, offsetof(TlView, hide_cpus), .state = shown_state},
     {"show-states", flip_shown, offsetof(TlView, hide_states), .state = shown_state},
     {"fold-spans", fold_spans, .argument = 0},
+    {"show-deeper-lanes", show_deeper_lanes, .is_enabled = has_deeper_lanes},
     {"pin-lanes", pin_lanes, .parameter_type = "s"},
     {"zoom-to-item", zoom_to_item, .is_enabled = has_item},
     {"select-item-range", select_item_range, .is_enabled = has_item},

@@ -90,4 +90,6 @@ void tl_lane_menus_add_for_row(GMenu *menu, const TlRow *row)
                  g_variant_new_uint32(row->lane.owner));
     if (row->has_spans || row->lane.kind == TL_ROW_SPANS)
         g_menu_append(section, _("_Fold or Unfold the Track's Spans"), "win.fold-spans");
+    if (row->lane.kind == TL_ROW_SPANS || row->lane.kind == TL_ROW_DEEPER)
+        g_menu_append(section, _("Show the _Deeper Lanes"), "win.show-deeper-lanes");
 }

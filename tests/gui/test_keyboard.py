@@ -2,7 +2,7 @@
 import unittest
 
 from window import MS, WindowTest
-from harness import ROOT
+from harness import ROOT, cpel_bytes
 
 
 class Keyboard(WindowTest):
@@ -22,6 +22,13 @@ class Keyboard(WindowTest):
         self.press("Right", "ctrl+backslash")
         [folded] = [track["name"] for track in self.remembered()["tracks"] if track["folded"]]
         self.assertRegex(folded, "^process pipeline")
+
+    def test_showing_deeper_lanes(self):
+        names = [b"f-call"] * 12 + [b"f-return"] * 12
+        self.open(self.write("deep", cpel_bytes([(n * MS, b"a", name, b"") for n, name in enumerate(names)])))
+        self.press("shift+Down", "shift+F10")
+        self.press("d")
+        self.assertTrue(self.remembered()["tracks"][0]["all_span_lanes"])
 
     def test_showing_one_type_alone(self):
         self.open(self.ladder())
