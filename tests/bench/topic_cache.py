@@ -35,7 +35,8 @@ def open_seconds(bench: Bench, trace: Path, cache_use: str) -> float:
 
 def time_round(bench: Bench, small: Path, large: Path) -> tuple[float, float, float]:
     clear_cache(bench)
-    return open_seconds(bench, small, "none"), open_seconds(bench, large, "stored"), open_seconds(bench, large, "reused")
+    shorter, first = open_seconds(bench, small, "none"), open_seconds(bench, large, "stored")
+    return shorter, first, open_seconds(bench, large, "reused")
 
 
 def measure(bench: Bench) -> Iterator[Row]:
