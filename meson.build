@@ -27,6 +27,7 @@ if get_option('gui')
   subdir('icons')
 endif
 subdir('data')
+subdir('tests/threads')
 subdir('src')
 
 check = dependency('check', required: get_option('tests'))

@@ -2,7 +2,7 @@ src_include = include_directories('.')
 
 # Each folder adds its files and the libraries that it needs. The core does not link GTK.
 core_sources = []
-core_libraries = []
+core_libraries = [thread_checks]
 
 subdir('base')
 subdir('model')

@@ -13,6 +13,8 @@
 #define LANES_PER_JOB 1024
 /* A round costs as much on each lane as merging this many rows. */
 #define ROWS_PER_RANK 6
+/* With more, most lanes have no row between two near cuts, and cost a round next to nothing. */
+#define MANY_LANES 2048
 #define MIN_SAMPLES 32
 #define MAX_SAMPLES 1024
 /* Only times that a shift has pushed to the end of the range keep the search from closing in. */
@@ -206,25 +208,35 @@ static Cut copy_cut(const TlSequence *sequence, const Cut *cut)
     return (Cut){g_memdup2(cut->ranks, sequence->n_lanes * sizeof(uint64_t)), cut->total};
 }
 
-/* A cut so little before `target` that merging the rest costs no more than another round. */
-static Cut cut_near(const TlSequence *sequence, uint64_t target)
+/* Brings two cuts so near the rows from `first` to `end` that merging the rest costs no more than another
+ * round. The upper one serves to leave lanes out of the merge, which pays only if there are many. */
+static void close_in(const TlSequence *sequence, uint64_t first, uint64_t end, Cut *low, Cut *high)
 {
-    uint64_t near = (sequence->n_lanes + MIN_SAMPLES) * ROWS_PER_RANK;
-    Cut low = copy_cut(sequence, &sequence->begin);
-    g_auto(Cut) high = copy_cut(sequence, &sequence->end);
-    uint64_t random = target;
-    for (unsigned round = 0; round < MAX_ROUNDS && target - low.total > near; round++) {
-        Cut cut =
-            cut_between(sequence, pick_place(sequence, &low, &high, target - near / 4, &random), &low, &high);
-        replace_cut(cut.total <= target ? &low : &high, cut);
+    uint64_t near = (MIN(sequence->n_lanes, MANY_LANES) + MIN_SAMPLES) * ROWS_PER_RANK;
+    uint64_t random = first;
+    for (unsigned round = 0; round < MAX_ROUNDS; round++) {
+        bool low_is_far = first - low->total > near;
+        bool high_is_far = sequence->n_lanes > MANY_LANES && high->total - end > near;
+        if (!low_is_far && !high_is_far)
+            return;
+        bool aims_low = low_is_far && (!high_is_far || first - low->total > high->total - end);
+        uint64_t aim = aims_low ? first - near / 2 : end + near / 2;
+        Cut cut = cut_between(sequence, pick_place(sequence, low, high, aim, &random), low, high);
+        if (cut.total <= first || cut.total >= end)
+            replace_cut(cut.total <= first ? low : high, cut);
+        else
+            clear_cut(&cut);
     }
-    return low;
 }
 
 static void keep_rows(TlSequence *sequence, uint64_t first_row, size_t count)
 {
     uint64_t target = sequence->begin.total + first_row;
-    g_auto(Cut) cut = cut_near(sequence, target);
+    g_auto(Cut) cut = copy_cut(sequence, &sequence->begin);
+    g_auto(Cut) high = copy_cut(sequence, &sequence->end);
+    close_in(sequence, target, target + count, &cut, &high);
+    for (size_t i = 0; i < sequence->n_lanes; i++)
+        cut.ranks[i] = cut.ranks[i] < high.ranks[i] ? cut.ranks[i] : TL_MERGE_SKIP;
     g_autoptr(TlMerge) merge = tl_merge_new_at(sequence->timeline, cut.ranks, INT64_MAX);
     TlEventRef *events = (TlEventRef *)g_array_set_size(sequence->kept, (guint)count)->data;
     for (uint64_t rest = target - cut.total; rest > 0; rest -= MIN(rest, count))

@@ -50,7 +50,8 @@ struct TlSpans {
     TlPairingStep *steps; /* of the automatic spans, by type */
     TlOwnSpans *own;
     size_t n_own;
-    GArray **lanes; /* of TlSpanLane, for each track; NULL for one without spans */
+    GArray **lanes;    /* of TlSpanLane, for each track; NULL for one without spans */
+    uint32_t *n_lanes; /* their lengths side by side, since laying out rows asks for them all */
     GMutex names_lock;
     GArray *names;
     GHashTable *labels; /* by name */

@@ -35,7 +35,7 @@ void tl_lane_stack_finish(TlLaneStack *stack, TlLanePool *pool, TlSpans *spans, 
         TlSpanLane lane = {tl_lane_builder_finish(&stack->builders[depth], pool), own};
         if (!spans->lanes[track])
             spans->lanes[track] = g_array_new(FALSE, FALSE, sizeof(TlSpanLane));
-        g_array_append_val(spans->lanes[track], lane);
+        spans->n_lanes[track] = g_array_append_val(spans->lanes[track], lane)->len;
     }
     tl_lane_stack_clear(stack);
 }
@@ -89,6 +89,7 @@ TlSpans *tl_spans_new(TlTrace *trace, TlGrouping *grouping, const GPtrArray *rul
     spans->grouping = tl_grouping_ref(grouping);
     spans->meanings = tl_trace_meanings(trace);
     spans->lanes = g_new0(GArray *, grouping->n_tracks + 1);
+    spans->n_lanes = g_new0(uint32_t, grouping->n_tracks + 1);
     g_mutex_init(&spans->names_lock);
     spans->names = g_array_new(FALSE, FALSE, sizeof(TlSpanName));
     spans->labels = g_hash_table_new(g_str_hash, g_str_equal);
@@ -113,6 +114,7 @@ static void clear_spans(void *data)
     for (size_t worker = 0; worker < TL_MAX_WORKERS; worker++)
         tl_lane_pool_clear(&spans->pools[worker].pool);
     g_free(spans->lanes);
+    g_free(spans->n_lanes);
     g_free(spans->own);
     g_free(spans->steps);
     g_free(spans->meanings);
@@ -151,7 +153,7 @@ uint64_t tl_spans_memory(const TlSpans *spans)
 
 size_t tl_spans_n_lanes(const TlSpans *spans, size_t track)
 {
-    return spans->lanes[track] ? spans->lanes[track]->len : 0;
+    return spans->n_lanes[track];
 }
 
 const TlLane *tl_spans_lane(const TlSpans *spans, size_t track, size_t depth)
@@ -161,7 +163,7 @@ const TlLane *tl_spans_lane(const TlSpans *spans, size_t track, size_t depth)
 
 const TlSpanRule *tl_spans_lane_rule(const TlSpans *spans, size_t track, size_t depth)
 {
-    const TlOwnSpans *own = tl_spans_lane_at(spans, track, depth)->own;
+    const TlOwnSpans *own = spans->n_own > 0 ? tl_spans_lane_at(spans, track, depth)->own : NULL;
     return own ? own->rule : NULL;
 }
 

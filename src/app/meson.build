@@ -11,6 +11,11 @@ foreach folder : ['prefix', 'bindir', 'datadir', 'localedir']
   folder_arguments += '-DTL_@0@="@1@"'.format(folder.to_upper(), get_option(folder))
 endforeach
 
+# What a window shows and the work behind it, which need no GTK.
+session_library = static_library('tracelane-session', 'analysing.c', 'autosave.c', 'load-job.c', 'loading.c',
+                                 'session.c', 'task.c', dependencies: options)
+session = declare_dependency(link_with: session_library, dependencies: options)
+
 tracelane_gui = executable(
   'tracelane-gui',
   'actions-file.c',
@@ -22,9 +27,7 @@ tracelane_gui = executable(
   'actions-tracks.c',
   'actions-window.c',
   'actions.c',
-  'analysing.c',
   'analysis-page.c',
-  'autosave.c',
   'canvas-clicks.c',
   'canvas-keys.c',
   'canvas-pointer.c',
@@ -41,10 +44,8 @@ tracelane_gui = executable(
   'info-page.c',
   'installation.c',
   'lane-menus.c',
-  'load-job.c',
   'loading-bar.c',
   'loading-page.c',
-  'loading.c',
   'main.c',
   'messages.c',
   'notes-page.c',
@@ -53,13 +54,11 @@ tracelane_gui = executable(
   'rules-dialog.c',
   'search-bar.c',
   'search-completion.c',
-  'session.c',
   'settings.c',
   'span-pane.c',
   'statistics-page.c',
   'table-page.c',
   'table-view.c',
-  'task.c',
   'track-finder.c',
   'type-list.c',
   'welcome-page.c',
@@ -69,6 +68,6 @@ tracelane_gui = executable(
   resources,
   link_depends: uninstalled_data,
   c_args: folder_arguments,
-  dependencies: [options, gtk],
+  dependencies: [session, gtk],
   install: true,
 )

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/fault-guard.h"
+#include "base/read-ahead.h"
 #include "base/sanitizer.h"
 #include "base/spool.h"
 #include "base/unreadable.h"
@@ -24,6 +25,7 @@ struct TlMappedFile {
     char *path;          /* NULL if it has none */
     struct stat status;
     uint32_t ends_hash;
+    TlReadAhead *read_ahead;
 };
 
 /* Reading there is a fault of ours, though the page is mapped. */
@@ -69,7 +71,8 @@ static TlMappedFile *map(int descriptor, const char *name, const char *path, int
         guard = tl_fault_guard_new(mapped, bytes.size, protection);
     }
     TlMappedFile *file = g_atomic_rc_box_new(TlMappedFile);
-    *file = (TlMappedFile){bytes, g_strdup(name), guard, g_strdup(path), status, hash_ends(bytes)};
+    *file = (TlMappedFile){
+        bytes, g_strdup(name), guard, g_strdup(path), status, hash_ends(bytes), g_new0(TlReadAhead, 1)};
     return file;
 }
 
@@ -171,6 +174,7 @@ static void clear_file(void *data)
         tl_fault_guard_free(file->guard);
         munmap((void *)file->bytes.data, file->bytes.size);
     }
+    g_free(file->read_ahead);
     g_free(file->path);
     g_free(file->name);
 }
@@ -234,13 +238,5 @@ bool tl_mapped_file_check(const TlMappedFile *file, GError **error)
 
 void tl_mapped_file_will_read(const TlMappedFile *file, uint64_t offset, uint64_t size)
 {
-    uint64_t lead = offset % (uint64_t)sysconf(_SC_PAGESIZE);
-    TlBytes range = tl_bytes_clip(file->bytes, offset - lead, size + lead);
-    if (range.size == 0)
-        return;
-#ifdef MADV_POPULATE_READ
-    if (madvise((void *)range.data, range.size, MADV_POPULATE_READ) == 0)
-        return;
-#endif
-    madvise((void *)range.data, range.size, MADV_WILLNEED);
+    tl_read_ahead(file->read_ahead, file->bytes, offset, size);
 }

@@ -24,6 +24,7 @@ core_sources += files(
   'pages.c',
   'parallel.c',
   'progress.c',
+  'read-ahead.c',
   'sink.c',
   'spool.c',
   'text-file.c',

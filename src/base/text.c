@@ -190,8 +190,14 @@ static int compare_numbers(const char **left, const char **right)
 
 int tl_text_compare_natural(const char *left, const char *right)
 {
+    /* Names tend to begin alike, which is quickly passed, up to the number that they differ in. */
+    size_t same = 0;
+    while (left[same] && left[same] == right[same])
+        same++;
+    while (same > 0 && g_ascii_isdigit(left[same - 1]))
+        same--;
     int order = 0;
-    for (const char *a = left, *b = right; order == 0 && (*a || *b);) {
+    for (const char *a = left + same, *b = right + same; order == 0 && (*a || *b);) {
         if (g_ascii_isdigit(*a) && g_ascii_isdigit(*b))
             order = compare_numbers(&a, &b);
         else

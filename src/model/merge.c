@@ -35,12 +35,14 @@ TlMerge *tl_merge_new_at(TlTimeline *timeline, const uint64_t *ranks, int64_t to
     TrackWalk *walk = merge->walks;
     for (uint32_t number = 0; number < timeline->n_layers; number++) {
         const TlLayer *layer = &timeline->layers[number];
-        for (uint32_t track = 0; track < tl_index_n_tracks(layer->index); track++, walk++) {
-            *walk = (TrackWalk){tl_index_cursor(layer->index, track, *ranks++),
+        for (uint32_t track = 0; track < tl_index_n_tracks(layer->index); track++, ranks++) {
+            if (*ranks == TL_MERGE_SKIP)
+                continue;
+            *walk = (TrackWalk){tl_index_cursor(layer->index, track, *ranks),
                                 {.layer = number, .track = track},
                                 tl_layer_shift(layer, track)};
             TlHeapItem item;
-            if (advance(merge, walk, &item))
+            if (advance(merge, walk++, &item))
                 tl_heap_push(&merge->heap, item);
         }
     }

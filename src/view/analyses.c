@@ -21,6 +21,7 @@ static void clear_layer(void *data)
     tl_grouping_unref(layer->grouping);
     g_free(layer->span_swatches);
     g_free(layer->thread_swatches);
+    g_free(layer->has_states);
 }
 
 static void clear_plot(void *data)
@@ -43,6 +44,15 @@ static void choose_swatches(TlAnalysedLayer *layer)
         layer->thread_swatches[i] = tl_swatch_of_track(layer->sched->threads[i].track.label);
 }
 
+static void find_states(TlAnalysedLayer *layer)
+{
+    layer->has_states = g_new0(bool, layer->grouping->n_tracks + 1);
+    for (size_t i = 0; layer->sched->n_threads > 0 && i < layer->grouping->n_tracks; i++) {
+        const TlSchedThread *thread = tl_sched_find_thread(layer->sched, &layer->grouping->tracks[i]);
+        layer->has_states[i] = thread && !thread->is_idle && tl_lane_count(thread->states) > 0;
+    }
+}
+
 static bool analyse_layer(const Build *build, size_t number, GError **error)
 {
     const TlLayer *source = &build->content->whole->layers[number];
@@ -63,9 +73,11 @@ static bool analyse_layer(const Build *build, size_t number, GError **error)
     layer->sched = before && tl_rules_same_scheduling(rules, &earlier->rules)
                        ? tl_sched_ref(before->sched)
                        : tl_sched_new(source->trace, source->grouping, &rule, build->progress, error);
-    if (layer->sched)
-        choose_swatches(layer);
-    return layer->sched != NULL;
+    if (!layer->sched)
+        return false;
+    choose_swatches(layer);
+    find_states(layer);
+    return true;
 }
 
 static TlCounter *reuse_counter(const Build *build, const TlPlot *plot, const TlGrouping *grouping)

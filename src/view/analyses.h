@@ -13,6 +13,7 @@ typedef struct {
     TlSched *sched;
     TlSwatch *span_swatches;   /* by label */
     TlSwatch *thread_swatches; /* by place in sched->threads */
+    bool *has_states;          /* by track */
 } TlAnalysedLayer;
 
 /* One of the view's counters in one trace. */

@@ -143,7 +143,7 @@ void tl_arrange_set_height(TlScene *scene, int track_height)
     size_t top = tl_rows_find(scene->rows, scene->view->scroll);
     scene->view->track_height =
         track_height ? CLAMP(track_height, TL_MIN_TRACK_HEIGHT, TL_MAX_TRACK_HEIGHT) : 0;
-    tl_scene_arrange(scene);
+    tl_scene_resize(scene, scene->width, scene->height);
     if (top < scene->rows->n_rows)
         tl_scene_scroll_to(scene, scene->rows->rows[top].y);
 }

@@ -80,8 +80,7 @@ static void attach(const TlLaneRows *layout, TlRow row, TlRowKind kind, size_t o
 static void add_scheduling(const TlLaneRows *layout, const TlRow *row, const TlAnalysedLayer *layer)
 {
     const TlTrack *track = &layer->grouping->tracks[row->lane.owner];
-    const TlSchedThread *thread = layer->sched->n_threads ? tl_sched_find_thread(layer->sched, track) : NULL;
-    if (thread && !thread->is_idle && !layout->view->hide_states && tl_lane_count(thread->states) > 0)
+    if (layer->has_states[row->lane.owner] && !layout->view->hide_states)
         attach(layout, *row, TL_ROW_STATES, row->lane.owner, 0, NULL);
     if (layout->view->group_by != TL_GROUP_CPU || layout->view->hide_cpus)
         return;
@@ -92,14 +91,15 @@ static void add_scheduling(const TlLaneRows *layout, const TlRow *row, const TlA
 }
 
 /* Adds the lanes of one chart, from `first` on, and returns where the next chart begins. */
-static size_t add_chart(const TlLaneRows *layout, const TlRow *row, const TlSpans *spans, size_t first)
+static size_t add_chart(const TlLaneRows *layout, const TlRow *row, const TlSpans *spans, size_t first,
+                        bool deep)
 {
     uint32_t track = row->lane.owner;
     const TlSpanRule *rule = tl_spans_lane_rule(spans, track, first);
     size_t end = first + 1;
     while (end < tl_spans_n_lanes(spans, track) && tl_spans_lane_rule(spans, track, end) == rule)
         end++;
-    size_t most = tl_view_track(layout->view, row->name)->deep ? TL_MOST_SPAN_LANES : TL_USUAL_SPAN_LANES;
+    size_t most = deep ? TL_MOST_SPAN_LANES : TL_USUAL_SPAN_LANES;
     /* A note in place of one lane would save nothing. */
     size_t shown = end - first <= most + 1 ? end : first + most;
     for (size_t depth = first; depth < shown; depth++) {
@@ -115,7 +115,7 @@ static size_t add_chart(const TlLaneRows *layout, const TlRow *row, const TlSpan
     return end;
 }
 
-void tl_lane_rows_add_under(const TlLaneRows *layout)
+void tl_lane_rows_add_under(const TlLaneRows *layout, const TlTrackSettings *settings)
 {
     const TlAnalyses *analyses = layout->analyses;
     if (!analyses)
@@ -126,8 +126,8 @@ void tl_lane_rows_add_under(const TlLaneRows *layout)
     last->has_spans = n_lanes > 0;
     const TlRow row = *last;
     add_scheduling(layout, &row, layer);
-    for (size_t depth = 0; depth < n_lanes && !tl_view_track(layout->view, row.name)->folded;)
-        depth = add_chart(layout, &row, layer->spans, depth);
+    for (size_t depth = 0; depth < n_lanes && !settings->folded;)
+        depth = add_chart(layout, &row, layer->spans, depth, settings->deep);
     for (size_t i = 0; i < analyses->n_plots; i++) {
         const TlPlot *plot = &analyses->plots[i];
         if (plot->layer == row.lane.layer && plot->track == row.lane.owner)

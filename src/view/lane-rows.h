@@ -14,4 +14,4 @@ typedef struct {
 void tl_lane_rows_add_top(const TlLaneRows *layout, bool pinned);
 
 /* Under the track that was added last: its states or slices, its spans and its counters. */
-void tl_lane_rows_add_under(const TlLaneRows *layout);
+void tl_lane_rows_add_under(const TlLaneRows *layout, const TlTrackSettings *settings);

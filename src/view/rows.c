@@ -94,7 +94,37 @@ typedef struct {
     GArray *list;
     const TlTrackInfo **next_member;
     TlLaneRows lanes;
+    const TlTrackSettings **of_track, **of_group; /* by place and by number; NULL until known */
 } Layout;
+
+/* Few tracks have settings, so this hashes their names and not those of all tracks. */
+static void find_settings(Layout *layout)
+{
+    const TlTrackList *list = layout->content->tracks;
+    GHashTableIter each;
+    void *name = NULL;
+    void *settings = NULL;
+    for (g_hash_table_iter_init(&each, layout->view->tracks);
+         g_hash_table_iter_next(&each, &name, &settings);) {
+        const TlTrackInfo *info = tl_track_list_find_name(list, name);
+        if (info)
+            layout->of_track[info - list->tracks] = settings;
+    }
+}
+
+static const TlTrackSettings *track_settings(const Layout *layout, const TlTrackInfo *info)
+{
+    static const TlTrackSettings defaults = {0};
+    const TlTrackSettings *settings = layout->of_track[info - layout->content->tracks->tracks];
+    return settings ? settings : &defaults;
+}
+
+static const TlTrackSettings *group_settings(const Layout *layout, const TlTrackGroup *group)
+{
+    if (!layout->of_group[group->number])
+        layout->of_group[group->number] = tl_view_track(layout->view, group->name);
+    return layout->of_group[group->number];
+}
 
 static bool mentions(const char *text, const char *search)
 {
@@ -116,10 +146,9 @@ static bool is_wanted(const Layout *layout, const TlTrackInfo *info, const TlTra
            tl_index_rank(layer->index, info->track, scale.first);
 }
 
-static void add_row(Layout *layout, TlRow row)
+static void add_row(Layout *layout, TlRow row, const char *title)
 {
     row.lane = (TlLaneId){TL_ROW_EVENTS, row.tracks[0]->layer, row.tracks[0]->track, 0};
-    const char *title = tl_view_track(layout->view, row.name)->title;
     if (title) {
         g_autofree char *printable = tl_text_printable(title);
         row.label = g_string_chunk_insert(layout->rows->titles, printable);
@@ -131,9 +160,12 @@ static void add_row(Layout *layout, TlRow row)
 
 static void add_track(Layout *layout, const TlTrackInfo *const *track, bool pinned, bool indented)
 {
-    add_row(layout, (TlRow){(*track)->name, (*track)->label, track, 1, .is_indented = indented,
-                            .is_pinned = pinned, .has_events = true});
-    tl_lane_rows_add_under(&layout->lanes);
+    const TlTrackSettings *settings = track_settings(layout, *track);
+    add_row(layout,
+            (TlRow){(*track)->name, (*track)->label, track, 1, .is_indented = indented, .is_pinned = pinned,
+                    .has_events = true},
+            settings->title);
+    tl_lane_rows_add_under(&layout->lanes, settings);
 }
 
 static void add_group(Layout *layout, const GPtrArray *members, bool pinned)
@@ -142,9 +174,11 @@ static void add_group(Layout *layout, const GPtrArray *members, bool pinned)
     memcpy(tracks, members->pdata, members->len * sizeof(void *));
     layout->next_member += members->len;
     const TlTrackGroup *group = tracks[0]->group;
-    bool folded = tl_view_track(layout->view, group->name)->folded;
-    add_row(layout, (TlRow){group->name, group->label, tracks, members->len, .is_group = true,
-                            .is_pinned = pinned, .has_events = folded});
+    bool folded = group_settings(layout, group)->folded;
+    add_row(layout,
+            (TlRow){group->name, group->label, tracks, members->len, .is_group = true, .is_pinned = pinned,
+                    .has_events = folded},
+            group_settings(layout, group)->title);
     for (guint i = 0; !folded && i < members->len; i++)
         add_track(layout, &tracks[i], pinned, true);
 }
@@ -152,8 +186,7 @@ static void add_group(Layout *layout, const GPtrArray *members, bool pinned)
 /* A thread that is pinned by itself leaves its process. */
 static const TlTrackGroup *group_of(const Layout *layout, const TlTrackInfo *info, bool pinned)
 {
-    return info->group && tl_view_track(layout->view, info->group->name)->pinned == pinned ? info->group
-                                                                                           : NULL;
+    return info->group && group_settings(layout, info->group)->pinned == pinned ? info->group : NULL;
 }
 
 /* A group stands where its first track would. */
@@ -203,6 +236,7 @@ static int automatic_height(const TlRows *rows, int room)
 static void stack_rows(TlRows *rows, int track_height)
 {
     rows->track_height = track_height;
+    rows->pinned_height = rows->scrolling_height = 0;
     bool striped = true;
     for (TlRow *row = rows->rows; row < rows->rows + rows->n_rows; row++) {
         int *total = row->is_pinned ? &rows->pinned_height : &rows->scrolling_height;
@@ -221,15 +255,20 @@ TlRows *tl_rows_new(const TlContent *content, const TlAnalyses *analyses, const 
     rows->members = g_new(const TlTrackInfo *, ordered->len + 1);
     rows->row_of_track = memset(g_new(uint32_t, ordered->len + 1), 0xff, ordered->len * sizeof(uint32_t));
     rows->titles = g_string_chunk_new(256);
-    GArray *list = g_array_sized_new(FALSE, FALSE, sizeof(TlRow), 1);
-    Layout layout = {content, view, rows, list, rows->members, {view, analyses, list, rows->titles}};
+    GArray *list = g_array_sized_new(FALSE, FALSE, sizeof(TlRow), ordered->len + 1);
+    g_autofree const TlTrackSettings **of_track = g_new0(const TlTrackSettings *, ordered->len + 1);
+    g_autofree const TlTrackSettings **of_group =
+        g_new0(const TlTrackSettings *, content->tracks->n_groups + 1);
+    Layout layout = {content,  view,    rows, list, rows->members, {view, analyses, list, rows->titles},
+                     of_track, of_group};
+    find_settings(&layout);
 
     g_autoptr(GPtrArray) pinned = g_ptr_array_new();
     g_autoptr(GPtrArray) scrolling = g_ptr_array_new();
     for (guint i = 0; i < ordered->len; i++) {
         const TlTrackInfo *info = ordered->pdata[i];
-        const TlTrackSettings *own = tl_view_track(view, info->name);
-        const TlTrackSettings *group = info->group ? tl_view_track(view, info->group->name) : own;
+        const TlTrackSettings *own = track_settings(&layout, info);
+        const TlTrackSettings *group = info->group ? group_settings(&layout, info->group) : own;
         if (own->hidden || group->hidden)
             rows->n_hidden++;
         else if (own->pinned || group->pinned)
@@ -242,8 +281,15 @@ TlRows *tl_rows_new(const TlContent *content, const TlAnalyses *analyses, const 
     add_section(&layout, scrolling, false);
     rows->n_rows = layout.list->len;
     rows->rows = (TlRow *)g_array_free(layout.list, FALSE);
-    stack_rows(rows, view->track_height ? view->track_height : automatic_height(rows, room));
+    tl_rows_fit(rows, view, room);
     return rows;
+}
+
+void tl_rows_fit(TlRows *rows, const TlView *view, int room)
+{
+    int track_height = view->track_height ? view->track_height : automatic_height(rows, room);
+    if (track_height != rows->track_height)
+        stack_rows(rows, track_height);
 }
 
 void tl_rows_free(TlRows *rows)

@@ -42,6 +42,8 @@ GPtrArray *tl_tracks_in_order(const TlContent *content, const TlView *view);
  * if it can. */
 TlRows *tl_rows_new(const TlContent *content, const TlAnalyses *analyses, const TlView *view,
                     const GPtrArray *ordered, int room);
+/* Sets the heights anew, for another room or track height. */
+void tl_rows_fit(TlRows *rows, const TlView *view, int room);
 void tl_rows_free(TlRows *rows);
 
 /* The first scrolling row that ends below `y`, or the number of rows. */

@@ -45,8 +45,18 @@ static void confine_viewport(TlScene *scene)
     view->has_viewport = !tl_viewport_equal(&view->viewport, bounds);
 }
 
+/* Other events on the same tracks, as after a search, move no row unless the view goes by the events. */
+static bool keeps_rows(const TlScene *scene, const TlContent *next)
+{
+    const TlContent *content = scene->content;
+    return content && content != next && content->tracks == next->tracks && !scene->view->hide_idle &&
+           scene->view->sort != TL_SORT_FIRST_EVENT &&
+           (!scene->analyses || tl_analyses_fit(scene->analyses, next));
+}
+
 void tl_scene_set_content(TlScene *scene, TlContent *content)
 {
+    bool has_rows = keeps_rows(scene, content);
     g_autoptr(TlContent) earlier = scene->content;
     scene->content = tl_content_ref(content);
     if (scene->analyses && !tl_analyses_fit(scene->analyses, content)) {
@@ -61,7 +71,8 @@ void tl_scene_set_content(TlScene *scene, TlContent *content)
         tl_scene_find_events(scene);
     }
     confine_viewport(scene);
-    tl_scene_reorder(scene);
+    if (!has_rows)
+        tl_scene_reorder(scene);
 }
 
 static int furthest_scroll(const TlScene *scene)
@@ -105,11 +116,10 @@ void tl_scene_set_analyses(TlScene *scene, TlAnalyses *analyses)
 
 void tl_scene_resize(TlScene *scene, int width, int height)
 {
-    bool height_changed = height != scene->height;
     scene->width = width;
     scene->height = height;
-    if (height_changed)
-        tl_scene_arrange(scene);
+    tl_rows_fit(scene->rows, scene->view, height - TL_TRACKS_TOP);
+    tl_scene_scroll_to(scene, scene->view->scroll);
 }
 
 void tl_scene_reorder(TlScene *scene)

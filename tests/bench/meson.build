@@ -6,6 +6,7 @@ executable('perf-workload', 'perf-workload.c', c_args: ['-fno-omit-frame-pointer
            dependencies: dependency('threads'))
 
 executable('time-paint', 'time-paint.c', dependencies: options)
+executable('time-tracks', 'time-tracks.c', dependencies: options)
 if get_option('gui')
   executable('empty-window', 'empty-window.c', dependencies: gtk)
 endif

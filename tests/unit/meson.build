@@ -10,6 +10,9 @@ subdir('view')
 subdir('export')
 subdir('cli')
 subdir('symbols')
+if get_option('gui')
+  subdir('app')
+endif
 
 foreach folder, names : unit_tests
   foreach name : names

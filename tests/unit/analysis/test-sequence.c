@@ -104,6 +104,15 @@ START_TEST(test_agrees_with_the_merge)
 }
 END_TEST
 
+START_TEST(test_many_tracks)
+{
+    for (uint32_t seed = 0; seed < 6; seed++) {
+        g_autoptr(TlTimeline) timeline = tl_synthetic_random_timeline(seed, 60000, 9000);
+        check_timeline(timeline, seed);
+    }
+}
+END_TEST
+
 START_TEST(test_all_times_equal)
 {
     g_autoptr(GArray) events = tl_synthetic_random_events(0, 50000, 30);
@@ -126,4 +135,5 @@ START_TEST(test_empty_timeline)
 }
 END_TEST
 
-TL_TEST_MAIN("sequence", test_agrees_with_the_merge, test_all_times_equal, test_empty_timeline)
+TL_TEST_MAIN("sequence", test_agrees_with_the_merge, test_many_tracks, test_all_times_equal,
+             test_empty_timeline)

@@ -1,0 +1,4 @@
+# Without GLib's own allocator, what is freed shows in the C library's count.
+session_test = executable('test-app-session', 'test-session.c', dependencies: [support, session])
+test('app-session', session_test, suite: 'unit', timeout: 600,
+     env: {'G_DEBUG': 'fatal-warnings', 'G_SLICE': 'always-malloc', 'CK_DEFAULT_TIMEOUT': '500'})
