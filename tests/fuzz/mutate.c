@@ -6,17 +6,6 @@
 #define ROOM_TO_GROW 256
 #define LONGEST_PIECE 32
 
-static void overwrite_with_extreme(uint8_t *data, size_t room, uint64_t *random)
-{
-    size_t width = (size_t)1 << tl_random_below(random, 4);
-    uint64_t top_bit = UINT64_C(1) << (8 * width - 1);
-    const uint64_t extremes[] = {0, 1, top_bit - 1, top_bit, UINT64_MAX, UINT64_MAX - 7};
-    uint64_t value = extremes[tl_random_below(random, G_N_ELEMENTS(extremes))];
-    bool big_endian = tl_random_below(random, 2);
-    for (size_t i = 0; i < MIN(width, room); i++)
-        data[i] = (uint8_t)(value >> 8 * (big_endian ? width - 1 - i : i));
-}
-
 static size_t mutate(uint8_t *data, size_t size, size_t capacity, uint64_t *random)
 {
     if (size == 0)
@@ -24,7 +13,7 @@ static size_t mutate(uint8_t *data, size_t size, size_t capacity, uint64_t *rand
     size_t at = tl_random_below(random, (uint32_t)size), from = tl_random_below(random, (uint32_t)size);
     size_t wanted = 1 + tl_random_below(random, LONGEST_PIECE);
     size_t length = MIN(wanted, size - MAX(at, from));
-    switch (tl_random_below(random, 10)) {
+    switch (tl_random_below(random, 8)) {
     case 0:
         return at;
     case 1:
@@ -36,11 +25,6 @@ static size_t mutate(uint8_t *data, size_t size, size_t capacity, uint64_t *rand
         return size + length;
     case 3:
         memmove(data + at, data + from, length);
-        return size;
-    case 4:
-    case 5:
-    case 6:
-        overwrite_with_extreme(data + (at & ~(size_t)3), size - at, random);
         return size;
     default:
         data[at] ^= 1 << tl_random_below(random, 8);

@@ -1,5 +1,6 @@
 #include "fuzz/target.h"
 
+#include "fuzz/extremes.h"
 #include "writers/recipe.h"
 
 #include <fcntl.h>
@@ -74,6 +75,8 @@ size_t tl_fuzz_mutate(const TlFuzzTarget *target, TlMutateFunc mutate, uint8_t *
     if (before + after >= capacity || size > capacity)
         return MIN(size, capacity);
     memmove(data + capacity - after, file.data + file.size, after);
+    if (tl_random_below(random, 4) == 0)
+        mutate = tl_mutate_to_extreme;
     size_t changed = mutate(data + before, file.size, capacity - before - after, random);
     memmove(data + before + changed, data + capacity - after, after);
     return before + changed + after;
