@@ -15,8 +15,8 @@ from bench.topic_cache import clear_cache, open_seconds
 from bench.topic_paint import FRAME_MS
 from bench.topic_window import find_timer, watch
 
-# The trace, its index, and the selections that time-paint makes.
-DISK_BYTES_PER_EVENT = 20 + 14 + 4
+# The trace, its index, and the spans and selections that time-paint makes.
+DISK_BYTES_PER_EVENT = 20 + 14 + 11
 MEMORY_MB = 1000
 
 
