@@ -13,5 +13,7 @@ if get_option('b_sanitize') == 'thread'
 
   two_locks = executable('two-locks', 'two-locks.c', dependencies: [thread_checks, glib])
   test('lock-is-seen', two_locks, suite: 'threads')
-  test('race-is-seen', two_locks, args: 'apart', should_fail: true, suite: 'threads')
+  # Meson takes the status 99 for an error even where failure is expected.
+  test('race-is-seen', two_locks, args: 'apart', env: {'TSAN_OPTIONS': 'exitcode=1'}, should_fail: true,
+       suite: 'threads')
 endif
