@@ -11,12 +11,6 @@ TlVocabulary *tl_vocabulary_gather(TlTimeline *timeline, TlProgress *progress, G
 TlVocabulary *tl_vocabulary_ref(TlVocabulary *vocabulary);
 void tl_vocabulary_unref(TlVocabulary *vocabulary);
 
-/* A new list of the paths of the numeric fields seen in events of this name, for the anomaly search. */
-GStrv tl_vocabulary_numeric_fields(const TlVocabulary *vocabulary, const char *name);
-
-/* A new list of the paths of all fields seen, for the columns of the event table. */
-GStrv tl_vocabulary_fields(const TlVocabulary *vocabulary);
-
 typedef enum {
     TL_SUGGEST_KEY,
     TL_SUGGEST_OPERATOR, /* also `and`, `or` and `not` */

@@ -301,7 +301,7 @@ static void mark_sole_field(const GPtrArray *terms)
 
 TlFilter *tl_filter_parse(const char *text, TlTextRange *mistake, GError **error)
 {
-    g_autoptr(TlFilter) filter = g_atomic_rc_box_new0(TlFilter);
+    g_autoptr(TlFilter) filter = g_new0(TlFilter, 1);
     filter->terms = g_ptr_array_new_with_free_func(free_term);
     Parser parser = {text, filter, tl_token_read(text, 0), .error = error};
     filter->root = parse_whole(&parser);
@@ -311,19 +311,9 @@ TlFilter *tl_filter_parse(const char *text, TlTextRange *mistake, GError **error
     return filter->root ? g_steal_pointer(&filter) : NULL;
 }
 
-TlFilter *tl_filter_ref(TlFilter *filter)
+void tl_filter_free(TlFilter *filter)
 {
-    return g_atomic_rc_box_acquire(filter);
-}
-
-static void clear_filter(void *data)
-{
-    TlFilter *filter = data;
     g_ptr_array_unref(filter->terms);
     tl_arena_clear(&filter->arena);
-}
-
-void tl_filter_unref(TlFilter *filter)
-{
-    g_atomic_rc_box_release_full(filter, clear_filter);
+    g_free(filter);
 }

@@ -14,8 +14,7 @@ typedef struct TlFilter TlFilter;
 /* Fails with TL_ERROR_USAGE, and sets `mistake` (or NULL) to the text to underline, which is never empty.
  * A blank text matches everything. */
 TlFilter *tl_filter_parse(const char *text, TlTextRange *mistake, GError **error);
-TlFilter *tl_filter_ref(TlFilter *filter);
-void tl_filter_unref(TlFilter *filter);
+void tl_filter_free(TlFilter *filter);
 
 /* The records that match, of every kind, on the same tracks. Runs on all cores. Besides being cancelled, it
  * fails with TL_ERROR_USAGE if a regular expression takes too many steps. */
@@ -35,4 +34,4 @@ void tl_filter_append_equality(GString *out, const char *key, const TlValue *val
 void tl_filter_append_key(GString *out, const char *key);
 void tl_filter_append_value(GString *out, const TlValue *value);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlFilter, tl_filter_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlFilter, tl_filter_free)

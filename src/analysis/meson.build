@@ -26,6 +26,7 @@ core_sources += files(
   'span-plan.c',
   'span-rule.c',
   'span-walk.c',
+  'span-words.c',
   'spans.c',
   'stats-spans.c',
   'stats-threads.c',

@@ -61,7 +61,7 @@ static uint32_t name_number(Pairer *pairer, const TlPairingStep *step, TlEntry e
     if (*name == 0) {
         tl_decoder_name_number(pairer->decoder, entry, step->numbers, number,
                                g_string_truncate(pairer->text, 0));
-        *name = tl_spans_add_name(pairer->spans, pairer->text->str, step->numbers->kind) + 1;
+        *name = tl_spans_add_name(pairer->spans, pairer->text->str) + 1;
     }
     return *name - 1;
 }

@@ -1,14 +1,9 @@
 /* Decides which types of a trace begin and end which spans. */
 #include "analysis/scope.h"
+#include "analysis/span-words.h"
 #include "analysis/spans-private.h"
 
 #include <string.h>
-
-typedef struct {
-    const char *word;
-    char pair; /* words pair up only if this is the same */
-    bool begins;
-} Suffix;
 
 static size_t trimmed_length(const char *name)
 {
@@ -41,24 +36,14 @@ bool tl_trace_find_type(const TlTrace *trace, const char *name, uint16_t *type)
 /* For "ip4-lookup-call:" it is the pair's letter and then the stem. NULL for a name like no other. */
 static char *family_key(const char *name, bool *begins)
 {
-    static const Suffix suffixes[] = {
-        {"call", 'c', true},  {"return", 'c', false}, {"entry", 'e', true}, {"enter", 'e', true},
-        {"exit", 'e', false}, {"begin", 'b', true},   {"start", 'b', true}, {"end", 'b', false},
-    };
     size_t length = trimmed_length(name);
-    for (const Suffix *suffix = suffixes; suffix < suffixes + G_N_ELEMENTS(suffixes); suffix++) {
-        size_t word_length = strlen(suffix->word);
-        if (length < word_length + 2)
-            continue;
-        const char *word = name + length - word_length;
-        if (!strchr("-_/ ", word[-1]) || g_ascii_strncasecmp(word, suffix->word, word_length) != 0)
-            continue;
-        g_autofree char *stem = g_strndup(name, length - word_length - 1);
-        stem[trimmed_length(stem)] = '\0';
-        *begins = suffix->begins;
-        return *stem ? g_strdup_printf("%c%s", suffix->pair, stem) : NULL;
-    }
-    return NULL;
+    const TlSpanWord *word = tl_span_word_strip(name, &length);
+    if (!word)
+        return NULL;
+    g_autofree char *stem = g_strndup(name, length);
+    stem[trimmed_length(stem)] = '\0';
+    *begins = word->begins;
+    return *stem ? g_strdup_printf("%c%s", word->pair, stem) : NULL;
 }
 
 /* The stem where the types are named alike, since the rule then stands in for the automatic pair. */
@@ -92,7 +77,7 @@ static void plan_own(TlSpans *spans, const TlSpanRule *rule)
         return;
     g_autofree char *name =
         name_own_spans(trace->types[own.begin_type].name, trace->types[own.end_type].name);
-    own.name = tl_spans_add_name(spans, name, TL_SPAN_OWN);
+    own.name = tl_spans_add_name(spans, name);
     own.rule = g_new(TlSpanRule, 1);
     *own.rule = (TlSpanRule){g_strdup(rule->begin_type), g_strdup(rule->end_type), g_strdup(rule->field)};
     spans->own[spans->n_own++] = own;
@@ -114,7 +99,7 @@ static void plan_by_format(TlSpans *spans, size_t type)
         .ends = meaning->role == TL_ROLE_END,
         .exclusive = meaning->kind != TL_SPAN_FUNCTION,
         .family = meaning->kind,
-        .name = meaning->name ? tl_spans_add_name(spans, meaning->name, meaning->kind) : TL_NO_NAME,
+        .name = meaning->name ? tl_spans_add_name(spans, meaning->name) : TL_NO_NAME,
         .numbers = meaning->numbered && !end_is_certain ? meaning : NULL,
     };
 }
@@ -125,7 +110,7 @@ static void plan_by_name(TlSpans *spans, size_t type, GHashTable *families)
     char *key = family_key(spans->trace->types[type].name, &begins);
     if (!key)
         return;
-    uint32_t name = tl_spans_add_name(spans, key + 1, TL_SPAN_NAMED);
+    uint32_t name = tl_spans_add_name(spans, key + 1);
     uint32_t family = GPOINTER_TO_UINT(g_hash_table_lookup(families, key));
     if (family == 0)
         family = TL_FIRST_NAMED_FAMILY + g_hash_table_size(families);

@@ -31,22 +31,6 @@ TlSpanRule *tl_span_rule_parse(const char *text, GError **error)
     return rule;
 }
 
-char *tl_span_rule_text(const TlSpanRule *rule)
-{
-    const char *const parts[] = {rule->begin_type, rule->end_type, rule->field, NULL};
-    GString *text = g_string_new(NULL);
-    for (size_t i = 0; parts[i]; i++) {
-        if (i > 0)
-            g_string_append_c(text, ',');
-        for (const char *at = parts[i]; *at; at++) {
-            if (*at == ',' || *at == '\\')
-                g_string_append_c(text, '\\');
-            g_string_append_c(text, *at);
-        }
-    }
-    return g_string_free(text, FALSE);
-}
-
 void tl_span_rule_free(TlSpanRule *rule)
 {
     g_free(rule->begin_type);

@@ -21,11 +21,6 @@ typedef struct {
     const TlOwnSpans *own; /* NULL in the flame chart */
 } TlSpanLane;
 
-typedef struct {
-    const char *text;
-    TlSpanKind kind;
-} TlSpanName;
-
 /* What a type does when pairing along a track. A family is a stack of open begins. */
 typedef struct {
     bool begins, ends;
@@ -53,14 +48,14 @@ struct TlSpans {
     GArray **lanes;    /* of TlSpanLane, for each track; NULL for one without spans */
     uint32_t *n_lanes; /* their lengths side by side, since laying out rows asks for them all */
     GMutex names_lock;
-    GArray *names;
+    GPtrArray *names;
     GHashTable *labels; /* by name */
     TlArena texts;
     TlWorkerPool pools[TL_MAX_WORKERS];
 };
 
 /* From any worker. */
-uint32_t tl_spans_add_name(TlSpans *spans, const char *text, TlSpanKind kind);
+uint32_t tl_spans_add_name(TlSpans *spans, const char *text);
 
 /* Fills in `own` and `steps`. */
 void tl_spans_plan(TlSpans *spans, const GPtrArray *rules);

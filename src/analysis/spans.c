@@ -3,17 +3,17 @@
 
 #include <string.h>
 
-uint32_t tl_spans_add_name(TlSpans *spans, const char *text, TlSpanKind kind)
+uint32_t tl_spans_add_name(TlSpans *spans, const char *text)
 {
     void *label = NULL;
     g_mutex_lock(&spans->names_lock);
     if (spans->names->len >= TL_LANE_MAX_LABELS - 1 && !g_hash_table_contains(spans->labels, text))
         text = "(further names)";
     if (!g_hash_table_lookup_extended(spans->labels, text, NULL, &label)) {
-        TlSpanName name = {tl_arena_strdup(&spans->texts, text), kind};
+        char *name = tl_arena_strdup(&spans->texts, text);
         label = GUINT_TO_POINTER(spans->names->len);
-        g_array_append_val(spans->names, name);
-        g_hash_table_insert(spans->labels, (char *)name.text, label);
+        g_ptr_array_add(spans->names, name);
+        g_hash_table_insert(spans->labels, name, label);
     }
     g_mutex_unlock(&spans->names_lock);
     return GPOINTER_TO_UINT(label);
@@ -91,7 +91,7 @@ TlSpans *tl_spans_new(TlTrace *trace, TlGrouping *grouping, const GPtrArray *rul
     spans->lanes = g_new0(GArray *, grouping->n_tracks + 1);
     spans->n_lanes = g_new0(uint32_t, grouping->n_tracks + 1);
     g_mutex_init(&spans->names_lock);
-    spans->names = g_array_new(FALSE, FALSE, sizeof(TlSpanName));
+    spans->names = g_ptr_array_new();
     spans->labels = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t worker = 0; worker < TL_MAX_WORKERS; worker++)
         spans->pools[worker].pool.place = tl_index_place(grouping->index);
@@ -119,7 +119,7 @@ static void clear_spans(void *data)
     g_free(spans->steps);
     g_free(spans->meanings);
     g_mutex_clear(&spans->names_lock);
-    g_array_unref(spans->names);
+    g_ptr_array_unref(spans->names);
     g_hash_table_unref(spans->labels);
     tl_arena_clear(&spans->texts);
     tl_grouping_unref(spans->grouping);
@@ -174,12 +174,7 @@ size_t tl_spans_n_names(const TlSpans *spans)
 
 const char *tl_spans_name(const TlSpans *spans, uint32_t label)
 {
-    return g_array_index(spans->names, TlSpanName, label).text;
-}
-
-TlSpanKind tl_spans_kind(const TlSpans *spans, uint32_t label)
-{
-    return g_array_index(spans->names, TlSpanName, label).kind;
+    return spans->names->pdata[label];
 }
 
 bool tl_spans_use_type(const TlSpans *spans, uint16_t type)

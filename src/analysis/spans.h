@@ -11,9 +11,8 @@ typedef struct {
     char *field; /* a key of tl_event_get(), or NULL */
 } TlSpanRule;
 
-/* From and to "BEGIN_TYPE,END_TYPE[,FIELD]", where "\," is a comma in a name. Fails with TL_ERROR_USAGE. */
+/* From "BEGIN_TYPE,END_TYPE[,FIELD]", where "\," is a comma in a name. Fails with TL_ERROR_USAGE. */
 TlSpanRule *tl_span_rule_parse(const char *text, GError **error);
-char *tl_span_rule_text(const TlSpanRule *rule);
 void tl_span_rule_free(TlSpanRule *rule);
 
 /* The type of that name, if the trace has events of it. A trailing colon is ignored. */
@@ -45,7 +44,6 @@ const TlSpanRule *tl_spans_lane_rule(const TlSpans *spans, size_t track, size_t 
 /* An interval's label is below tl_spans_n_names(). Names are raw text; their order differs between runs. */
 size_t tl_spans_n_names(const TlSpans *spans);
 const char *tl_spans_name(const TlSpans *spans, uint32_t label);
-TlSpanKind tl_spans_kind(const TlSpans *spans, uint32_t label);
 
 /* Whether events of this type begin or end spans. */
 bool tl_spans_use_type(const TlSpans *spans, uint16_t type);

@@ -45,7 +45,7 @@ static TlKeyWords *add_key(Gathering *gathering, const char *path)
     const char *written = keep(gathering, gathering->written->str);
     key = g_new(TlKeyWords, 1);
     *key = (TlKeyWords){{written + (*written == '"'), written},
-                        tl_root_of_path(path) == TL_ROOT_UNSTATED ? NULL : keep(gathering, path),
+                        tl_root_of_path(path) != TL_ROOT_UNSTATED,
                         g_array_new(FALSE, FALSE, sizeof(TlWord)),
                         g_hash_table_new(g_str_hash, g_str_equal)};
     g_ptr_array_add(vocabulary->keys, key);
@@ -67,7 +67,7 @@ static void add_word(Gathering *gathering, TlKeyWords *key, const TlValue *value
 
 static void add_sampled_word(Gathering *gathering, TlKeyWords *key, const TlValue *value)
 {
-    bool has_room = key->values->len < (key->path ? MAX_VALUES_OF_FIELD : SAMPLES_IN_ALL);
+    bool has_room = key->values->len < (key->is_field ? MAX_VALUES_OF_FIELD : SAMPLES_IN_ALL);
     if (has_room && gathering->n_values < MAX_VALUES && value->length <= MAX_LENGTH)
         add_word(gathering, key, value);
 }
@@ -78,18 +78,8 @@ static void add_text(Gathering *gathering, TlKey key, const char *text)
     add_word(gathering, gathering->vocabulary->keys->pdata[key], &value);
 }
 
-static void note_numeric(Gathering *gathering, const char *name, const char *path)
-{
-    GHashTable *paths = g_hash_table_lookup(gathering->vocabulary->numeric, name);
-    if (!paths) {
-        paths = g_hash_table_new(g_str_hash, g_str_equal);
-        g_hash_table_insert(gathering->vocabulary->numeric, (char *)keep(gathering, name), paths);
-    }
-    g_hash_table_add(paths, (char *)path);
-}
-
 /* `path` ends in a dot. */
-static void add_members(Gathering *gathering, const char *name, const TlValue *parent, unsigned depth)
+static void add_members(Gathering *gathering, const TlValue *parent, unsigned depth)
 {
     size_t length = gathering->path->len;
     for (uint32_t i = 0; parent->kind == TL_VALUE_STRUCT && i < MIN(parent->length, MAX_KEYS); i++) {
@@ -97,14 +87,12 @@ static void add_members(Gathering *gathering, const char *name, const TlValue *p
         g_string_append(g_string_truncate(gathering->path, length), member->name);
         if (member->kind == TL_VALUE_STRUCT && depth < MAX_DEPTH) {
             g_string_append_c(gathering->path, '.');
-            add_members(gathering, name, member, depth + 1);
+            add_members(gathering, member, depth + 1);
             continue;
         }
         TlKeyWords *key = add_key(gathering, gathering->path->str);
         if (key && !tl_value_is_container(member))
             add_sampled_word(gathering, key, member);
-        if (key && tl_value_is_number(member))
-            note_numeric(gathering, name, key->path);
     }
 }
 
@@ -116,9 +104,9 @@ static void add_event(Gathering *gathering, const TlEvent *event)
             add_sampled_word(gathering, gathering->vocabulary->keys->pdata[key], &value);
     }
     g_string_assign(gathering->path, tl_root_prefix(TL_ROOT_FIELDS));
-    add_members(gathering, event->name, &event->fields, 0);
+    add_members(gathering, &event->fields, 0);
     g_string_assign(gathering->path, tl_root_prefix(TL_ROOT_CONTEXT));
-    add_members(gathering, event->name, &event->context, 0);
+    add_members(gathering, &event->context, 0);
 }
 
 /* Takes events of each type at even steps, and the first of each track for the name of its thread. */
@@ -176,10 +164,8 @@ static void sort_words(TlVocabulary *vocabulary)
 TlVocabulary *tl_vocabulary_gather(TlTimeline *timeline, TlProgress *progress, GError **error)
 {
     g_autoptr(TlVocabulary) vocabulary = g_atomic_rc_box_new(TlVocabulary);
-    *vocabulary = (TlVocabulary){
-        g_ptr_array_new_with_free_func(free_key), g_hash_table_new(g_str_hash, g_str_equal),
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_hash_table_unref),
-        g_string_chunk_new(1 << 16)};
+    *vocabulary = (TlVocabulary){g_ptr_array_new_with_free_func(free_key),
+                                 g_hash_table_new(g_str_hash, g_str_equal), g_string_chunk_new(1 << 16)};
     g_autoptr(GString) path = g_string_new(NULL);
     g_autoptr(GString) plain = g_string_new(NULL);
     g_autoptr(GString) written = g_string_new(NULL);
@@ -206,32 +192,10 @@ static void clear_vocabulary(void *data)
     TlVocabulary *vocabulary = data;
     g_ptr_array_unref(vocabulary->keys);
     g_hash_table_unref(vocabulary->by_text);
-    g_hash_table_unref(vocabulary->numeric);
     g_string_chunk_free(vocabulary->texts);
 }
 
 void tl_vocabulary_unref(TlVocabulary *vocabulary)
 {
     g_atomic_rc_box_release_full(vocabulary, clear_vocabulary);
-}
-
-static GStrv list_fields(const TlVocabulary *vocabulary, bool all, GHashTable *chosen)
-{
-    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
-    for (guint i = TL_KEY_FIELD; i < vocabulary->keys->len; i++) {
-        const TlKeyWords *key = vocabulary->keys->pdata[i];
-        if (all || (chosen && g_hash_table_contains(chosen, key->path)))
-            g_strv_builder_add(paths, key->path);
-    }
-    return g_strv_builder_end(paths);
-}
-
-GStrv tl_vocabulary_numeric_fields(const TlVocabulary *vocabulary, const char *name)
-{
-    return list_fields(vocabulary, false, g_hash_table_lookup(vocabulary->numeric, name));
-}
-
-GStrv tl_vocabulary_fields(const TlVocabulary *vocabulary)
-{
-    return list_fields(vocabulary, true, NULL);
 }

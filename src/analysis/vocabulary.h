@@ -10,7 +10,7 @@ typedef struct {
 
 typedef struct {
     TlWord word;
-    const char *path; /* of a field; NULL for a key of the language */
+    bool is_field;    /* and no key of the language */
     GArray *values;   /* of TlWord, in natural order */
     GHashTable *seen; /* the written values */
 } TlKeyWords;
@@ -18,6 +18,5 @@ typedef struct {
 struct TlVocabulary {
     GPtrArray *keys;     /* of TlKeyWords: those of the language as TlKey numbers them, then fields by name */
     GHashTable *by_text; /* the same, by their written form */
-    GHashTable *numeric; /* a set of paths for each event name */
     GStringChunk *texts;
 };

@@ -8,21 +8,16 @@
 
 #define RULES_CHANGED (TL_CHANGE_ROWS | TL_CHANGE_NOTES)
 
-static bool *hidden_of(const TlCall *call)
-{
-    return (bool *)((char *)call->view + call->argument);
-}
-
 static TlChange flip_shown(const TlCall *call)
 {
-    *hidden_of(call) = !*hidden_of(call);
+    *tl_call_switch(call) = !*tl_call_switch(call);
     tl_scene_arrange(call->scene);
     return TL_CHANGE_ROWS;
 }
 
 static GVariant *shown_state(const TlCall *call)
 {
-    return g_variant_new_boolean(!*hidden_of(call));
+    return g_variant_new_boolean(!*tl_call_switch(call));
 }
 
 static TlChange fold_spans(const TlCall *call)
@@ -96,11 +91,6 @@ static TlChange follow_wakeup(const TlCall *call)
                : tl_call_refuse(call, _("The trace shows no thread that woke this one"));
 }
 
-static char *type_name(const TlScene *scene, TlEventRef event)
-{
-    return (char *)scene->content->whole->layers[event.layer].trace->types[event.entry.type].name;
-}
-
 static TlChange begin_span(const TlCall *call)
 {
     call->session->has_span_begin = true;
@@ -121,7 +111,8 @@ static TlChange end_span(const TlCall *call)
     if (!tl_content_find(call->scene->content, call->session->span_begin, &begin))
         return 0;
     const char *field = tl_call_text(call);
-    TlSpanRule rule = {type_name(call->scene, begin), type_name(call->scene, call->scene->selection),
+    TlSpanRule rule = {(char *)tl_call_type_name(call, begin),
+                       (char *)tl_call_type_name(call, call->scene->selection),
                        *field ? (char *)field : NULL};
     tl_rules_add_span(&call->view->rules, &rule);
     call->view->hide_spans = false;
@@ -136,7 +127,7 @@ static TlChange plot(const TlCall *call)
     TlScene *scene = call->scene;
     const TlTrackInfo *track =
         tl_track_list_find(scene->content->tracks, scene->selection.layer, scene->selection.track);
-    TlCounterRule rule = {type_name(scene, scene->selection), (char *)tl_call_text(call),
+    TlCounterRule rule = {(char *)tl_call_type_name(call, scene->selection), (char *)tl_call_text(call),
                           call->argument && track ? (char *)track->name : NULL};
     /* The short form of the key makes the better label, unless it means something else. */
     const TlEvent *event = tl_scene_decode(scene, scene->selection, TL_DECODE_FIELDS);

@@ -82,8 +82,7 @@ static TlChange find_next(const TlCall *call)
 
 static const char *selected_name(const TlCall *call)
 {
-    TlEventRef event = call->scene->selection;
-    return call->scene->content->whole->layers[event.layer].trace->types[event.entry.type].name;
+    return tl_call_type_name(call, call->scene->selection);
 }
 
 static TlChange find_same_type(const TlCall *call)

@@ -43,21 +43,16 @@ static GVariant *sort_state(const TlCall *call)
     return g_variant_new_string(call->view->order->len > 0 ? "" : sorts[call->view->sort]);
 }
 
-static bool *switch_of(const TlCall *call)
-{
-    return (bool *)((char *)call->view + call->argument);
-}
-
 static TlChange flip(const TlCall *call)
 {
-    *switch_of(call) = !*switch_of(call);
+    *tl_call_switch(call) = !*tl_call_switch(call);
     tl_scene_arrange(call->scene);
     return TL_CHANGE_ROWS | TL_CHANGE_LOOK;
 }
 
 static GVariant *switch_state(const TlCall *call)
 {
-    return g_variant_new_boolean(*switch_of(call));
+    return g_variant_new_boolean(*tl_call_switch(call));
 }
 
 static TlChange change_height(const TlCall *call)

@@ -44,6 +44,17 @@ unsigned tl_call_choice(const TlCall *call, const char *const *names);
 
 bool tl_call_has_selection(const TlCall *call);
 
+/* The member of the view whose offset is the call's argument. */
+static inline bool *tl_call_switch(const TlCall *call)
+{
+    return (bool *)((char *)call->view + call->argument);
+}
+
+static inline const char *tl_call_type_name(const TlCall *call, TlEventRef event)
+{
+    return call->scene->content->whole->layers[event.layer].trace->types[event.entry.type].name;
+}
+
 /* Shows a hint, and returns that nothing changed. */
 TlChange tl_call_refuse(const TlCall *call, const char *hint);
 

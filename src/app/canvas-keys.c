@@ -101,7 +101,8 @@ static unsigned movement_bit(guint key)
     return 0;
 }
 
-double tl_canvas_zoom_place(TlCanvas *canvas)
+/* Where zooming holds still: at the pointer, else at the selection, else in the middle. */
+static double zoom_place(TlCanvas *canvas)
 {
     const TlScene *scene = tl_canvas_scene(canvas);
     if (canvas->pointer.is_inside && canvas->pointer.x >= tl_scene_left(scene))
@@ -117,7 +118,7 @@ static void move(TlCanvas *canvas, unsigned keys, double steps)
         if (!(keys >> i & 1))
             continue;
         if (movement->zoom)
-            tl_navigate_zoom(scene, pow(TL_ZOOM_STEP, movement->zoom * steps), tl_canvas_zoom_place(canvas));
+            tl_navigate_zoom(scene, pow(TL_ZOOM_STEP, movement->zoom * steps), zoom_place(canvas));
         else if (movement->pan)
             tl_navigate_pan(scene, movement->pan * steps * TL_PAN_STEP);
         else

@@ -77,6 +77,3 @@ void tl_canvas_click(TlCanvas *canvas, const GdkEventButton *event, int n_clicks
 
 /* For the point of the event, or for the selection if it is NULL. */
 void tl_canvas_show_menu(TlCanvas *canvas, const GdkEventButton *event);
-
-/* Where zooming holds still: at the pointer, else at the selection, else in the middle. */
-double tl_canvas_zoom_place(TlCanvas *canvas);

@@ -14,11 +14,7 @@ static void show_in_bar(GtkInfoBar *bar, GtkMessageType type, const char *text)
 static void bar_hears(GtkInfoBar *bar, TlMessageKind kind, const char *text)
 {
     if (kind != TL_MESSAGE_HINT)
-        show_in_bar(bar,
-                    kind == TL_MESSAGE_ERROR     ? GTK_MESSAGE_ERROR
-                    : kind == TL_MESSAGE_WARNING ? GTK_MESSAGE_WARNING
-                                                 : GTK_MESSAGE_INFO,
-                    text);
+        show_in_bar(bar, kind == TL_MESSAGE_ERROR ? GTK_MESSAGE_ERROR : GTK_MESSAGE_WARNING, text);
 }
 
 static void tell_of_damage(TlSession *session)

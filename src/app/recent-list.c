@@ -57,14 +57,9 @@ static int newest_first(const void *left, const void *right)
     return (one < other) - (one > other);
 }
 
-static void destroy_row(GtkWidget *row, void *data G_GNUC_UNUSED)
-{
-    gtk_widget_destroy(row);
-}
-
 static void fill(GtkWidget *box, GtkContainer *list)
 {
-    gtk_container_foreach(list, destroy_row, NULL);
+    tl_widget_empty(list);
     g_autofree char *nearby = g_canonicalize_filename(NEARBY_RECORDING, NULL);
     unsigned count = g_file_test(nearby, G_FILE_TEST_EXISTS);
     if (count)

@@ -82,16 +82,11 @@ static void add_line(TlRulesDialog *dialog, GtkWidget *list, const char *raw)
     gtk_container_add(GTK_CONTAINER(list), line);
 }
 
-static void destroy_child(GtkWidget *child, void *data G_GNUC_UNUSED)
-{
-    gtk_widget_destroy(child);
-}
-
 static void fill_lists(TlRulesDialog *dialog)
 {
     const TlRules *rules = rules_of(dialog);
-    gtk_container_foreach(GTK_CONTAINER(dialog->spans), destroy_child, NULL);
-    gtk_container_foreach(GTK_CONTAINER(dialog->counters), destroy_child, NULL);
+    tl_widget_empty(GTK_CONTAINER(dialog->spans));
+    tl_widget_empty(GTK_CONTAINER(dialog->counters));
     for (guint i = 0; i < rules->spans->len; i++) {
         const TlSpanRule *rule = rules->spans->pdata[i];
         g_autofree char *text = rule->field ? g_strdup_printf(_("%s → %s, with the same %s"),

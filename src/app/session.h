@@ -32,7 +32,6 @@ typedef enum {
 
 typedef enum {
     TL_MESSAGE_HINT, /* goes away by itself */
-    TL_MESSAGE_INFO,
     TL_MESSAGE_WARNING,
     TL_MESSAGE_ERROR,
 } TlMessageKind;

@@ -39,6 +39,16 @@ void tl_widget_add_class(GtkWidget *widget, const char *name)
     gtk_style_context_add_class(gtk_widget_get_style_context(widget), name);
 }
 
+static void destroy_child(GtkWidget *child, void *data G_GNUC_UNUSED)
+{
+    gtk_widget_destroy(child);
+}
+
+void tl_widget_empty(GtkContainer *container)
+{
+    gtk_container_foreach(container, destroy_child, NULL);
+}
+
 void tl_widget_set_name_for_reader(GtkWidget *widget, const char *name)
 {
     atk_object_set_name(gtk_widget_get_accessible(widget), name);

@@ -13,6 +13,7 @@
 TlTheme tl_widget_theme(GtkWidget *widget);
 
 void tl_widget_add_class(GtkWidget *widget, const char *name);
+void tl_widget_empty(GtkContainer *container);
 void tl_widget_set_name_for_reader(GtkWidget *widget, const char *name);
 
 /* A screen reader speaks a description while its widget has the focus, and an announcement at any time.

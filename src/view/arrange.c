@@ -16,16 +16,6 @@ GPtrArray *tl_arrange_tracks_of_rows(const GPtrArray *rows)
     return tracks;
 }
 
-GPtrArray *tl_arrange_selected_tracks(const TlScene *scene)
-{
-    g_autoptr(GPtrArray) rows = g_ptr_array_new();
-    for (TlRow *row = scene->rows->rows; row < scene->rows->rows + scene->rows->n_rows; row++) {
-        if (tl_view_track(scene->view, row->name)->selected)
-            g_ptr_array_add(rows, row);
-    }
-    return tl_arrange_tracks_of_rows(rows);
-}
-
 static void add_names(GPtrArray *order, const GPtrArray *tracks)
 {
     for (guint i = 0; i < tracks->len; i++)

@@ -4,9 +4,8 @@
 
 #include "view/scene.h"
 
-/* Each is a new list of TlTrackInfo, top to bottom. A selected group counts as its tracks. */
+/* A new list of TlTrackInfo, top to bottom. A group counts as its tracks. */
 GPtrArray *tl_arrange_tracks_of_rows(const GPtrArray *rows);
-GPtrArray *tl_arrange_selected_tracks(const TlScene *scene);
 
 /* Puts tracks before another, or last if that is NULL. */
 void tl_arrange_move(TlScene *scene, const GPtrArray *tracks, const TlTrackInfo *before);

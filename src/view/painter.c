@@ -161,7 +161,8 @@ static void paint_borders(const TlPaint *paint)
                            1);
 }
 
-void tl_painter_measure(TlPainter *painter, TlScene *scene)
+/* Tells the scene how wide its labels are. */
+static void measure_labels(TlPainter *painter, TlScene *scene)
 {
     if (scene->fitting_label_width == 0)
         scene->fitting_label_width = tl_paint_measure_labels(painter, scene);
@@ -169,7 +170,7 @@ void tl_painter_measure(TlPainter *painter, TlScene *scene)
 
 void tl_painter_paint(TlPainter *painter, cairo_t *cr, TlScene *scene)
 {
-    tl_painter_measure(painter, scene);
+    measure_labels(painter, scene);
     color_types(painter, scene->content->whole);
     g_array_set_size(painter->boxes, 0);
     g_array_set_size(painter->provisional, 0);

@@ -29,9 +29,6 @@ typedef enum {
 TlPainter *tl_painter_new(PangoContext *context, const TlTheme *theme, TlPaintMode mode);
 void tl_painter_free(TlPainter *painter);
 
-/* Tells the scene how wide its labels are. Painting does so too. */
-void tl_painter_measure(TlPainter *painter, TlScene *scene);
-
 /* Overview, ruler, labels and tracks. `cr` has no transformation but its surface's whole device scale. */
 void tl_painter_paint(TlPainter *painter, cairo_t *cr, TlScene *scene);
 

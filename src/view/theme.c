@@ -1,5 +1,7 @@
 #include "view/theme.h"
 
+#include "analysis/span-words.h"
+
 #include <glib.h>
 #include <math.h>
 #include <string.h>
@@ -130,20 +132,10 @@ TlSwatch tl_swatch_of_name(const char *name)
 
 TlColor tl_theme_color_of_name(const TlTheme *theme, const char *name)
 {
-    static const struct {
-        const char *word;
-        bool is_end;
-    } endings[] = {{"call", false},  {"entry", false}, {"enter", false}, {"begin", false},
-                   {"start", false}, {"return", true}, {"exit", true},   {"end", true}};
     size_t length = strlen(name);
     length -= length > 0 && name[length - 1] == ':';
-    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
-        size_t size = strlen(endings[i].word);
-        if (length > size + 1 && strchr("-_/ ", name[length - size - 1]) &&
-            g_ascii_strncasecmp(name + length - size, endings[i].word, size) == 0)
-            return shade(theme, swatch_of_stem(name, length - size - 1), endings[i].is_end ? 0.05 : 0);
-    }
-    return shade(theme, swatch_of_stem(name, length), 0);
+    const TlSpanWord *word = tl_span_word_strip(name, &length);
+    return shade(theme, swatch_of_stem(name, length), word && !word->begins ? 0.05 : 0);
 }
 
 TlColor tl_theme_color_of_type(const TlTheme *theme, const TlEventType *type)

@@ -2,7 +2,9 @@
 
 #include <sys/stat.h>
 
-char *tl_view_memory_path(const GPtrArray *traces)
+/* NULL for traces that cannot be told again, such as standard input. A new recording under an old name gets a
+ * path of its own. */
+static char *path_for(const GPtrArray *traces)
 {
     g_autoptr(GString) identity = g_string_new(NULL);
     for (guint i = 0; i < traces->len; i++) {
@@ -20,13 +22,13 @@ char *tl_view_memory_path(const GPtrArray *traces)
 
 TlViewFile *tl_view_memory_recall(const GPtrArray *traces, GError **error)
 {
-    g_autofree char *path = tl_view_memory_path(traces);
+    g_autofree char *path = path_for(traces);
     return path && g_file_test(path, G_FILE_TEST_EXISTS) ? tl_view_file_read(path, error) : NULL;
 }
 
 bool tl_view_memory_keep(const GPtrArray *traces, const TlViewFile *file, GError **error)
 {
-    g_autofree char *path = tl_view_memory_path(traces);
+    g_autofree char *path = path_for(traces);
     if (!path)
         return true;
     g_autofree char *folder = g_path_get_dirname(path);

@@ -3,10 +3,6 @@
 
 #include "view/view-file.h"
 
-/* NULL for traces that cannot be told again, such as standard input. A new recording under an old name gets a
- * path of its own. */
-char *tl_view_memory_path(const GPtrArray *traces);
-
 /* NULL, with no error, if there is none. */
 TlViewFile *tl_view_memory_recall(const GPtrArray *traces, GError **error);
 

@@ -226,14 +226,14 @@ static guint find_pin(const TlView *view, TlEventId event)
     return at;
 }
 
-bool tl_view_has_pin(const TlView *view, TlEventId event)
+static bool has_pin(const TlView *view, TlEventId event)
 {
     return find_pin(view, event) < view->pins->len;
 }
 
 void tl_view_toggle_pin(TlView *view, TlEventId event)
 {
-    if (tl_view_has_pin(view, event))
+    if (has_pin(view, event))
         g_array_remove_index(view->pins, find_pin(view, event));
     else
         g_array_append_val(view->pins, event);

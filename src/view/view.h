@@ -157,7 +157,6 @@ void tl_view_set_shift(TlView *view, size_t layer, int64_t shift);
 guint tl_view_add_marker(TlView *view, int64_t begin, int64_t end, const char *note);
 
 void tl_view_toggle_pin(TlView *view, TlEventId event);
-bool tl_view_has_pin(const TlView *view, TlEventId event);
 
 /* Replaces one of the view's texts with a copy. An empty text is NULL. */
 void tl_view_set_text(char **text, const char *value);

@@ -71,21 +71,10 @@ START_TEST(test_values)
 }
 END_TEST
 
-static void check_paths(GStrv paths, const char *expected)
+START_TEST(test_cancelling)
 {
-    g_autofree char *joined = g_strjoinv(" ", paths);
-    g_strfreev(paths);
-    ck_assert_str_eq(joined, expected);
-}
-
-START_TEST(test_lists_of_fields)
-{
-    g_autoptr(TlVocabulary) vocabulary = gather(NULL);
-    check_paths(tl_vocabulary_fields(vocabulary), "context.vtid fields.pid fields.next_comm fields.value");
-    check_paths(tl_vocabulary_numeric_fields(vocabulary, "sched:switch"), "context.vtid fields.pid");
-    check_paths(tl_vocabulary_numeric_fields(vocabulary, "nothing"), "");
     ck_assert_ptr_null(gather(&(TlProgress){.cancelled = true}));
 }
 END_TEST
 
-TL_TEST_MAIN("completion", test_keys_and_operators, test_values, test_lists_of_fields)
+TL_TEST_MAIN("completion", test_keys_and_operators, test_values, test_cancelling)

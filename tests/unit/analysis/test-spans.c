@@ -59,7 +59,7 @@ START_TEST(test_rules_of_the_user)
     g_autoptr(TlSpanRule) rule = tl_span_rule_parse("a\\,b, c\\\\,id", NULL);
     ck_assert_str_eq(rule->begin_type, "a,b");
     ck_assert_str_eq(rule->end_type, "c\\");
-    tl_assert_listing(tl_span_rule_text(rule), "a\\,b,c\\\\,id");
+    ck_assert_str_eq(rule->field, "id");
     for (const char *const *text = NAMES("", "a", "a,", ",b", "a,b,", "a,b,c,d"); *text; text++) {
         g_autoptr(GError) error = NULL;
         ck_assert_ptr_null(tl_span_rule_parse(*text, &error));

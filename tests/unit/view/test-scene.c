@@ -77,8 +77,8 @@ END_TEST
 START_TEST(tracks_are_pinned_hidden_found_and_moved)
 {
     g_autoptr(TlScene) scene = usual_scene();
-    tl_view_edit_track(scene->view, "db (20)")->selected = true;
-    g_autoptr(GPtrArray) selected = tl_arrange_selected_tracks(scene);
+    g_autoptr(GPtrArray) selected = g_ptr_array_new();
+    g_ptr_array_add(selected, (void *)tl_track_list_find_name(scene->content->tracks, "db (20)"));
     tl_arrange_raise(scene, selected);
     assert_rows(scene, "db (20);+app (10); app (10); net (11);");
 
