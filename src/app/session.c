@@ -12,28 +12,31 @@
 
 G_DEFINE_TYPE(TlSession, tl_session, G_TYPE_OBJECT)
 
-static void drop_traces(TlSession *session)
+static void stop_work(TlSession *session)
 {
     tl_task_cancel(&session->building);
     tl_task_cancel(&session->resolving);
     g_clear_pointer(&session->analysing, tl_analysing_free);
     g_clear_pointer(&session->autosave, tl_autosave_free);
+}
+
+static void drop_traces(TlSession *session)
+{
+    stop_work(session);
     if (session->file)
         session->file->view = NULL;
     g_clear_pointer(&session->file, tl_view_file_free);
     g_clear_pointer(&session->scene, tl_scene_free);
     g_clear_pointer(&session->traces, g_ptr_array_unref);
     g_clear_pointer(&session->focus.row, g_free);
+    session->last_resolved = 0;
     session->focus.has_time = session->has_reference = session->has_span_begin = false;
 }
 
 void tl_session_close(TlSession *session)
 {
     g_clear_pointer(&session->loading, tl_load_job_free);
-    tl_task_cancel(&session->building);
-    tl_task_cancel(&session->resolving);
-    g_clear_pointer(&session->analysing, tl_analysing_free);
-    g_clear_pointer(&session->autosave, tl_autosave_free);
+    stop_work(session);
 }
 
 static void finalize(GObject *object)
@@ -145,10 +148,7 @@ static void start_build(TlSession *session, bool may_preview)
 
 double tl_session_share(const TlSession *session)
 {
-    double share = 1;
-    for (guint i = 0; session->traces && i < session->traces->len; i++)
-        share = MIN(share, ((const TlTrace *)session->traces->pdata[i])->share);
-    return share;
+    return session->scene ? tl_content_share(session->scene->content) : 1;
 }
 
 void tl_session_notify(TlSession *session, TlChange change)

@@ -326,7 +326,7 @@ static gboolean popup_menu(GtkWidget *widget)
 
 static gboolean key_press(GtkWidget *widget, GdkEventKey *event)
 {
-    if (event->keyval != GDK_KEY_c || !(event->state & GDK_CONTROL_MASK))
+    if (!tl_widget_is_copy_key(event))
         return GTK_WIDGET_CLASS(tl_table_view_parent_class)->key_press_event(widget, event);
     copy_row(TL_TABLE_VIEW(widget));
     return TRUE;

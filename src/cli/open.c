@@ -2,21 +2,28 @@
 
 #include "cli/usage.h"
 #include "formats/formats.h"
+#include "model/trace-files.h"
 #include "view/view-memory.h"
 #include "view/view-names.h"
 
+#include <stdlib.h>
 #include <sys/stat.h>
 
-static bool open_traces(const TlViewFile *file, GPtrArray *traces, double preview_share, TlProgress *progress,
-                        GError **error)
+/* Those of `earlier` (or NULL) that were read whole are not read again. */
+static bool open_traces(TlOpened *opened, const GPtrArray *earlier, double preview_share,
+                        TlProgress *progress, GError **error)
 {
-    TlLoadOptions options = file->load;
+    const GPtrArray *paths = opened->file->paths;
+    TlLoadOptions options = opened->file->load;
     options.preview_share = preview_share;
-    for (guint i = traces->len; i < file->paths->len; i++) {
-        TlTrace *trace = tl_trace_open(file->paths->pdata[i], &options, progress, error);
+    for (guint i = 0; i < paths->len; i++) {
+        TlTrace *known = earlier && i < earlier->len ? earlier->pdata[i] : NULL;
+        TlTrace *trace = known && known->share >= 1
+                             ? tl_trace_ref(known)
+                             : tl_trace_open(paths->pdata[i], &options, progress, error);
         if (!trace)
             return false;
-        g_ptr_array_add(traces, trace);
+        g_ptr_array_add(opened->traces, trace);
     }
     return true;
 }
@@ -134,8 +141,7 @@ static bool build_content(TlOpened *opened, TlOpenPurpose purpose, TlProgress *p
     opened->content = tl_content_build(opened->traces, view, use, NULL, progress, error);
     if (!opened->content)
         return false;
-    if (opened->content->tracks)
-        tl_view_adopt_names(view, opened->content->tracks);
+    tl_view_adopt_names(view, opened->content);
     opened->timeline = opened->content->shown;
     opened->alignment = opened->content->alignment;
     return true;
@@ -179,7 +185,8 @@ TlOpened *tl_open(const TlOptions *options, TlOpenPurpose purpose, TlProgress *p
                     options->view);
         return NULL;
     }
-    if (!open_traces(file, opened->traces, options->load.preview_share, progress, error) ||
+    if (!tl_options_check_shifts(options, file->paths->len, error) ||
+        !open_traces(opened, NULL, options->load.preview_share, progress, error) ||
         !check_times(options, opened->traces, error))
         return NULL;
 
@@ -204,9 +211,7 @@ TlOpened *tl_open_again(const TlViewFile *file, const GPtrArray *traces, bool re
     g_autoptr(TlOpened) opened = g_new0(TlOpened, 1);
     opened->file = tl_view_file_copy(file);
     opened->traces = g_ptr_array_new_with_free_func((GDestroyNotify)tl_trace_unref);
-    for (guint i = 0; i < traces->len && !reload; i++)
-        g_ptr_array_add(opened->traces, tl_trace_ref(traces->pdata[i]));
-    if (!open_traces(opened->file, opened->traces, file->load.preview_share, progress, error))
+    if (!open_traces(opened, reload ? NULL : traces, file->load.preview_share, progress, error))
         return NULL;
     follow_new_recording(opened->file->view, traces->pdata[0], opened->traces->pdata[0]);
     g_autoptr(TlViewFile) remembered = tl_view_memory_recall(opened->traces, &opened->memory_error);
@@ -226,22 +231,15 @@ void tl_opened_free(TlOpened *opened)
     g_free(opened);
 }
 
-static bool is_same_file(const char *left, const char *right)
-{
-    struct stat one;
-    struct stat other;
-    return stat(left, &one) == 0 && stat(right, &other) == 0 && one.st_dev == other.st_dev &&
-           one.st_ino == other.st_ino;
-}
-
 bool tl_open_check_output(const GPtrArray *traces, const char *path, GError **error)
 {
-    g_autofree char *folder = g_path_get_dirname(path);
+    /* Writing follows links. A file that does not exist yet has no real path, and replaces nothing. */
+    g_autofree char *real = realpath(path, NULL);
+    g_autofree char *folder = real ? g_path_get_dirname(real) : NULL;
     for (guint i = 0; i < traces->len; i++) {
-        const char *trace = ((const TlTrace *)traces->pdata[i])->path;
-        if (is_same_file(path, g_str_equal(trace, "-") ? "/dev/stdin" : trace))
+        if (tl_trace_has_file(traces->pdata[i], path))
             return tl_usage_error(error, "%s is the trace itself, which is never written.", path);
-        if (is_same_file(folder, trace) && g_file_test(path, G_FILE_TEST_EXISTS))
+        if (folder && tl_trace_has_folder(traces->pdata[i], folder))
             return tl_usage_error(error, "%s lies in the trace's folder, where no file is replaced.", path);
     }
     return true;

@@ -30,7 +30,7 @@ void tl_open_take_view(TlOptions *options);
 TlOpened *tl_open(const TlOptions *options, TlOpenPurpose purpose, TlProgress *progress, GError **error);
 void tl_opened_free(TlOpened *opened);
 
-/* For the window: opens the paths of `file` beyond those that `traces` already holds, or all of them anew,
+/* For the window: opens the paths of `file` that `traces` does not yet hold whole, or all of them anew,
  * under its view as it stands. */
 TlOpened *tl_open_again(const TlViewFile *file, const GPtrArray *traces, bool reload, TlProgress *progress,
                         GError **error);

@@ -198,6 +198,16 @@ static size_t parse_option(TlOptions *options, char *const *arguments, TlOptionS
     return separate ? 2 : 1;
 }
 
+bool tl_options_check_shifts(const TlOptions *options, size_t n_traces, GError **error)
+{
+    for (unsigned i = 0; i < options->shifts->len; i++) {
+        size_t number = g_array_index(options->shifts, TlShiftOption, i).layer + 1;
+        if (number > n_traces)
+            return tl_usage_error(error, "--shift names trace %zu, and there is no such trace.", number);
+    }
+    return true;
+}
+
 static bool check_together(const TlOptions *options, GError **error)
 {
     const TlTimeOption *from = &options->from;
@@ -205,11 +215,9 @@ static bool check_together(const TlOptions *options, GError **error)
     if (from->given && to->given && from->absolute == to->absolute && from->ns > to->ns)
         return tl_usage_error(error, "--from is later than --to.");
 
-    for (unsigned i = 0; i < options->shifts->len; i++) {
-        size_t number = g_array_index(options->shifts, TlShiftOption, i).layer + 1;
-        if (number > options->paths->len && (options->paths->len > 0 || !options->view))
-            return tl_usage_error(error, "--shift names trace %zu, and there is no such trace.", number);
-    }
+    if ((options->paths->len > 0 || !options->view) &&
+        !tl_options_check_shifts(options, options->paths->len, error))
+        return false;
 
     if (options->sched_rule.ready && !options->sched_rule.running)
         return tl_usage_error(error, "--ready needs --running.");

@@ -57,6 +57,9 @@ typedef struct {
 TlOptions *tl_options_new(void);
 void tl_options_free(TlOptions *options);
 
+/* Parsing does this too, but cannot know how many traces a saved view names. */
+bool tl_options_check_shifts(const TlOptions *options, size_t n_traces, GError **error);
+
 /* `arguments` ends with NULL and holds neither the program's name nor a subcommand.
  * Every error is TL_ERROR_USAGE. */
 TlOptions *tl_options_parse(char *const *arguments, TlOptionSet takes, GError **error);

@@ -5,35 +5,45 @@
 
 typedef struct {
     int64_t from, to; /* on the timeline's axis */
-    int64_t shift;
+    const TlLayer *layer;
 } Stretch;
 
 static bool contains(const Stretch *stretch, int64_t time)
 {
-    int64_t shifted = tl_time_add(time, stretch->shift);
-    return shifted >= stretch->from && shifted <= stretch->to;
+    return time >= stretch->from && time <= stretch->to;
 }
 
-static uint32_t select_stretch(const TlEntry *entries, unsigned count, G_GNUC_UNUSED size_t track,
+static uint32_t select_stretch(const TlEntry *entries, unsigned count, size_t track,
                                G_GNUC_UNUSED unsigned worker, void *data)
 {
+    const Stretch *stretch = data;
+    int64_t shift = tl_layer_shift(stretch->layer, track);
     uint32_t kept = 0;
     for (unsigned i = 0; i < count; i++)
-        kept |= (uint32_t)contains(data, entries[i].time) << i;
+        kept |= (uint32_t)contains(stretch, tl_time_add(entries[i].time, shift)) << i;
     return kept;
+}
+
+/* Records that only tell the state before the trace began lie outside its time. */
+static int64_t time_at(const TlLayer *layer, const TlIndex *index, size_t track, uint64_t rank)
+{
+    int64_t time = tl_index_get(index, track, rank).time;
+    return tl_time_add(MAX(time, layer->trace->begin), tl_layer_shift(layer, track));
 }
 
 static void tally_tracks(TlTraceSummary *summary, const TlIndex *index)
 {
     const TlLayer *layer = summary->layer;
-    int64_t first = INT64_MAX;
-    int64_t last = INT64_MIN;
+    summary->begin = INT64_MAX;
+    summary->end = INT64_MIN;
     for (size_t track = 0; track < layer->grouping->n_tracks; track++) {
         uint64_t records = tl_index_count(index, track);
         if (records == 0)
             continue;
-        first = MIN(first, tl_index_get(index, track, 0).time);
-        last = MAX(last, tl_index_get(index, track, records - 1).time);
+        int64_t first = time_at(layer, index, track, 0);
+        int64_t last = time_at(layer, index, track, records - 1);
+        summary->begin = MIN(summary->begin, first);
+        summary->end = MAX(summary->end, last);
         TlTally tally = {layer->grouping->tracks[track].label, TL_KIND_EVENT,
                          tl_index_event_count(index, track)};
         if (tally.count > 0)
@@ -41,9 +51,6 @@ static void tally_tracks(TlTraceSummary *summary, const TlIndex *index)
         summary->events += tally.count;
         summary->records += records;
     }
-    /* Records that only tell the state before the trace began lie outside its time. */
-    summary->begin = tl_time_add(MAX(first, layer->trace->begin), layer->shift);
-    summary->end = tl_time_add(MAX(last, layer->trace->begin), layer->shift);
 }
 
 static int commonest_first(const void *left_tally, const void *right_tally)
@@ -72,13 +79,14 @@ static void tally_types(TlTraceSummary *summary, const TlIndex *index)
 static void collect_losses(TlTraceSummary *summary, const Stretch *stretch)
 {
     const TlTrace *trace = summary->layer->trace;
+    int64_t shift = summary->layer->shift;
     for (size_t i = 0; i < trace->n_losses; i++) {
         TlLoss loss = trace->losses[i];
+        loss.time = tl_time_add(loss.time, shift);
         if (!contains(stretch, loss.time))
             continue;
-        loss.time = tl_time_add(loss.time, stretch->shift);
-        loss.begin = tl_time_add(loss.begin, stretch->shift);
-        loss.end = tl_time_add(loss.end, stretch->shift);
+        loss.begin = tl_time_add(loss.begin, shift);
+        loss.end = tl_time_add(loss.end, shift);
         g_array_append_val(summary->losses, loss);
     }
 }
@@ -108,7 +116,7 @@ TlSummary *tl_summary_new(TlTimeline *timeline, TlAlignment alignment, int64_t f
     bool whole = from == INT64_MIN && to == INT64_MAX;
     for (size_t i = 0; i < timeline->n_layers; i++) {
         const TlLayer *layer = &timeline->layers[i];
-        Stretch stretch = {from, to, layer->shift};
+        Stretch stretch = {from, to, layer};
         g_autoptr(TlIndex) index = whole
                                        ? tl_index_ref(layer->index)
                                        : tl_index_select(layer->index, select_stretch, &stretch, NULL, error);

@@ -21,6 +21,7 @@ core_sources += files(
   'slots.c',
   'threads.c',
   'timeline.c',
+  'trace-files.c',
   'trace.c',
   'value.c',
 )

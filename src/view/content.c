@@ -285,6 +285,14 @@ void tl_content_unref(TlContent *content)
     g_atomic_rc_box_release_full(content, clear_content);
 }
 
+double tl_content_share(const TlContent *content)
+{
+    double share = 1;
+    for (size_t i = 0; i < content->whole->n_layers; i++)
+        share = MIN(share, content->whole->layers[i].trace->share);
+    return share;
+}
+
 TlEventId tl_content_id_of(const TlContent *content, TlEventRef event)
 {
     int64_t begin = content->whole->layers[event.layer].trace->begin;

@@ -34,6 +34,9 @@ TlContent *tl_content_build(const GPtrArray *traces, const TlView *view, TlConte
 TlContent *tl_content_ref(TlContent *content);
 void tl_content_unref(TlContent *content);
 
+/* The least share of any of its traces that was read: below 1 in a preview. */
+double tl_content_share(const TlContent *content);
+
 TlEventId tl_content_id_of(const TlContent *content, TlEventRef event);
 
 /* False if the traces have no such event. */

@@ -63,13 +63,9 @@ static bool hides_events(const TlTimeline *timeline)
     return false;
 }
 
-static const char *name_all(const TlTimeline *timeline)
+static const char *name_all(const TlContent *content)
 {
-    for (size_t i = 0; i < timeline->n_layers; i++) {
-        if (timeline->layers[i].trace->share < 1)
-            return _("The part that is loaded");
-    }
-    return _("Whole trace");
+    return tl_content_share(content) < 1 ? _("The part that is loaded") : _("Whole trace");
 }
 
 TlSubject *tl_subject_new(const TlScene *scene, bool only_selection)
@@ -97,7 +93,7 @@ TlSubject *tl_subject_new(const TlScene *scene, bool only_selection)
     subject->title = length
                          ? g_strdup_printf(_("%s of %s%s"), length, tracks ? tracks : _("all tracks"), filter)
                      : tracks ? g_strconcat(tracks, filter, NULL)
-                              : g_strconcat(name_all(content->whole), filter, NULL);
+                              : g_strconcat(name_all(content), filter, NULL);
     subject->is_narrowed = length || tracks || *filter;
     return subject;
 }

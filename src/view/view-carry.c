@@ -42,6 +42,6 @@ TlView *tl_view_carry(const TlView *used, TlViewPlace start, const TlContent *pr
     /* Notes are remembered by the trace's first time, so the preview had the same unless that differs. */
     if (preview->whole->layers[0].trace->begin != next->whole->layers[0].trace->begin)
         tl_view_merge_notes(view, fresh);
-    tl_view_adopt_names(view, next->tracks);
+    tl_view_adopt_names(view, next);
     return view;
 }

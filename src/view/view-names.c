@@ -54,8 +54,11 @@ static void adopt(const Names *names, TlView *view)
         adopt(names, view->snapshots->pdata[i]);
 }
 
-void tl_view_adopt_names(TlView *view, const TlTrackList *list)
+void tl_view_adopt_names(TlView *view, const TlContent *content)
 {
+    const TlTrackList *list = content->tracks;
+    if (!list || tl_content_share(content) < 1)
+        return;
     if (view->order->len == 0 && g_hash_table_size(view->tracks) == 0 && view->snapshots->len == 0 &&
         view->rules.counters->len == 0)
         return;

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "view/track-list.h"
-#include "view/view.h"
+#include "view/content.h"
 
 /* Fits a view to the next capture, whose ids differ: what it says of "bgpd (412)", which is not listed, goes
- * to "bgpd (977)" if that is the only bgpd. */
-void tl_view_adopt_names(TlView *view, const TlTrackList *list);
+ * to "bgpd (977)" if that is the only bgpd. A preview changes nothing, since the track may yet come. */
+void tl_view_adopt_names(TlView *view, const TlContent *content);

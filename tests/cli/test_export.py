@@ -1,6 +1,7 @@
 import collections
 import json
 import resource
+import shutil
 import struct
 
 from harness import ROOT, SAMPLE, SECOND, CliTest, cpel_bytes
@@ -207,6 +208,19 @@ class Files(ExportTest):
         self.assert_refused(["export", "-o", "out.csv", "--format=xml", SAMPLE], 2, '"xml"')
         trace = self.small_trace("trace.cpel")
         self.assert_refused(["export", "-o", trace, trace], 2, "never written")
+
+    def test_no_file_of_a_trace_is_replaced_however_it_was_opened(self):
+        trace = self.folder / "session/inner"
+        shutil.copytree(SAMPLE.parent / "web-server.ctf/kernel", trace)
+        before = {path: path.read_bytes() for path in trace.iterdir()}
+        metadata = trace / "metadata"
+        stream = min(before.keys() - {metadata})
+        (self.folder / "link").symlink_to(metadata)
+        for opened in (trace, trace.parent, metadata, stream):
+            for output in (metadata, stream, "link"):
+                self.assert_refused(["export", "--format=csv", "-o", output, opened], 2, "trace")
+        self.assertEqual({path: path.read_bytes() for path in trace.iterdir()}, before)
+        self.run_program("export", "-o", self.write("earlier.csv", b""), trace.parent)
 
     def test_damaged_trace_is_exported(self):
         self.export("cpel", self.write("cut", self.small_trace().read_bytes()[:-7]), status=3)

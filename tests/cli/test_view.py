@@ -24,6 +24,20 @@ class View(CliTest):
         view = self.view(range={"from_ns": 500, "length_ns": 1000})
         self.assertEqual(self.labels("--view", view, self.small_trace("later", start=77_000_000_000)), ["second"])
 
+    def test_info_counts_a_slewed_track_where_dump_has_it(self):
+        view = self.view(tracks=[{"name": "worker", "slew_ns": 500_000_000}])
+        arguments = ["--view", view, "--from=400ms", "--to=600ms"]
+        [record], info = self.records(*arguments), self.info(*arguments)
+        self.assertEqual(record["ts"], 10_500_001_000)
+        self.assertEqual((info["events"], info["begin"], info["end"]), (1, record["ts"], record["ts"]))
+
+    def test_only_a_trace_of_the_view_can_be_shifted(self):
+        view = self.view()
+        self.assertEqual(self.info("--view", view, "--shift=1:1s")["begin"], 11_000_000_000)
+        for arguments in (["--view", view, "--shift=2:1s"], ["--view", view, "--shift=2000000000:1s"],
+                          [view, "small", "--shift=2:1s"]):
+            self.assert_refused(["info", *arguments], 2, "no such trace")
+
     def test_every_part_of_a_view_shows_in_the_picture(self):
         parts = [{}, {"markers": [{"time_ns": 500_000_000, "note": "stall"}]}, {"theme": "dark"},
                  {"order": ["worker"]}, {"filter": "rx"}, {"pins": [{"time_ns": 0}]}, {"summary": True},

@@ -123,4 +123,23 @@ START_TEST(opening_cancelling_and_closing_leaks_nothing)
     wait_until_back_at(before);
 }
 
-TL_TEST_MAIN("session", opening_cancelling_and_closing_leaks_nothing)
+START_TEST(labels_are_resolved_once_for_each_load)
+{
+    g_autoptr(TlScratch) scratch = tl_scratch_new();
+    g_setenv("XDG_DATA_HOME", tl_scratch_path(scratch, "data"), TRUE);
+    g_autoptr(TlSession) session = tl_session_new();
+    const char *path = tl_workload_write(scratch, 0, 100);
+    for (int load = 0; load < 2; load++) {
+        tl_loading_open_paths(session, (const char *[]){path, NULL});
+        finish_work(session);
+        g_autoptr(GArray) events = tl_test_records(session->traces->pdata[0]);
+        tl_session_resolve(session, events);
+        ck_assert_ptr_nonnull(session->resolving);
+        while (session->resolving)
+            g_main_context_iteration(NULL, TRUE);
+        tl_session_resolve(session, events);
+        ck_assert_ptr_null(session->resolving);
+    }
+}
+
+TL_TEST_MAIN("session", labels_are_resolved_once_for_each_load, opening_cancelling_and_closing_leaks_nothing)

@@ -208,7 +208,7 @@ START_TEST(a_view_fits_the_next_capture)
     g_autoptr(TlScene) scene = usual_scene();
     tl_view_edit_track(scene->view, "db (977)")->pinned = true;
     tl_view_edit_track(scene->view, "process app (5)")->folded = true;
-    tl_view_adopt_names(scene->view, scene->content->tracks);
+    tl_view_adopt_names(scene->view, scene->content);
     tl_scene_arrange(scene);
     assert_rows(scene, "*db (20);+app (10);");
 }

@@ -3,6 +3,7 @@
 #include "support/workloads.h"
 #include "view/scene.h"
 #include "view/view-carry.h"
+#include "view/view-names.h"
 
 static TlOpened *open_share(const char *path, double share)
 {
@@ -65,5 +66,39 @@ START_TEST(a_viewport_that_the_user_left_alone_is_the_one_that_was_opened)
     ck_assert(tl_viewport_equal(&arrived->view->viewport, &late));
 }
 
-TL_TEST_MAIN("view carry", what_the_user_did_in_a_preview_stays,
+START_TEST(a_preview_keeps_what_a_view_says_of_a_track_that_is_yet_to_come)
+{
+    g_autoptr(TlScratch) scratch = tl_scratch_new();
+    const char *path = tl_workload_write(scratch, 0, 20000);
+    g_autoptr(TlOpened) preview = open_share(path, 0.125);
+    g_autoptr(TlOpened) whole = open_share(path, 0);
+    g_autoptr(TlView) view = tl_view_new();
+    TlContent listing = *preview->content;
+    listing.tracks = &(TlTrackList){.tracks = &(TlTrackInfo){.name = "worker (1)"}, .n_tracks = 1};
+    tl_view_edit_track(view, "worker (2)")->pinned = true;
+    tl_view_adopt_names(view, &listing);
+    ck_assert(tl_view_track(view, "worker (2)")->pinned);
+
+    listing.whole = whole->content->whole;
+    tl_view_adopt_names(view, &listing);
+    ck_assert(tl_view_track(view, "worker (1)")->pinned);
+}
+
+START_TEST(a_trace_that_is_added_to_a_preview_brings_the_rest_of_it)
+{
+    g_autoptr(TlScratch) scratch = tl_scratch_new();
+    const char *path = tl_workload_write(scratch, 0, 20000);
+    g_autoptr(TlOpened) preview = open_share(path, 0.125);
+    g_autoptr(TlOpened) whole = open_share(path, 0);
+    g_setenv("XDG_DATA_HOME", tl_scratch_path(scratch, "data"), TRUE);
+    g_ptr_array_add(preview->file->paths, g_strdup(path));
+    g_autoptr(TlOpened) both = tl_open_again(preview->file, preview->traces, false, NULL, NULL);
+    ck_assert_uint_eq(both->timeline->layers[0].trace->n_events, whole->timeline->layers[0].trace->n_events);
+
+    g_autoptr(TlOpened) kept = tl_open_again(preview->file, whole->traces, false, NULL, NULL);
+    ck_assert_ptr_eq(kept->traces->pdata[0], whole->traces->pdata[0]);
+}
+
+TL_TEST_MAIN("view carry", a_preview_keeps_what_a_view_says_of_a_track_that_is_yet_to_come,
+             a_trace_that_is_added_to_a_preview_brings_the_rest_of_it, what_the_user_did_in_a_preview_stays,
              a_viewport_that_the_user_left_alone_is_the_one_that_was_opened)

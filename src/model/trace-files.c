@@ -1,0 +1,45 @@
+#include "model/trace-files.h"
+
+#include "model/trace-private.h"
+
+#include <sys/stat.h>
+
+static bool is_same(const struct stat *left, const struct stat *right)
+{
+    return left->st_dev == right->st_dev && left->st_ino == right->st_ino;
+}
+
+static bool leads_to(const char *path, const struct stat *wanted)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && is_same(&status, wanted);
+}
+
+bool tl_trace_has_file(const TlTrace *trace, const char *path)
+{
+    struct stat wanted;
+    if (stat(path, &wanted) != 0)
+        return false;
+    const GPtrArray *files = tl_trace_private(trace)->files;
+    for (guint i = 0; i < files->len; i++) {
+        const struct stat *status = tl_mapped_file_status(files->pdata[i]);
+        if (status && is_same(status, &wanted))
+            return true;
+    }
+    return leads_to(g_str_equal(trace->path, "-") ? "/dev/stdin" : trace->path, &wanted);
+}
+
+bool tl_trace_has_folder(const TlTrace *trace, const char *path)
+{
+    const GPtrArray *files = tl_trace_private(trace)->files;
+    bool is_one_file = files->len == 1 && !g_file_test(trace->path, G_FILE_TEST_IS_DIR);
+    struct stat wanted;
+    if (is_one_file || stat(path, &wanted) != 0)
+        return false;
+    for (guint i = 0; i < files->len; i++) {
+        g_autofree char *folder = g_path_get_dirname(tl_mapped_file_name(files->pdata[i]));
+        if (leads_to(folder, &wanted))
+            return true;
+    }
+    return leads_to(trace->path, &wanted);
+}
