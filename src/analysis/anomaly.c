@@ -3,6 +3,7 @@
 #include "analysis/number.h"
 #include "base/parallel.h"
 #include "model/decoder.h"
+#include "model/event-key.h"
 
 #include <math.h>
 
@@ -51,7 +52,7 @@ static void read_numbers(Search *search, Worker *worker, const TlEntry *entries,
     if (!worker->decoder)
         *worker = (Worker){tl_decoder_new(search->layer->trace),
                            g_new0(Moments, search->layer->grouping->n_tracks)};
-    TlDecodeParts parts = g_str_has_prefix(search->field, "details.") ? TL_DECODE_DETAILS : TL_DECODE_FIELDS;
+    TlDecodeParts parts = tl_event_key_parts(search->field);
     for (unsigned i = 0; i < count; i++)
         tl_decoder_prefetch(worker->decoder, entries[i]);
     for (unsigned i = 0; i < count; i++) {

@@ -3,6 +3,7 @@
 #include "analysis/type-scan.h"
 #include "base/error.h"
 #include "base/pages.h"
+#include "model/event-key.h"
 
 #include <math.h>
 
@@ -52,7 +53,7 @@ bool tl_counter_value_of(const TlValue *value, double *number)
 static void read_value(TlDecoder *decoder, const TlEventRef *ref, void *item, void *data)
 {
     const char *field = ((const Reading *)data)->field;
-    TlDecodeParts parts = g_str_has_prefix(field, "details.") ? TL_DECODE_DETAILS : TL_DECODE_FIELDS;
+    TlDecodeParts parts = tl_event_key_parts(field);
     TlValue value;
     if (!tl_event_get(tl_decoder_decode(decoder, ref->entry, parts), field, &value) ||
         !tl_counter_value_of(&value, item))

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/pages.h"
+#include "model/event-key.h"
 
 /* Links are places in the array of all, which starts at 1. */
 typedef struct {
@@ -60,7 +61,7 @@ static void read_key(TlDecoder *decoder, const TlEventRef *ref, void *item, void
     const char *field = ((const Matching *)data)->own->rule->field;
     bool by_label = g_str_equal(field, "label");
     const TlEvent *event =
-        tl_decoder_decode(decoder, ref->entry, by_label ? TL_DECODE_LABEL : TL_DECODE_FIELDS);
+        tl_decoder_decode(decoder, ref->entry, by_label ? TL_DECODE_LABEL : tl_event_key_parts(field));
     TlValue value = tl_value_text(NULL, event->label->str, event->label->len);
     bool known = by_label || (tl_event_get(event, field, &value) && value.kind != TL_VALUE_NULL);
     *(Key *)item = (Key){known ? key_of(&value) : 0, known};

@@ -1,9 +1,9 @@
 /* Spans, scheduling and counters. */
 #include "app/actions.h"
 #include "app/rules-dialog.h"
+#include "model/event-key.h"
 #include "view/arrange.h"
 #include "view/navigate.h"
-#include "view/table-cells.h"
 #include "view/wake-chain.h"
 
 #define RULES_CHANGED (TL_CHANGE_ROWS | TL_CHANGE_NOTES)
@@ -127,14 +127,9 @@ static TlChange plot(const TlCall *call)
     TlScene *scene = call->scene;
     const TlTrackInfo *track =
         tl_track_list_find(scene->content->tracks, scene->selection.layer, scene->selection.track);
-    TlCounterRule rule = {(char *)tl_call_type_name(call, scene->selection), (char *)tl_call_text(call),
+    TlCounterRule rule = {(char *)tl_call_type_name(call, scene->selection),
+                          (char *)tl_event_key_shorten(tl_call_text(call)),
                           call->argument && track ? (char *)track->name : NULL};
-    /* The short form of the key makes the better label, unless it means something else. */
-    const TlEvent *event = tl_scene_decode(scene, scene->selection, TL_DECODE_FIELDS);
-    const char *title = tl_table_column_title(rule.field);
-    if (tl_event_find_field(event, title) &&
-        !g_strv_contains((const char *[]){"name", "cpu", "pid", "tid", "comm", NULL}, title))
-        rule.field = (char *)title;
     tl_rules_add_counter(&call->view->rules, &rule);
     if (!rule.track)
         tl_scene_scroll_to(scene, 0);

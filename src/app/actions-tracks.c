@@ -1,9 +1,9 @@
 /* Grouping and arranging tracks. */
 #include "analysis/chase.h"
 #include "app/prompt.h"
+#include "model/event-key.h"
 #include "view/arrange.h"
 #include "view/describe.h"
-#include "view/table-cells.h"
 
 #define HEIGHT_STEP 1.25
 #define NO_TRACK_HINT _("Select a track first: click its label")
@@ -28,7 +28,7 @@ static TlChange track_by(const TlCall *call)
 {
     const char *key = tl_call_text(call);
     call->view->group_by = TL_GROUP_FIELD;
-    tl_view_set_text(&call->view->track_by, tl_table_column_title(key));
+    tl_view_set_text(&call->view->track_by, tl_event_key_shorten(key));
     return TL_CHANGE_EVENTS;
 }
 

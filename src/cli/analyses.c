@@ -1,6 +1,7 @@
 #include "cli/analyses.h"
 
 #include "cli/usage.h"
+#include "model/event-key.h"
 
 #define EVENTS_TRIED 64
 
@@ -14,7 +15,7 @@ static bool type_has_field(const TlLayer *layer, uint16_t type, const char *fiel
             if (entry.type != type)
                 continue;
             TlValue value;
-            if (tl_event_get(tl_decoder_decode(decoder, entry, TL_DECODE_FIELDS), field, &value))
+            if (tl_event_get(tl_decoder_decode(decoder, entry, tl_event_key_parts(field)), field, &value))
                 return true;
             tried++;
         }

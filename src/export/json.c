@@ -173,10 +173,6 @@ void tl_json_stack(GString *out, const TlFrame *frames, size_t depth)
         }
         if (frame->module)
             tl_json_member_string(out, "module", frame->module);
-        if (frame->file) {
-            tl_json_member_string(out, "file", frame->file);
-            tl_json_member_uint(out, "line", frame->line);
-        }
         g_string_append_c(out, '}');
     }
     g_string_append_c(out, ']');

@@ -7,6 +7,7 @@ core_sources += files(
   'cache.c',
   'decoder.c',
   'density.c',
+  'event-key.c',
   'event.c',
   'grouping.c',
   'index-builder.c',

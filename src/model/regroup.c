@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "model/decoder.h"
+#include "model/event-key.h"
 #include "model/index-runs.h"
 #include "model/trace-private.h"
 
@@ -28,6 +29,7 @@ typedef struct {
     TlProgress *progress;
     TlIndexBuilder *builder;
     GArray *jobs;
+    TlDecodeParts parts;
     Worker workers[TL_MAX_WORKERS];
     GMutex lock;
     GHashTable *ids; /* by label */
@@ -55,8 +57,7 @@ static uint64_t id_of_label(Regrouping *regrouping, Worker *worker)
 
 static TlTrackKey key_of(Regrouping *regrouping, Worker *worker, TlEntry entry)
 {
-    const TlEvent *event =
-        tl_decoder_decode(worker->decoder, entry, regrouping->field ? TL_DECODE_FIELDS : 0);
+    const TlEvent *event = tl_decoder_decode(worker->decoder, entry, regrouping->parts);
     if (event->type->kind == TL_KIND_LOSS)
         return tl_track_key(TL_TRACK_LOSS, 0);
     if (!regrouping->field) {
@@ -148,6 +149,7 @@ TlGrouping *tl_trace_group(TlTrace *trace, TlGroupBy by, const char *field, TlPr
     Regrouping regrouping = {
         trace, by == TL_GROUP_FIELD ? field : NULL, progress, builder, jobs, .ids = ids, .labels = labels};
 
+    regrouping.parts = regrouping.field ? tl_event_key_parts(field) : 0;
     g_mutex_init(&regrouping.lock);
     tl_progress_begin(progress, "Grouping events", tl_index_total(trace->grouping->index));
     tl_parallel_for(jobs->len, regroup_job, &regrouping);

@@ -25,6 +25,13 @@ class Stats(CliTest):
             self.assertEqual(self.column("count", "--by=track", *options, SAMPLE),
                              Counter(r["track"] for r in records))
 
+    def test_a_detail_makes_tracks_and_pairs_spans(self):
+        trace = self.write("requests", cpel_bytes(REQUESTS))
+        self.assertEqual(self.column("count", "--by=track", "--track-by=details.track_id", trace),
+                         {"details.track_id=0": 4, "details.track_id=1": 2})
+        totals = self.column("total_ns", "--by=span", "--span=issue,job-return,details.track_id", trace)
+        self.assertEqual(totals["issue → job-return"], 800)
+
     def test_spans_of_the_sample_are_those_of_dump(self):
         begins, totals = defaultdict(list), Counter()
         for record in self.records(SAMPLE):
