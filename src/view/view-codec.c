@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "base/units.h"
 
+#include <math.h>
+
 void tl_codec_fail(const TlCodec *codec, const char *key, const char *expected)
 {
     if (!*codec->error)
@@ -55,13 +57,21 @@ void tl_codec_time(const TlCodec *codec, const char *key, int64_t *time)
         tl_codec_int64(codec, key, time);
 }
 
+/* json-glib 1.6 writes 1e18 as "1e+18.0", which is not JSON. The next number below has a point of its own. */
+static double writable_real(double value)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_dtostr(text, sizeof text, value);
+    return strchr(text, 'e') && !strchr(text, '.') ? nextafter(value, 0) : value;
+}
+
 void tl_codec_real(const TlCodec *codec, const char *key, double *value, double least, double most)
 {
     JsonNode *node = find(codec, key, G_TYPE_DOUBLE, "a number");
     if (node)
         *value = CLAMP(json_node_get_double(node), least, most);
     else if (codec->writing && *value != 0)
-        json_object_set_double_member(codec->object, key, *value);
+        json_object_set_double_member(codec->object, key, writable_real(*value));
 }
 
 static JsonNode *text_node(const char *text)

@@ -1,5 +1,5 @@
-fuzz_library = static_library('fuzz-targets', 'exercise.c', 'extremes.c', 'kept-index.c', 'target.c', 'targets.c',
-                              include_directories: tests_include, dependencies: core)
+fuzz_library = static_library('fuzz-targets', 'exercise.c', 'extremes.c', 'kept-index.c', 'target.c',
+                              'targets.c', include_directories: tests_include, dependencies: core)
 fuzz_options = {'link_with': fuzz_library, 'include_directories': tests_include, 'dependencies': core}
 
 mutate = executable('mutate', 'mutate.c', kwargs: fuzz_options)

@@ -8,6 +8,14 @@
 
 #define SEPARATOR_SIZE (sizeof TL_FUZZ_SEPARATOR - 1)
 
+/* GLib would end with SIGTRAP, on which libFuzzer does not keep the input. */
+static void abort_at_warning(const char *domain, GLogLevelFlags level, const char *message, void *data)
+{
+    g_log_default_handler(domain, level & ~G_LOG_FLAG_FATAL, message, data);
+    if (level & (G_LOG_LEVEL_ERROR | G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING))
+        abort();
+}
+
 const TlFuzzTarget *tl_fuzz_begin(const char *name, const char *folder)
 {
     const TlFuzzTarget *target = tl_fuzz_targets;
@@ -17,7 +25,7 @@ const TlFuzzTarget *tl_fuzz_begin(const char *name, const char *folder)
         g_printerr("A known target and a folder to work in are needed.\n");
         exit(2);
     }
-    g_log_set_always_fatal(G_LOG_LEVEL_WARNING | G_LOG_LEVEL_CRITICAL);
+    g_log_set_default_handler(abort_at_warning, NULL);
     g_setenv("PERF_BUILDID_DIR", "none", TRUE);
     g_autofree char *here = g_get_current_dir();
     g_setenv("XDG_CACHE_HOME", here, TRUE);

@@ -3,6 +3,7 @@
 #include "view/view-file.h"
 
 #include <json-glib/json-glib.h>
+#include <math.h>
 
 static char *read_text(const char *path)
 {
@@ -48,6 +49,21 @@ START_TEST(traces_are_named_from_the_views_folder)
 }
 END_TEST
 
+START_TEST(every_power_of_ten_is_saved_and_read_again)
+{
+    g_autoptr(TlScratch) scratch = tl_scratch_new();
+    const char *path = tl_scratch_path(scratch, "saved.json");
+    for (int exponent = -30; exponent <= 30; exponent++) {
+        g_autoptr(TlViewFile) file = tl_view_file_new();
+        file->load.ticks_per_us = pow(10, exponent);
+        ck_assert(tl_view_file_write(file, 0, path, NULL));
+        g_autoptr(TlViewFile) again = tl_view_file_read(path, NULL);
+        ck_assert_msg(again, "1e%d", exponent);
+        ck_assert_double_eq_tol(again->load.ticks_per_us / file->load.ticks_per_us, 1, 1e-15);
+    }
+}
+END_TEST
+
 START_TEST(a_bad_view_gets_its_reason)
 {
     g_autofree char *deep = g_strnfill(100000, '[');
@@ -87,5 +103,5 @@ START_TEST(a_view_from_a_windows_editor_is_read)
 END_TEST
 
 TL_TEST_MAIN("view file", a_view_of_version_1_is_read_and_written_whole,
-             traces_are_named_from_the_views_folder, a_bad_view_gets_its_reason,
-             a_view_from_a_windows_editor_is_read)
+             traces_are_named_from_the_views_folder, every_power_of_ten_is_saved_and_read_again,
+             a_bad_view_gets_its_reason, a_view_from_a_windows_editor_is_read)
