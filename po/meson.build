@@ -3,5 +3,5 @@ i18n.gettext(
   meson.project_name(),
   preset: 'glib',
   args: ['--keyword=tl_describe_count:2,3', '--keyword=tl_progress_begin:2', '--keyword=tl_scope_walk:4',
-         '--keyword=tl_progress_begin_reading:2', '--keyword=tl_progress_begin_reading:2', '--add-comments=Translators'],
+         '--keyword=tl_progress_begin_reading:2', '--add-comments=Translators'],
 )

@@ -5,6 +5,7 @@
 #include "base/pages.h"
 #include "model/event-key.h"
 
+#include <glib/gi18n.h>
 #include <math.h>
 
 #define FANOUT_BITS 3
@@ -117,7 +118,7 @@ TlCounter *tl_counter_new(TlTrace *trace, TlGrouping *grouping, size_t track, ui
                        grouping,
                        types,
                        track == TL_ALL_TRACKS ? NULL : &track,
-                       "Reading values",
+                       N_("Reading values"),
                        sizeof(double),
                        read_value,
                        add_point,

@@ -7,6 +7,8 @@
 #include "base/pages.h"
 #include "model/event-key.h"
 
+#include <glib/gi18n.h>
+
 /* Links are places in the array of all, which starts at 1. */
 typedef struct {
     int64_t begin, end;
@@ -147,7 +149,7 @@ bool tl_spans_pair_by_field(TlSpans *spans, const TlOwnSpans *own, TlProgress *p
     types[own->begin_type] = types[own->end_type] = true;
     g_autofree Chain *chains = g_new0(Chain, spans->grouping->n_tracks);
     Matching matching = {.spans = spans, .own = own, .matches = matches, .chains = chains};
-    TlTypeScan scan = {spans->trace, spans->grouping, types,       NULL,     "Matching events",
+    TlTypeScan scan = {spans->trace, spans->grouping, types,       NULL,     N_("Matching events"),
                        sizeof(Key),  read_key,        match_event, &matching};
     bool done = tl_type_scan_run(&scan, progress, error);
     if (done)

@@ -4,6 +4,8 @@
 #include "analysis/type-scan.h"
 #include "base/units.h"
 
+#include <glib/gi18n.h>
+
 #define SPANS_PER_CHECK 65536
 
 /* An event that the filter keeps, as a span refers to it. */
@@ -97,7 +99,7 @@ static bool find_kept_by_rules(const Walk *walk, GError **error)
         g_ptr_array_add(walk->kept_by_rule, state.kept);
         g_autofree bool *types = g_new0(bool, spans->trace->n_types);
         types[own->begin_type] = types[own->end_type] = true;
-        TlTypeScan scan = {spans->trace, spans->grouping, types,         NULL,  "Filtering spans",
+        TlTypeScan scan = {spans->trace, spans->grouping, types,         NULL,  N_("Filtering spans"),
                            sizeof(bool), read_verdict,    apply_verdict, &state};
         if (own->rule->field && !tl_type_scan_run(&scan, walk->progress, error))
             return false;

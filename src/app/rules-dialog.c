@@ -1,5 +1,6 @@
 #include "app/rules-dialog.h"
 
+#include "base/text-order.h"
 #include "base/text.h"
 
 /* A longer menu is slow to build. Any other type can still be typed. */
@@ -23,11 +24,6 @@ static TlRules *rules_of(const TlRulesDialog *dialog)
     return &dialog->session->scene->view->rules;
 }
 
-static int compare_names(const void *left, const void *right)
-{
-    return tl_text_compare_natural(*(const char *const *)left, *(const char *const *)right);
-}
-
 static void list_types(TlRulesDialog *dialog)
 {
     const TlTimeline *timeline = dialog->session->scene->content->whole;
@@ -40,7 +36,7 @@ static void list_types(TlRulesDialog *dialog)
                 g_ptr_array_add(dialog->types, g_strdup(name));
         }
     }
-    g_ptr_array_sort(dialog->types, compare_names);
+    g_ptr_array_sort(dialog->types, tl_texts_in_natural_order);
 }
 
 /* The entry's text if it names a type, else NULL. */

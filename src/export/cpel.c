@@ -2,6 +2,7 @@
  * Labels go into that table, so it is complete only after the last event, and both wait in spools. */
 #include "base/error.h"
 #include "base/spool.h"
+#include "base/text-order.h"
 #include "base/text.h"
 #include "export/records.h"
 #include "export/writers.h"
@@ -126,11 +127,6 @@ static bool define_text(Writer *writer, GString *definitions, const char *text, 
     return true;
 }
 
-static int compare_names(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 /* Types are numbered differently from load to load, so codes go by name. */
 static bool define_events(Writer *writer, const TlTimeline *records, GHashTable *codes, GError **error)
 {
@@ -141,7 +137,7 @@ static bool define_events(Writer *writer, const TlTimeline *records, GHashTable 
         }
     }
     g_autofree char **names = (char **)g_hash_table_get_keys_as_array(codes, &writer->n_codes);
-    qsort(names, writer->n_codes, sizeof *names, compare_names);
+    qsort(names, writer->n_codes, sizeof *names, tl_texts_in_byte_order);
     uint32_t datum_format = (uint32_t)table_size(writer);
     tl_text_append(writer->recent, "%s", sizeof "%s");
     for (uint32_t code = 0; code < writer->n_codes; code++) {

@@ -1,7 +1,7 @@
 #include "model/regroup.h"
 
 #include "base/parallel.h"
-#include "base/text.h"
+#include "base/text-order.h"
 #include "model/decoder.h"
 #include "model/event-key.h"
 #include "model/index-runs.h"
@@ -96,16 +96,11 @@ static void regroup_job(size_t number, unsigned worker_number, void *data)
     tl_progress_advance(regrouping->progress, done);
 }
 
-static int compare_labels(const void *left, const void *right)
-{
-    return tl_text_compare_natural(*(const char *const *)left, *(const char *const *)right);
-}
-
 /* Ids were given in the order in which the workers met the values. Tracks go by value. */
 static void order_labels(Regrouping *regrouping)
 {
     GPtrArray *labels = regrouping->labels;
-    qsort(labels->pdata + 1, labels->len - 1, sizeof(void *), compare_labels);
+    qsort(labels->pdata + 1, labels->len - 1, sizeof(void *), tl_texts_in_natural_order);
     for (guint id = 1; id < labels->len; id++) {
         uint64_t old_id = GPOINTER_TO_UINT(g_hash_table_lookup(regrouping->ids, labels->pdata[id]));
         tl_index_builder_alias(regrouping->builder, tl_track_key(TL_TRACK_NAMED, old_id),

@@ -252,5 +252,5 @@ char *tl_span_charts_describe(const TlSpanCharts *charts, double x, double y)
         (int64_t)((double)tl_time_subtract(profile->last, profile->first) * at / TL_PROFILE_PERIODS);
     g_autofree char *time = time_text(charts, tl_time_add(profile->first, since_first));
     g_autofree char *mean = length_text(charts, (int64_t)MIN(period->mean, 9e18));
-    return g_strdup_printf("%s\nFrom %s, mean %s", spans, time, mean);
+    return g_strdup_printf(_("%s\nFrom %s, mean %s"), spans, time, mean);
 }

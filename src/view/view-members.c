@@ -1,5 +1,6 @@
 /* The members of a saved view. Keys and the names of choices are a promise to users: add, never change. */
 #include "view/view-members.h"
+#include "base/text-order.h"
 
 #define MOST_TRACES 4096
 #define MOST_RULES 1000
@@ -16,11 +17,6 @@ static void code_shift(const TlCodec *codec, guint number, void *view)
     tl_view_set_shift(view, (size_t)MAX(trace, 1) - 1, shift);
 }
 
-static int compare_names(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 /* Sorted, so that saving again gives the same file. */
 static GPtrArray *names_where(GHashTable *table, bool (*wanted)(const void *value))
 {
@@ -32,7 +28,7 @@ static GPtrArray *names_where(GHashTable *table, bool (*wanted)(const void *valu
         if (wanted(value))
             g_ptr_array_add(names, g_strdup(name));
     }
-    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_sort(names, tl_texts_in_byte_order);
     return names;
 }
 

@@ -1,5 +1,6 @@
 #include "formats/ctf/discover.h"
 
+#include "base/text-order.h"
 #include "base/text.h"
 #include "base/unreadable.h"
 #include "formats/ctf/metadata.h"
@@ -30,11 +31,6 @@ static void free_folder(void *data)
     g_free(folder->metadata_path);
     g_ptr_array_unref(folder->stream_paths);
     g_free(folder);
-}
-
-static int compare_paths(const void *left, const void *right)
-{
-    return tl_text_compare_natural(*(char *const *)left, *(char *const *)right);
 }
 
 static int compare_folders(const void *left, const void *right)
@@ -81,7 +77,7 @@ static bool visit(Search *search, const char *path)
     }
     closedir(directory);
     if (folder)
-        g_ptr_array_sort(folder->stream_paths, compare_paths);
+        g_ptr_array_sort(folder->stream_paths, tl_texts_in_natural_order);
     return true;
 }
 

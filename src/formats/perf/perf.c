@@ -1,7 +1,7 @@
 #include "formats/perf/perf.h"
 
 #include "base/error.h"
-#include "base/text.h"
+#include "base/text-order.h"
 #include "formats/perf/decode.h"
 #include "formats/perf/header-features.h"
 #include "formats/perf/header.h"
@@ -24,11 +24,6 @@ static bool recognise(const TlInput *input)
     return file && tl_perf_has_magic(tl_mapped_file_bytes(file));
 }
 
-static int compare_names(const void *left, const void *right)
-{
-    return tl_text_compare_natural(*(const char *const *)left, *(const char *const *)right);
-}
-
 static GPtrArray *list_record_files(const char *folder)
 {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
@@ -38,7 +33,7 @@ static GPtrArray *list_record_files(const char *folder)
             g_ascii_string_to_unsigned(name + strlen("data."), 10, 0, G_MAXUINT, NULL, NULL))
             g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
     }
-    g_ptr_array_sort(paths, compare_names);
+    g_ptr_array_sort(paths, tl_texts_in_natural_order);
     return paths;
 }
 

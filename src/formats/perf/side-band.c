@@ -1,6 +1,7 @@
 #include "formats/perf/side-band.h"
 
 #include "base/text.h"
+#include "symbols/build-id.h"
 
 #define MAX_FIELDS 8
 #define MAX_LABEL 4096
@@ -96,11 +97,8 @@ static void decode_mmap(const TlPerfSideBand *side_band, TlEvent *event)
     tl_value_add(&event->fields, tl_value_hex("offset", mapping->file_offset));
     tl_value_add(&event->fields, tl_value_text("access", access, SIZE_MAX));
     if (mapping->build_id.size > 0) {
-        g_autoptr(GString) id = g_string_new(NULL);
-        for (size_t i = 0; i < mapping->build_id.size; i++)
-            tl_text_append_digits(id, mapping->build_id.bytes[i], 16, 2);
-        tl_value_add(&event->fields,
-                     tl_value_text("build_id", tl_arena_strdup(event->arena, id->str), id->len));
+        g_autofree char *id = tl_build_id_text(&mapping->build_id);
+        tl_value_add(&event->fields, tl_value_text("build_id", tl_arena_strdup(event->arena, id), SIZE_MAX));
     }
 }
 

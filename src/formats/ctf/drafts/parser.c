@@ -85,14 +85,9 @@ bool tl_draft_in_braces(TlDraftParser *parser)
     return false;
 }
 
-bool tl_draft_is_after_brace(const TlDraftParser *parser)
-{
-    return parser->lexer->token.start == parser->after_brace;
-}
-
 void tl_draft_end_statement(TlDraftParser *parser)
 {
-    if (!tl_draft_is_after_brace(parser))
+    if (parser->lexer->token.start != parser->after_brace)
         tl_ctf_lexer_expect(parser->lexer, ";");
     while (tl_ctf_lexer_accept(parser->lexer, ";"))
         continue;

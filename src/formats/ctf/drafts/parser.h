@@ -31,8 +31,6 @@ bool tl_draft_accept_block(TlDraftParser *parser, const char *keyword);
 /* For the loop over what is in braces: false after taking the closing one. */
 bool tl_draft_in_braces(TlDraftParser *parser);
 
-bool tl_draft_is_after_brace(const TlDraftParser *parser);
-
 /* Takes a semicolon, which may be left out after a brace. */
 void tl_draft_end_statement(TlDraftParser *parser);
 
