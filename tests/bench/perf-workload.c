@@ -106,7 +106,7 @@ static int run_workers(void *(*run)(void *), long amount)
     char names[N_WORKERS][16];
     Task tasks[N_WORKERS];
     for (int i = 0; i < N_WORKERS; i++) {
-        snprintf(names[i], sizeof names[i], "worker-%d", i);
+        snprintf(names[i], sizeof names[i], "worker-%hhu", (unsigned char)i);
         tasks[i] = (Task){.name = names[i], .amount = amount};
     }
     return run_all(run, tasks, N_WORKERS);
