@@ -86,7 +86,9 @@ void tl_prompt_show(const TlCall *call, const TlPrompt *prompt)
     asking->mistake = GTK_LABEL(add_paragraph(grid, row + 1, "", "mistake"));
     gtk_container_add(GTK_CONTAINER(gtk_dialog_get_content_area(GTK_DIALOG(dialog))), GTK_WIDGET(grid));
     g_signal_connect_data(dialog, "response", G_CALLBACK(respond), asking, free_asking, 0);
-    tl_session_observe(call->session, (TlChangedFunc)close_with_traces, dialog);
+    /* What follows a preview is more of the same traces, to which the answer still applies. */
+    if (!call->session->loading)
+        tl_session_observe(call->session, (TlChangedFunc)close_with_traces, dialog);
     gtk_widget_grab_focus(asking->entries->pdata[0]);
     gtk_window_present(GTK_WINDOW(dialog));
 }
