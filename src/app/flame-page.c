@@ -35,9 +35,21 @@ static void release_graph(void *graph)
     g_atomic_rc_box_release_full(graph, clear_graph);
 }
 
+static bool mostly_lacks_symbols(const TlCallTree *tree)
+{
+    uint64_t unnamed = 0;
+    for (size_t i = 0; i < tree->n_nodes; i++)
+        unnamed += tree->nodes[i].name[0] == '[' ? tree->nodes[i].self : 0;
+    return unnamed > tree->nodes->total / 2;
+}
+
 static char *describe_count(const TlCallTree *tree, const TlFlameMatches *matches)
 {
     g_autofree char *total = tl_units_count(tree->nodes->total);
+    if (!matches && mostly_lacks_symbols(tree))
+        return g_strdup_printf(ngettext("%s stack. Symbols are missing: see Trace Info",
+                                        "%s stacks. Symbols are missing: see Trace Info", tree->nodes->total),
+                               total);
     if (!matches)
         return g_strdup_printf(ngettext("%s stack", "%s stacks", tree->nodes->total), total);
     g_autofree char *share = tl_flame_share(tree, matches->n_stacks);
