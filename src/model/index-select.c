@@ -4,9 +4,10 @@
 #include "base/parallel.h"
 #include "model/index-runs.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-#define LEAVES_PER_JOB 1024
+#define LEAVES_PER_JOB 128
 
 /* The leaves of one track that may hold something. */
 typedef struct {
@@ -16,12 +17,18 @@ typedef struct {
 } Stretch;
 
 typedef struct {
+    int64_t time;
+    uint64_t first_mask;
+} Job;
+
+typedef struct {
     const TlIndex *index;
     const TlSelection *selection;
     TlProgress *progress;
     Stretch *stretches; /* for each track */
     uint32_t *masks;    /* for each leaf of a stretch */
     uint64_t n_masks;
+    const Job *jobs;
 } Selecting;
 
 static uint32_t mask_in_range(const TlSlots *slots, const TlLeaf *leaf, const TlSelection *selection)
@@ -81,10 +88,35 @@ static size_t track_of_mask(const Selecting *selecting, uint64_t mask)
     return low;
 }
 
+static int compare_jobs(const void *left_data, const void *right_data)
+{
+    const Job *left = left_data;
+    const Job *right = right_data;
+    return (left->time > right->time) - (left->time < right->time);
+}
+
+/* Tracks lie interleaved in a trace. Asked about in time order, each part of it is fetched once, and not once
+ * for every track. */
+static Job *plan_jobs(const Selecting *selecting, size_t count)
+{
+    Job *jobs = g_new(Job, count);
+    for (size_t i = 0; i < count; i++)
+        jobs[i] = (Job){.first_mask = (uint64_t)i * LEAVES_PER_JOB};
+    if (!selecting->selection->ask || count < 2)
+        return jobs;
+    for (Job *job = jobs; job < jobs + count; job++) {
+        const Stretch *stretch = &selecting->stretches[track_of_mask(selecting, job->first_mask)];
+        const TlLeaf *leaf = &stretch->leaves[job->first_mask - stretch->first_mask];
+        job->time = tl_leaf_checked(selecting->index->slots, leaf)->first;
+    }
+    qsort(jobs, count, sizeof *jobs, compare_jobs);
+    return jobs;
+}
+
 static void mask_leaves(size_t job, unsigned worker, void *data)
 {
     const Selecting *selecting = data;
-    uint64_t first = (uint64_t)job * LEAVES_PER_JOB;
+    uint64_t first = selecting->jobs[job].first_mask;
     uint64_t end = MIN(first + LEAVES_PER_JOB, selecting->n_masks);
     size_t track = track_of_mask(selecting, first);
     for (uint64_t at = first; at < end && !tl_progress_is_cancelled(selecting->progress); at++) {
@@ -150,7 +182,10 @@ TlIndex *tl_index_select_by(TlIndex *index, const TlSelection *selection, TlProg
         return NULL;
     }
     tl_progress_begin(progress, "Selecting events", selecting.n_masks);
-    tl_parallel_for((selecting.n_masks + LEAVES_PER_JOB - 1) / LEAVES_PER_JOB, mask_leaves, &selecting);
+    size_t n_jobs = (selecting.n_masks + LEAVES_PER_JOB - 1) / LEAVES_PER_JOB;
+    g_autofree Job *jobs = plan_jobs(&selecting, n_jobs);
+    selecting.jobs = jobs;
+    tl_parallel_for(n_jobs, mask_leaves, &selecting);
     TlIndex *part = tl_progress_check(progress, error) ? assemble_part(&selecting, error) : NULL;
     tl_pages_free(selecting.masks, selecting.n_masks * sizeof(uint32_t));
     return part;
