@@ -64,10 +64,19 @@ static bool test_string(Worker *worker, const TlTerm *term, const char *text)
     return tl_matcher_test_text(worker->matcher, term, text, strlen(text));
 }
 
+static bool compares_integers(const TlTerm *term)
+{
+    return tl_value_is_integer(&term->number) && !term->quoted;
+}
+
 static inline bool test_field(Worker *worker, const TlTerm *term)
 {
+    TlValue integer;
+    if (compares_integers(term) && term->root != TL_ROOT_DETAILS && term->root != TL_ROOT_CONTEXT &&
+        tl_decoder_read_integer(worker->decoder, worker->entry, term->path, &integer))
+        return (term->accepts & tl_integer_compare(&integer, &term->number)) != 0;
     const TlValue *value = find_field(worker, term, TL_DECODE_FIELDS);
-    if (value && tl_value_is_integer(value) && tl_value_is_integer(&term->number) && !term->quoted)
+    if (value && tl_value_is_integer(value) && compares_integers(term))
         return (term->accepts & tl_integer_compare(value, &term->number)) != 0;
     if (value && tl_term_wants_symbols(term, value))
         value = find_field(worker, term, TL_DECODE_FIELDS | TL_DECODE_DETAILS);

@@ -126,6 +126,12 @@ const TlEvent *tl_decoder_decode_field(TlDecoder *decoder, const TlEntry *entry,
     return decode(decoder, entry, TL_DECODE_FIELDS, path);
 }
 
+bool tl_decoder_read_integer(const TlDecoder *decoder, const TlEntry *entry, const char *path, TlValue *value)
+{
+    return decoder->source_class->read_integer && entry->locator < TL_FIRST_LOSS_LOCATOR &&
+           decoder->source_class->read_integer(decoder->source, entry->locator, path, value);
+}
+
 bool *tl_trace_types_with_field(const TlTrace *trace, const char *path)
 {
     const TlTracePrivate *inside = tl_trace_private(trace);

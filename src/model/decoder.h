@@ -15,6 +15,11 @@ const TlEvent *tl_decoder_decode(TlDecoder *decoder, TlEntry entry, TlDecodePart
  * fields, its CPU, its process and its thread. */
 const TlEvent *tl_decoder_decode_field(TlDecoder *decoder, const TlEntry *entry, const char *path);
 
+/* Quicker still, for a plain integer among the fields. False where the format cannot tell without decoding.
+ */
+bool tl_decoder_read_integer(const TlDecoder *decoder, const TlEntry *entry, const char *path,
+                             TlValue *value);
+
 /* A new array that says for each type whether its fields or context may hold this path. */
 bool *tl_trace_types_with_field(const TlTrace *trace, const char *path);
 

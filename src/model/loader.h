@@ -50,6 +50,8 @@ typedef struct {
     const struct TlMeaningClass *meaning;                /* see meaning.h */
     /* Sets the item of each type of kind TL_KIND_EVENT whose fields or context may hold this path. */
     void (*mark_types_with_field)(void *source, const char *path, bool *marks);
+    bool (*read_integer)(void *source, uint64_t locator, const char *path,
+                         TlValue *value);                                           /* see decoder.h */
     bool (*hash_stack)(void *source, void *scratch, TlEntry entry, uint64_t *hash); /* see decoder.h */
     /* What indexing adds to the source, for a kept index. `restore` fails by setting the reader's `overrun`.
      */

@@ -29,6 +29,16 @@ static void decode(void *source, G_GNUC_UNUSED void *scratch, TlEvent *event, Tl
     }
 }
 
+static bool read_integer(void *source, uint64_t locator, const char *path, TlValue *value)
+{
+    const TlCpelLog *log = source;
+    if (strcmp(path, "datum") != 0)
+        return false;
+    const uint8_t *entry = tl_cpel_events_at(tl_cpel_log_section_of(log, locator), locator);
+    *value = tl_value_uint("datum", tl_cpel_entry(entry, log->big_endian).datum);
+    return true;
+}
+
 static void label_track(void *source, uint64_t id, GString *label)
 {
     tl_cpel_append_track(label, source, (uint32_t)(id >> 32), (uint32_t)id);
@@ -48,8 +58,11 @@ static void free_source(void *source)
 
 TlCpelLog *tl_cpel_source_new(TlLoad *load, const char *format_name, TlMappedFile *file, bool big_endian)
 {
-    static const TlSourceClass source_class = {
-        .decode = decode, .free = free_source, .label_track = label_track, .prefetch = prefetch};
+    static const TlSourceClass source_class = {.decode = decode,
+                                               .free = free_source,
+                                               .label_track = label_track,
+                                               .prefetch = prefetch,
+                                               .read_integer = read_integer};
     TlCpelLog *log = tl_cpel_log_new(file, big_endian);
     tl_load_set_source(load, format_name, &source_class, log);
     return log;

@@ -151,3 +151,27 @@ void tl_elog_decode(const TlElog *log, TlEvent *event, TlDecodeParts parts)
         tl_value_add(&event->details, tl_value_uint("track_id", track));
     }
 }
+
+bool tl_elog_read_field(const TlElog *log, uint64_t locator, const char *name, TlValue *value)
+{
+    if (name[0] != 'a' || name[1] != 'r' || name[2] != 'g' || !g_ascii_isdigit(name[3]) || name[4])
+        return false;
+    const size_t wanted = (size_t)(name[3] - '0');
+    TlReader reader = tl_reader(tl_bytes_clip(log->bytes, locator, log->bytes.size), true);
+    const uint16_t index = tl_reader_u16(&reader);
+    tl_reader_take(&reader, sizeof(uint16_t) + sizeof(uint64_t)); /* the track and the time */
+    if (index >= log->n_types || wanted >= log->types[index].n_arguments)
+        return false;
+    const TlElogArgument *kinds = log->types[index].arguments;
+    if (kinds[wanted].code != 'i')
+        return false;
+    for (size_t i = 0; i < wanted; i++) {
+        if (kinds[i].code == 's')
+            return false;
+        tl_elog_read_integer(&reader, kinds[i].size);
+    }
+    const uint64_t bits = tl_elog_read_integer(&reader, kinds[wanted].size);
+    *value = tl_value_uint(name, bits);
+    /* Only the directive says whether a larger number is negative. */
+    return bits <= INT32_MAX;
+}

@@ -22,6 +22,11 @@ static void decode(void *source, G_GNUC_UNUSED void *scratch, TlEvent *event, Tl
     tl_elog_decode(source, event, parts);
 }
 
+static bool read_integer(void *source, uint64_t locator, const char *path, TlValue *value)
+{
+    return tl_elog_read_field(source, locator, path, value);
+}
+
 static void label_track(void *source, uint64_t id, GString *label)
 {
     const TlElog *log = source;
@@ -91,8 +96,11 @@ static void describe(TlReport *report, const TlElog *log)
 
 static bool load_elog(TlLoad *load, const TlInput *input, GError **error)
 {
-    static const TlSourceClass source_class = {
-        .decode = decode, .free = free_source, .label_track = label_track, .prefetch = prefetch};
+    static const TlSourceClass source_class = {.decode = decode,
+                                               .free = free_source,
+                                               .label_track = label_track,
+                                               .prefetch = prefetch,
+                                               .read_integer = read_integer};
     TlElog *log = tl_elog_read_tables(input->file, error);
     if (!log)
         return false;

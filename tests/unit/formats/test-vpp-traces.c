@@ -1,5 +1,6 @@
 /* Whole generated traces in both of VPP's formats: large, cut short and corrupted. */
 #include "base/error.h"
+#include "model/decoder.h"
 #include "model/timeline.h"
 #include "support/fixtures.h"
 #include "support/suite.h"
@@ -61,6 +62,40 @@ START_TEST(test_traces_of_several_jobs)
         g_autoptr(TlTrace) trace = tl_test_open(generate(scratch, generators[i], &recipe), NULL);
         ck_assert(!tl_trace_is_damaged(trace));
         assert_events_of_recipe(trace, &recipe);
+    }
+}
+END_TEST
+
+static void assert_quick_integers_are_the_decoded_ones(TlTrace *trace)
+{
+    static const char *const paths[] = {"datum", "code", "arg0", "arg1", "arg2", "arg", "arg00", "args"};
+    g_autoptr(GArray) records = tl_test_records(trace);
+    g_autoptr(TlDecoder) decoder = tl_decoder_new(trace);
+    guint n_read = 0;
+    for (guint i = 0; i < records->len; i++) {
+        const TlEntry entry = g_array_index(records, TlEventRef, i).entry;
+        const TlEvent *event = tl_decoder_decode(decoder, entry, TL_DECODE_FIELDS);
+        for (size_t path = 0; path < G_N_ELEMENTS(paths); path++) {
+            TlValue quick;
+            if (!tl_decoder_read_integer(decoder, &entry, paths[path], &quick))
+                continue;
+            const TlValue *decoded = tl_value_find(&event->fields, paths[path]);
+            if (!decoded || (decoded->kind != TL_VALUE_INT && decoded->kind != TL_VALUE_UINT) ||
+                decoded->uint != quick.uint)
+                ck_abort_msg("Event %u has another %s.", i, paths[path]);
+            n_read++;
+        }
+    }
+    ck_assert_uint_gt(n_read, records->len / 2);
+}
+
+START_TEST(test_integers_read_without_decoding)
+{
+    const TlRecipe recipe = {.n_events = 20000, .n_tracks = 4, .n_types = 60, .seed = 3};
+    for (size_t i = 0; i < G_N_ELEMENTS(generators); i++) {
+        g_autoptr(TlScratch) scratch = tl_scratch_new();
+        g_autoptr(TlTrace) trace = tl_test_open(generate(scratch, generators[i], &recipe), NULL);
+        assert_quick_integers_are_the_decoded_ones(trace);
     }
 }
 END_TEST
@@ -144,6 +179,6 @@ START_TEST(test_the_sample_is_what_its_generator_writes)
 }
 END_TEST
 
-TL_TEST_MAIN("vpp-traces", test_traces_of_several_jobs, test_every_cut_keeps_the_whole_events,
-             test_any_byte_may_be_wrong, test_loading_can_be_cancelled,
+TL_TEST_MAIN("vpp-traces", test_integers_read_without_decoding, test_traces_of_several_jobs,
+             test_every_cut_keeps_the_whole_events, test_any_byte_may_be_wrong, test_loading_can_be_cancelled,
              test_the_sample_is_what_its_generator_writes)
