@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/fault-guard.h"
+#include "base/parallel.h"
 #include "base/read-ahead.h"
 #include "base/sanitizer.h"
 #include "base/spool.h"
@@ -14,6 +15,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define DROP_BYTES ((size_t)16 << 20)
 #define PIPE_CHUNK ((size_t)1 << 20)
 #define CANCEL_CHECK_MS 50
 #define END_SIZE 512
@@ -166,13 +168,26 @@ TlMappedFile *tl_mapped_file_ref(TlMappedFile *file)
     return g_atomic_rc_box_acquire(file);
 }
 
+static void drop_pages(size_t job, unsigned worker G_GNUC_UNUSED, void *data)
+{
+    const TlBytes *bytes = data;
+    madvise((void *)(bytes->data + job * DROP_BYTES), DROP_BYTES, MADV_DONTNEED);
+}
+
+/* munmap() alone takes 40 ms for each gigabyte that was read, on one core. */
+static void unmap(TlBytes bytes)
+{
+    tl_parallel_for(bytes.size / DROP_BYTES, drop_pages, &bytes);
+    munmap((void *)bytes.data, bytes.size);
+}
+
 static void clear_file(void *data)
 {
     TlMappedFile *file = data;
     TL_ALLOW_MEMORY(file->bytes.data + file->bytes.size, rest_of_last_page(file->bytes));
     if (file->guard) {
         tl_fault_guard_free(file->guard);
-        munmap((void *)file->bytes.data, file->bytes.size);
+        unmap(file->bytes);
     }
     g_free(file->read_ahead);
     g_free(file->path);

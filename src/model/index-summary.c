@@ -4,17 +4,21 @@
 #include "base/parallel.h"
 #include "model/index-runs.h"
 
+#define PREFETCH_SLOTS (4 * TL_LEAF_SIZE)
+
 struct TlLeafWriter {
     const TlIndex *index;
     TlLeaf *next;
     uint64_t *type_counts;
     uint64_t event_count;
+    bool all_are_events;
 };
 
 typedef struct {
     TlIndex *index;
     TlFillLeavesFunc fill;
     const void *data;
+    bool all_are_events;
     uint64_t *type_counts[TL_MAX_WORKERS];
 } Assembly;
 
@@ -44,11 +48,20 @@ void tl_leaf_writer_add(TlLeafWriter *writer, uint64_t slot, uint32_t mask, int6
     const uint64_t *stamps = tl_slots_stamps(writer->index->slots, slot);
     const bool *is_event = writer->index->type_is_event;
     uint64_t *type_counts = writer->type_counts;
+    for (unsigned at = 0; at < TL_LEAF_SIZE; at += 8)
+        __builtin_prefetch(stamps + PREFETCH_SLOTS + at);
     unsigned event_count = 0;
-    for (uint32_t rest = mask; rest; rest &= rest - 1) {
-        uint16_t type = tl_stamp_type(stamps[__builtin_ctz(rest)]);
-        type_counts[type]++;
-        event_count += is_event[type];
+    if (mask == UINT32_MAX && writer->all_are_events) {
+#pragma GCC unroll 8
+        for (unsigned at = 0; at < TL_LEAF_SIZE; at++)
+            type_counts[tl_stamp_type(stamps[at])]++;
+        event_count = TL_LEAF_SIZE;
+    } else {
+        for (uint32_t rest = mask; rest; rest &= rest - 1) {
+            uint16_t type = tl_stamp_type(stamps[__builtin_ctz(rest)]);
+            type_counts[type]++;
+            event_count += is_event[type];
+        }
     }
     writer->event_count += event_count;
 
@@ -107,7 +120,8 @@ static void assemble_track(size_t track, unsigned worker, void *data)
     if (!assembly->type_counts[worker])
         assembly->type_counts[worker] = g_new0(uint64_t, index->n_types + 16);
 
-    TlLeafWriter writer = {index, index->leaves + place->first_leaf, assembly->type_counts[worker], 0};
+    TlLeafWriter writer = {index, index->leaves + place->first_leaf, assembly->type_counts[worker], 0,
+                           assembly->all_are_events};
     assembly->fill(&writer, track, assembly->data);
     TlTree tree;
     tl_tree_init(&tree, index, track);
@@ -151,7 +165,10 @@ TlIndex *tl_index_assemble(TlSlots *slots, const uint64_t *leaf_counts, size_t n
         return NULL;
     }
 
-    Assembly assembly = {.index = index, .fill = fill, .data = data};
+    Assembly assembly = {.index = index,
+                         .fill = fill,
+                         .data = data,
+                         .all_are_events = n_types == 0 || !memchr(type_is_event, false, n_types)};
     tl_parallel_for(n_tracks, assemble_track, &assembly);
     for (unsigned worker = 0; worker < TL_MAX_WORKERS; worker++) {
         g_autofree uint64_t *counts = assembly.type_counts[worker];

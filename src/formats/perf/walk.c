@@ -20,6 +20,7 @@ struct TlPerfWalk {
     size_t next_part;
     TlPerfPart part;
     uint64_t at;
+    uint64_t prepared; /* the part's pages are mapped up to here, or soon will be */
     TlPerfInflater *inflater;
 
     GArray *chunks_ahead;
@@ -244,7 +245,10 @@ static uint64_t pass_kernel_records(const TlPerfWalk *walk, uint64_t stop)
 static uint64_t mark_out(TlPerfWalk *walk)
 {
     uint64_t stop = MIN(walk->at + CHUNK_SIZE, walk->part.end);
-    tl_mapped_file_will_read(walk->part.file, walk->at, stop - walk->at);
+    if (walk->prepared < stop) {
+        tl_mapped_file_will_read(walk->part.file, walk->at, stop - walk->at);
+        walk->prepared = stop;
+    }
     while (!walk->error && (walk->at = pass_kernel_records(walk, stop)) < stop) {
         TlPerfRecord record = tl_perf_record(rest_from(walk, walk->at), walk->recording->big_endian);
         uint64_t start = walk->at;
@@ -286,7 +290,7 @@ static bool begin_next_part(TlPerfWalk *walk)
     if (walk->part.decompressed && !was_decompressed)
         tl_progress_begin_reading(walk->progress, "Reading decompressed events",
                                   bytes_from(walk, walk->next_part - 1));
-    walk->at = walk->part.begin;
+    walk->at = walk->prepared = walk->part.begin;
     return true;
 }
 
@@ -337,7 +341,14 @@ bool tl_perf_walk_next(TlPerfWalk *walk, TlPerfChunk *chunk)
     } else {
         found = walk_on(walk, chunk);
     }
+
+    /* Mapping pages costs half as much as the walk, and need not keep the other workers waiting. */
+    const TlMappedFile *file = walk->part.file;
+    uint64_t begin = MAX(walk->prepared, walk->at);
+    uint64_t end = walk->prepared = MAX(begin, MIN(walk->at + 2 * (uint64_t)CHUNK_SIZE, walk->part.end));
     g_mutex_unlock(&walk->lock);
+    if (found && begin < end)
+        tl_mapped_file_will_read(file, begin, end - begin);
     return found;
 }
 
