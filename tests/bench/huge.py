@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Iterator
 
 from bench.harness import Bench, peak_anonymous_bytes, run_seconds
-from bench.table import Row, at_most, events, faster, seconds, within
+from bench.table import Row, at_most, events, faster, seconds
 from bench.topic_cache import clear_cache, open_seconds
 from bench.topic_paint import FRAME_MS
-from bench.topic_window import find_timer, watch
+from bench.topic_window import find_timer, start_rows
 
 # The trace, its index, and the spans and selections that time-paint makes.
 DISK_BYTES_PER_EVENT = 20 + 14 + 11
@@ -26,14 +26,6 @@ def check_room(folder: Path, count: int) -> None:
         raise OSError(f"it needs {needed / 1e9:.0f} GB in {folder}, which has {free / 1e9:.0f} GB; see --cache")
 
 
-def window_rows(bench: Bench, name: str, trace: Path) -> Iterator[Row]:
-    if timer := find_timer():
-        commands: list[list[Path]] = [[bench.tracelane, trace], [bench.build / "tests/bench/empty-window"]]
-        starts = [[watch(timer, command)["open_ms"] / 1000 for command in commands] for _ in range(bench.runs)]
-        ours, empty = (statistics.median(times) for times in zip(*starts))
-        yield within(f"{name}: window opened again, complete picture", ours, "an empty window", empty, 3)
-
-
 def trace_rows(bench: Bench, name: str, trace: Path) -> Iterator[Row]:
     start = time.perf_counter()
     peak = peak_anonymous_bytes([bench.tracelane, "info", trace], pause=0.005)
@@ -42,7 +34,8 @@ def trace_rows(bench: Bench, name: str, trace: Path) -> Iterator[Row]:
     yield at_most(f"{name}: memory besides mapped files", peak / 1e6, MEMORY_MB, "MB")
     again = statistics.median(open_seconds(bench, trace, "reused") for _ in range(bench.runs))
     yield faster(f"{name}: open again", again, "the first open", first, at_least=10)
-    yield from window_rows(bench, name, trace)
+    if timer := find_timer():
+        yield from start_rows(bench, timer, f"{name}, window opened again", [bench.tracelane, trace])
     times = json.loads(subprocess.check_output([bench.build / "tests/bench/time-paint", trace]))
     yield at_most(f"{name}: frame with events", times["events"], FRAME_MS, "ms")
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Iterator
 
 from bench.harness import Bench, Command
-from bench.table import Row, events, within
+from bench.table import Row, events, seconds, within
 
 ZOOM_KEYS = "wwwwwwww"
 SHARED_TOOLS = Path(__file__).resolve().parents[3] / "shared/tools"
@@ -30,6 +30,16 @@ def find_timer() -> str | None:
     return timer
 
 
+def start_rows(bench: Bench, timer: str, name: str, command: Command) -> Iterator[Row]:
+    """The first picture may be the loading page. The complete one has the spans too."""
+    empty_window = [bench.build / "tests/bench/empty-window"]
+    rounds = [(watch(timer, command), watch(timer, empty_window)) for _ in range(bench.runs)]
+    first, complete, empty = (statistics.median(run[side][key] for run in rounds) / 1000
+                              for side, key in ((0, "window_ms"), (0, "open_ms"), (1, "open_ms")))
+    yield Row(f"{name}: first picture", seconds(first))
+    yield within(f"{name}: complete picture", complete, "an empty window", empty, 3)
+
+
 def measure(bench: Bench) -> Iterator[Row]:
     timer = find_timer()
     if timer is None:
@@ -39,10 +49,7 @@ def measure(bench: Bench) -> Iterator[Row]:
         return [bench.tracelane, "--no-cache", bench.trace("cpel", count)]
 
     medium, large, small = bench.scaled(10_000_000), bench.scaled(100_000_000), 30_000
-    starts = [[watch(timer, command)["open_ms"] / 1000 for command in
-               (window(medium), [bench.build / "tests/bench/empty-window"])] for _ in range(bench.runs)]
-    ours, empty = (statistics.median(times) for times in zip(*starts))
-    yield within(f"Window: complete picture of {events(medium)} events", ours, "an empty window", empty, 3)
+    yield from start_rows(bench, timer, f"Window, {events(medium)} events", window(medium))
 
     slow, quick = (statistics.median(watch(timer, window(count), ZOOM_KEYS)["key_done_ms"]) / 1000
                    for count in (large, small))
