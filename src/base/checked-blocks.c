@@ -59,7 +59,7 @@ void tl_checked_blocks_check(TlCheckedBlocks *blocks, size_t block)
         blocks->passed[block] = true;
         return;
     }
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&blocks->repair_lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&blocks->repair_lock);
     if (blocks->passed[block])
         return;
     blocks->repair(blocks->data);

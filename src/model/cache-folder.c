@@ -212,7 +212,7 @@ static bool create_file(TlCacheDraft *draft)
 
 int tl_cache_draft_descriptor(TlCacheDraft *draft)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&draft->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&draft->lock);
     if (draft->descriptor < 0 && !draft->failed)
         draft->failed = !create_file(draft);
     return draft->failed ? -1 : draft->descriptor;
@@ -222,7 +222,7 @@ void *tl_cache_draft_alloc(TlCacheDraft *draft, uint64_t offset, size_t size)
 {
     int descriptor = tl_cache_draft_descriptor(draft);
     /* One at a time: where the C library has to imitate reserving, it writes. */
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&draft->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&draft->lock);
     void *pages = descriptor >= 0 ? tl_pages_alloc_in_file(descriptor, offset, size) : NULL;
     draft->failed |= !pages;
     return pages;

@@ -225,7 +225,7 @@ static bool make_binary_key(TlSymbols *symbols, const TlRegion *region, BinaryKe
 
 static TlBinary *binary_for(TlSymbols *symbols, const TlRegion *region)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&symbols->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&symbols->lock);
     BinaryKey key;
     if (!make_binary_key(symbols, region, &key))
         return NULL;
@@ -280,7 +280,7 @@ bool tl_symbols_is_current(const TlSymbols *symbols, const TlSymbolSnapshot *sna
 
 static TlSymbolSnapshot *current_snapshot(TlSymbols *symbols)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&symbols->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&symbols->lock);
     return tl_symbols_is_current(symbols, symbols->snapshot) ? g_atomic_rc_box_acquire(symbols->snapshot)
                                                              : NULL;
 }
@@ -289,7 +289,7 @@ TlSymbolSnapshot *tl_symbols_snapshot(TlSymbols *symbols, bool may_wait)
 {
     if (!may_wait)
         return current_snapshot(symbols);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&symbols->playing);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&symbols->playing);
     TlSymbolSnapshot *snapshot = current_snapshot(symbols);
     if (snapshot)
         return snapshot;
@@ -336,7 +336,7 @@ static void report_binaries(TlSymbols *symbols, TlReport *report)
 
 void tl_symbols_report(TlSymbols *symbols, TlReport *report)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&symbols->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&symbols->lock);
     if (latest_kernel(symbols))
         tl_kernel_report(latest_kernel(symbols), report);
     report_binaries(symbols, report);

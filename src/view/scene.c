@@ -101,7 +101,7 @@ void tl_scene_set_analyses(TlScene *scene, TlAnalyses *analyses)
 {
     if (!tl_analyses_fit(analyses, scene->content))
         return;
-    g_autoptr(TlAnalyses) earlier = scene->analyses;
+    G_GNUC_UNUSED g_autoptr(TlAnalyses) earlier = scene->analyses;
     scene->analyses = tl_analyses_ref(analyses);
 
     tl_scene_find_events(scene);

@@ -54,7 +54,7 @@ static uint32_t find_label_table(Indexer *indexer, uint32_t table, uint32_t trac
     g_string_printf(key, "%u:", track);
     tl_cpel_append_track(key, indexer->log, table, track);
 
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&indexer->label_lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&indexer->label_lock);
     void *agreed;
     if (g_hash_table_lookup_extended(indexer->label_tables, key->str, NULL, &agreed))
         return GPOINTER_TO_UINT(agreed);
