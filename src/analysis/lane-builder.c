@@ -105,12 +105,12 @@ static void add_leaf(TlLaneBuilder *builder, TlLanePool *pool, const TlLanePendi
     unsigned any_tie = 0;
     for (unsigned i = 0; i < count; i++)
         any_tie |= pending[i].ties[0] | pending[i].ties[1];
-    TlLaneItem *items = tl_lane_pool_alloc(pool, count * (sizeof(TlLaneItem) + (any_tie ? 2 : 0)));
+    TlLaneItem *items = tl_lane_pool_alloc(pool, tl_lane_items_size(count, any_tie != 0));
     if (!items || (builder->n_leaves == builder->leaf_room && !grow_leaves(builder))) {
         pool->failed = true;
         return;
     }
-    TlLaneLeaf leaf = {pack_items(pending, count, items), items};
+    TlLaneLeaf leaf = {pack_items(pending, count, items), (uintptr_t)items};
     leaf.node.has_ties = any_tie != 0;
     for (size_t i = 0; any_tie && i < count; i++)
         memcpy((uint8_t *)(items + count) + 2 * i, pending[i].ties, 2);
@@ -194,17 +194,14 @@ const TlLane *tl_lane_builder_finish(TlLaneBuilder *builder, TlLanePool *pool)
     static const TlLane empty = {0};
     flush(builder, pool);
     uint64_t n_leaves = builder->n_leaves;
-    uint64_t n_nodes = 0;
-    for (uint64_t size = n_leaves; size > 1; n_nodes += size)
-        size = (size + TL_FANOUT - 1) / TL_FANOUT;
-
-    size_t size = sizeof(TlLane) + n_leaves * sizeof(TlLaneLeaf) + n_nodes * sizeof(TlLaneNode);
+    size_t size =
+        sizeof(TlLane) + n_leaves * sizeof(TlLaneLeaf) + tl_lane_n_nodes(n_leaves) * sizeof(TlLaneNode);
     TlLane *lane = n_leaves > 0 ? tl_lane_pool_alloc(pool, size) : NULL;
     if (lane) {
         TlLaneLeaf *leaves = memcpy(lane + 1, builder->leaves, n_leaves * sizeof(TlLaneLeaf));
         TlLaneNode *nodes = (TlLaneNode *)(leaves + n_leaves);
         sum_up(leaves, n_leaves, nodes);
-        *lane = (TlLane){leaves, nodes, n_leaves, 0};
+        *lane = (TlLane){.leaves = leaves, .nodes = nodes, .n_leaves = n_leaves};
         for (uint64_t i = 0; i < n_leaves; i++)
             lane->count += leaves[i].node.n_items;
     }

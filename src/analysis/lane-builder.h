@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/lane.h"
+#include "base/checked-blocks.h"
 
 #define TL_LANE_LEAF_SIZE 32
 #define TL_LANE_REACH (UINT64_C(1) << 36)
@@ -40,14 +41,47 @@ typedef struct {
 
 typedef struct {
     TlLaneNode node;
-    const TlLaneItem *items; /* then two bytes for each, if `has_ties` */
+    uintptr_t items; /* from the lane's `origin`; then two bytes for each, if `has_ties` */
 } TlLaneLeaf;
 
 struct TlLane {
     const TlLaneLeaf *leaves;
     const TlLaneNode *nodes; /* the lowest level first, up to a single node; none for a single leaf */
     uint64_t n_leaves, count;
+    uintptr_t origin; /* these two only if it lies in a kept file */
+    TlCheckedBlocks *blocks;
 };
+
+static inline uint64_t tl_lane_n_nodes(uint64_t n_leaves)
+{
+    uint64_t n_nodes = 0;
+    for (uint64_t size = n_leaves; size > 1; n_nodes += size)
+        size = (size + TL_FANOUT - 1) / TL_FANOUT;
+    return n_nodes;
+}
+
+static inline size_t tl_lane_items_size(size_t count, bool has_ties)
+{
+    return count * (sizeof(TlLaneItem) + (has_ties ? 2 : 0));
+}
+
+static inline const TlLaneLeaf *tl_lane_leaf(const TlLane *lane, uint64_t number)
+{
+    tl_checked_blocks_use(lane->blocks, &lane->leaves[number]);
+    return &lane->leaves[number];
+}
+
+G_STATIC_ASSERT((sizeof(TlLaneItem) + 2) * TL_LANE_LEAF_SIZE <= 2 * TL_CHECK_REACH);
+
+static inline const TlLaneItem *tl_lane_items(const TlLane *lane, const TlLaneLeaf *leaf)
+{
+    const uint8_t *items = (const uint8_t *)(lane->origin + leaf->items);
+    if (lane->blocks) {
+        tl_checked_blocks_use(lane->blocks, items);
+        tl_checked_blocks_use(lane->blocks, items + TL_CHECK_REACH);
+    }
+    return (const TlLaneItem *)items;
+}
 
 /* A span can last as long as two times are apart, which is more than an int64_t holds. */
 static inline int64_t tl_interval_length(int64_t begin, int64_t end)
@@ -57,9 +91,10 @@ static inline int64_t tl_interval_length(int64_t begin, int64_t end)
 
 static inline TlInterval tl_lane_leaf_get(const TlLane *lane, uint64_t leaf_number, unsigned at)
 {
-    const TlLaneLeaf *leaf = &lane->leaves[leaf_number];
-    const TlLaneItem *item = &leaf->items[at];
-    const uint8_t *ties = (const uint8_t *)(leaf->items + leaf->node.n_items) + (size_t)2 * at;
+    const TlLaneLeaf *leaf = tl_lane_leaf(lane, leaf_number);
+    const TlLaneItem *items = tl_lane_items(lane, leaf);
+    const TlLaneItem *item = &items[at];
+    const uint8_t *ties = (const uint8_t *)(items + leaf->node.n_items) + (size_t)2 * at;
     return (TlInterval){
         .begin = leaf->node.first + (int64_t)tl_lane_item_begin(item),
         .end = at + 1 == leaf->node.n_items ? leaf->node.last
@@ -77,7 +112,7 @@ static inline bool tl_lane_step(const TlLane *lane, TlInterval *interval)
 {
     uint64_t leaf = interval->place / TL_LANE_LEAF_SIZE;
     unsigned at = interval->place % TL_LANE_LEAF_SIZE + 1;
-    if (at == lane->leaves[leaf].node.n_items) {
+    if (at == tl_lane_leaf(lane, leaf)->node.n_items) {
         if (++leaf == lane->n_leaves)
             return false;
         at = 0;

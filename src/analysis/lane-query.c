@@ -74,7 +74,8 @@ static inline double add_interval(Query *query, uint64_t leaf, unsigned at)
 static inline unsigned add_run(const Query *query, const TlLaneLeaf *leaf, unsigned at, double position)
 {
     int column = MIN((int)position, query->scale.width - 1);
-    uint64_t start = tl_lane_item_end(&leaf->items[at - 1]);
+    const TlLaneItem *items = tl_lane_items(query->lane, leaf);
+    uint64_t start = tl_lane_item_end(&items[at - 1]);
     double room = MIN((column + 1 - position) * query->column_length, (double)TL_LANE_REACH);
     uint64_t limit = MIN(start + (uint64_t)(int64_t)MAX(room, 0),
                          (uint64_t)query->scale.last - (uint64_t)leaf->node.first);
@@ -82,7 +83,7 @@ static inline unsigned add_run(const Query *query, const TlLaneLeaf *leaf, unsig
     uint64_t longest = 0; /* above its label */
     unsigned next = at;
     for (unsigned last = leaf->node.n_items - 1U; next < last; next++) {
-        const TlLaneItem *item = &leaf->items[next];
+        const TlLaneItem *item = &items[next];
         if (tl_lane_item_end(item) >= limit)
             break;
         uint64_t length = tl_lane_item_end(item) - tl_lane_item_begin(item);
@@ -101,7 +102,7 @@ static inline unsigned add_run(const Query *query, const TlLaneLeaf *leaf, unsig
 
 static void add_items(Query *query, uint64_t number)
 {
-    const TlLaneLeaf *leaf = &query->lane->leaves[number];
+    const TlLaneLeaf *leaf = tl_lane_leaf(query->lane, number);
     for (unsigned at = 0; at < leaf->node.n_items;) {
         double position = add_interval(query, number, at++);
         if (position >= 0 && at < leaf->node.n_items)
@@ -111,9 +112,9 @@ static void add_items(Query *query, uint64_t number)
 
 static void enqueue_leaf(Query *query, uint64_t number)
 {
-    const TlLaneLeaf *leaf = &query->lane->leaves[number];
+    const TlLaneLeaf *leaf = tl_lane_leaf(query->lane, number);
     for (size_t offset = 0; offset <= TL_LANE_LEAF_SIZE * sizeof(TlLaneItem); offset += 64)
-        __builtin_prefetch((const char *)leaf->items + offset);
+        __builtin_prefetch((const char *)(query->lane->origin + leaf->items + offset));
     uint64_t *slot = &query->queue[query->n_queued % QUEUE_SIZE];
     if (query->n_queued++ >= QUEUE_SIZE)
         add_items(query, *slot);
@@ -167,6 +168,7 @@ static void add_nodes(Query *query, unsigned level, uint64_t first)
     uint64_t end = MIN(first + TL_FANOUT, query->sizes[level]);
     for (uint64_t at = first; at < end; at++) {
         const TlLaneNode *node = level > 0 ? &query->levels[level][at] : &query->lane->leaves[at].node;
+        tl_checked_blocks_use(query->lane->blocks, node);
         if (node->first > query->scale.last)
             return;
         if (node->last < query->scale.first || add_whole(query, node))

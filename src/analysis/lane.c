@@ -10,7 +10,7 @@ bool tl_lane_seek(const TlLane *lane, int64_t time, TlInterval *interval)
     uint64_t low = 0;
     for (uint64_t high = lane->n_leaves; low < high;) {
         uint64_t middle = low + (high - low) / 2;
-        if (lane->leaves[middle].node.last < time)
+        if (tl_lane_leaf(lane, middle)->node.last < time)
             low = middle + 1;
         else
             high = middle;
@@ -35,7 +35,7 @@ bool tl_lane_previous(const TlLane *lane, TlInterval *interval)
         return false;
     uint64_t leaf = (interval->place - 1) / TL_LANE_LEAF_SIZE;
     unsigned at = (interval->place - 1) % TL_LANE_LEAF_SIZE;
-    *interval = tl_lane_leaf_get(lane, leaf, MIN(at, lane->leaves[leaf].node.n_items - 1U));
+    *interval = tl_lane_leaf_get(lane, leaf, MIN(at, tl_lane_leaf(lane, leaf)->node.n_items - 1U));
     return true;
 }
 
@@ -47,8 +47,8 @@ bool tl_lane_find(const TlLane *lane, int64_t first, int64_t last, TlInterval *i
     *interval = start;
     int64_t longest = tl_interval_length(start.begin, start.end);
     for (uint64_t leaf = start.place / TL_LANE_LEAF_SIZE;
-         leaf < lane->n_leaves && lane->leaves[leaf].node.first <= last; leaf++) {
-        const TlLaneNode *node = &lane->leaves[leaf].node;
+         leaf < lane->n_leaves && tl_lane_leaf(lane, leaf)->node.first <= last; leaf++) {
+        const TlLaneNode *node = &tl_lane_leaf(lane, leaf)->node;
         for (unsigned at = 0; at < node->n_items && node->longest >= (float)longest; at++) {
             TlInterval other = tl_lane_leaf_get(lane, leaf, at);
             int64_t length = tl_interval_length(other.begin, other.end);

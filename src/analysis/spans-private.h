@@ -4,6 +4,7 @@
 #include "analysis/lane-builder.h"
 #include "analysis/spans.h"
 #include "base/parallel.h"
+#include "model/cache-annex.h"
 #include "model/entry-heap.h"
 #include "model/timeline.h"
 
@@ -52,7 +53,19 @@ struct TlSpans {
     GHashTable *labels; /* by name */
     TlArena texts;
     TlWorkerPool pools[TL_MAX_WORKERS];
+    TlAnnex *annex; /* holds the lanes of spans that were kept */
 };
+
+/* The steps of tl_spans_new(), with tl_spans_plan() between them. */
+TlSpans *tl_spans_new_blank(TlTrace *trace, TlGrouping *grouping);
+bool tl_spans_pair(TlSpans *spans, TlProgress *progress, GError **error);
+
+/* For the automatic spans of a trace's own grouping. False and NULL where they are not kept. */
+bool tl_spans_keep(const TlSpans *spans, TlProgress *progress);
+TlSpans *tl_spans_recall(TlTrace *trace);
+
+/* Below those that the track has. */
+void tl_spans_add_lane(TlSpans *spans, size_t track, TlSpanLane lane);
 
 /* From any worker. */
 uint32_t tl_spans_add_name(TlSpans *spans, const char *text);

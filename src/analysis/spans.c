@@ -19,6 +19,13 @@ uint32_t tl_spans_add_name(TlSpans *spans, const char *text)
     return GPOINTER_TO_UINT(label);
 }
 
+void tl_spans_add_lane(TlSpans *spans, size_t track, TlSpanLane lane)
+{
+    if (!spans->lanes[track])
+        spans->lanes[track] = g_array_new(FALSE, FALSE, sizeof(TlSpanLane));
+    spans->n_lanes[track] = g_array_append_val(spans->lanes[track], lane)->len;
+}
+
 void tl_lane_stack_grow(TlLaneStack *stack)
 {
     size_t room = stack->room * 2 + 8;
@@ -31,12 +38,9 @@ void tl_lane_stack_grow(TlLaneStack *stack)
 void tl_lane_stack_finish(TlLaneStack *stack, TlLanePool *pool, TlSpans *spans, size_t track,
                           const TlOwnSpans *own)
 {
-    for (size_t depth = 0; depth < stack->room && stack->builders[depth].pending; depth++) {
-        TlSpanLane lane = {tl_lane_builder_finish(&stack->builders[depth], pool), own};
-        if (!spans->lanes[track])
-            spans->lanes[track] = g_array_new(FALSE, FALSE, sizeof(TlSpanLane));
-        spans->n_lanes[track] = g_array_append_val(spans->lanes[track], lane)->len;
-    }
+    for (size_t depth = 0; depth < stack->room && stack->builders[depth].pending; depth++)
+        tl_spans_add_lane(spans, track,
+                          (TlSpanLane){tl_lane_builder_finish(&stack->builders[depth], pool), own});
     tl_lane_stack_clear(stack);
 }
 
@@ -61,7 +65,7 @@ static bool pair_own(TlSpans *spans, const TlOwnSpans *own, TlProgress *progress
     return true;
 }
 
-static bool pair_all(TlSpans *spans, TlProgress *progress, GError **error)
+bool tl_spans_pair(TlSpans *spans, TlProgress *progress, GError **error)
 {
     bool any_begins = false;
     for (size_t type = 0; type < spans->trace->n_types; type++)
@@ -81,10 +85,9 @@ static bool pair_all(TlSpans *spans, TlProgress *progress, GError **error)
     return tl_progress_check(progress, error);
 }
 
-TlSpans *tl_spans_new(TlTrace *trace, TlGrouping *grouping, const GPtrArray *rules, TlProgress *progress,
-                      GError **error)
+TlSpans *tl_spans_new_blank(TlTrace *trace, TlGrouping *grouping)
 {
-    g_autoptr(TlSpans) spans = g_atomic_rc_box_new0(TlSpans);
+    TlSpans *spans = g_atomic_rc_box_new0(TlSpans);
     spans->trace = tl_trace_ref(trace);
     spans->grouping = tl_grouping_ref(grouping);
     spans->meanings = tl_trace_meanings(trace);
@@ -95,8 +98,24 @@ TlSpans *tl_spans_new(TlTrace *trace, TlGrouping *grouping, const GPtrArray *rul
     spans->labels = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t worker = 0; worker < TL_MAX_WORKERS; worker++)
         spans->pools[worker].pool.place = tl_index_place(grouping->index);
+    return spans;
+}
+
+TlSpans *tl_spans_new(TlTrace *trace, TlGrouping *grouping, const GPtrArray *rules, TlProgress *progress,
+                      GError **error)
+{
+    bool may_keep =
+        trace->cache_use != TL_CACHE_NONE && grouping == trace->grouping && (!rules || rules->len == 0);
+    TlSpans *kept = may_keep ? tl_spans_recall(trace) : NULL;
+    if (kept)
+        return kept;
+    g_autoptr(TlSpans) spans = tl_spans_new_blank(trace, grouping);
     tl_spans_plan(spans, rules);
-    return pair_all(spans, progress, error) ? g_steal_pointer(&spans) : NULL;
+    if (!tl_spans_pair(spans, progress, error))
+        return NULL;
+    /* Reading the kept ones at once spares the disk a second copy. */
+    kept = may_keep && tl_spans_keep(spans, progress) ? tl_spans_recall(trace) : NULL;
+    return kept ? kept : g_steal_pointer(&spans);
 }
 
 TlSpans *tl_spans_ref(TlSpans *spans)
@@ -113,6 +132,7 @@ static void clear_spans(void *data)
         tl_span_rule_free(spans->own[i].rule);
     for (size_t worker = 0; worker < TL_MAX_WORKERS; worker++)
         tl_lane_pool_clear(&spans->pools[worker].pool);
+    g_clear_pointer(&spans->annex, tl_annex_free);
     g_free(spans->lanes);
     g_free(spans->n_lanes);
     g_free(spans->own);

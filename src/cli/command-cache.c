@@ -34,8 +34,9 @@ static void append_item(GString *out, const TlCacheItem *item)
     g_autofree char *events = sound ? tl_units_count(trailer.n_events) : g_strdup("");
     g_autofree char *trace =
         tl_text_printable(sound ? trailer.trace_path : "(damaged, or of another version)");
-    g_string_append_printf(out, "%-16s  %*s%s  %14s  %s\n", item->in_use ? "in use" : used,
-                           (int)MAX(9 - g_utf8_strlen(size, -1), 0), "", size, events, trace);
+    g_string_append_printf(out, "%-16s  %*s%s  %14s  %s%s\n", item->in_use ? "in use" : used,
+                           (int)MAX(9 - g_utf8_strlen(size, -1), 0), "", size, events, trace,
+                           sound && trailer.annex_size > 0 ? " (spans)" : "");
 }
 
 static void append_listing(GString *out, const TlCacheSettings *settings)

@@ -1,6 +1,7 @@
 #include "model/cache-file.h"
 
 #include "base/disk.h"
+#include "base/text.h"
 #include "model/cache-folder.h"
 
 #include <sys/mman.h>
@@ -16,7 +17,7 @@ TlCacheLayout tl_cache_layout(const TlCacheTrailer *trailer)
 {
     TlCacheLayout layout = {.leaves = trailer->n_segments * sizeof(TlSegment)};
     layout.nodes = layout.leaves + trailer->n_leaves * sizeof(TlLeaf);
-    uint64_t end = layout.nodes + trailer->n_nodes * sizeof(TlNode);
+    uint64_t end = layout.nodes + trailer->n_nodes * sizeof(TlNode) + trailer->annex_size;
     layout.sums = (end / BLOCKS_ALIGNMENT + 1) * BLOCKS_ALIGNMENT;
     layout.facts = layout.sums + tl_blocks_count(layout.sums) * sizeof(uint64_t);
     return layout;
@@ -37,7 +38,8 @@ bool tl_cache_read_trailer(int descriptor, TlCacheTrailer *trailer)
            memcmp(trailer->magic, MAGIC, sizeof MAGIC) == 0 && trailer->sum == sum_of_trailer(trailer) &&
            trailer->trace_path[TL_CACHE_PATH_SIZE - 1] == '\0' && trailer->n_segments <= TL_MAX_SEGMENTS &&
            trailer->n_leaves <= size / sizeof(TlLeaf) && trailer->n_nodes <= size / sizeof(TlNode) &&
-           trailer->facts_size <= size && tl_cache_layout(trailer).facts + trailer->facts_size == size;
+           trailer->annex_size <= size && trailer->facts_size <= size &&
+           tl_cache_layout(trailer).facts + trailer->facts_size == size;
 }
 
 static TlBytes map_start(int descriptor, uint64_t size)
@@ -82,10 +84,16 @@ bool tl_cache_write_index(TlPack *pack, TlCacheTrailer *trailer, const TlIndex *
     TlBytes blocks = map_start(pack->descriptor, layout.sums);
     if (!blocks.data)
         return false;
-    g_autofree uint64_t *sums = tl_blocks_sum_up(blocks);
+    bool written = tl_cache_write_sums(pack, blocks);
     unmap(blocks);
-    pack->offset = layout.sums;
-    tl_pack_raw(pack, sums, layout.facts - layout.sums);
+    return written;
+}
+
+bool tl_cache_write_sums(TlPack *pack, TlBytes blocks)
+{
+    g_autofree uint64_t *sums = tl_blocks_sum_up(blocks);
+    pack->offset = blocks.size;
+    tl_pack_raw(pack, sums, tl_blocks_count(blocks.size) * sizeof(uint64_t));
     return tl_pack_flush(pack);
 }
 
@@ -145,4 +153,19 @@ void tl_cache_file_free(TlCacheFile *file)
     if (file->bytes.data)
         unmap(file->bytes);
     g_free(file);
+}
+
+void tl_cache_file_repair(const TlCacheFile *file, bool (*fill)(uint8_t *blocks, void *data), void *data)
+{
+    size_t size = file->layout.sums;
+    uint8_t *copy = tl_pages_alloc(size, TL_ON_DISK);
+    if (copy && fill(copy, data) &&
+        mremap(copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, file->bytes.data) != MAP_FAILED)
+        return;
+    g_autofree char *name = tl_text_printable(file->trailer.trace_path);
+    g_printerr(
+        "tracelane: The kept index of %s was damaged, and the trace has changed or there is no room to "
+        "index it again. Open it once more.\n",
+        name);
+    _exit(1);
 }

@@ -1,6 +1,7 @@
 /* A kept index as a file. Only the build that wrote it reads it.
  *
  *     segments, leaves, nodes   used where they lie; each block is checked when first used
+ *       or an annex's bytes
  *     a checksum for each block
  *     facts                     all else that loading found out; checked and read whole
  *     trailer
@@ -21,6 +22,7 @@ typedef struct {
     char magic[16];
     TlCacheKey key;
     uint64_t n_segments, n_leaves, n_nodes;
+    uint64_t annex_size; /* 0 in an index */
     uint64_t facts_size, facts_sum;
     uint64_t n_events;
     char trace_path[TL_CACHE_PATH_SIZE];
@@ -42,6 +44,9 @@ bool tl_cache_read_trailer(int descriptor, TlCacheTrailer *trailer);
 bool tl_cache_write_index(TlPack *pack, TlCacheTrailer *trailer, const TlIndex *index);
 bool tl_cache_write_trailer(TlPack *pack, TlCacheTrailer *trailer);
 
+/* Stands in for the first step where the blocks are in the file already. */
+bool tl_cache_write_sums(TlPack *pack, TlBytes blocks);
+
 /* Frees the memory of the segments that were copied to the file, by mapping them from there. */
 void tl_cache_move_segments(int descriptor, TlSlots *slots);
 
@@ -55,3 +60,7 @@ typedef struct {
 /* NULL if there is none for this key, or its facts are damaged. */
 TlCacheFile *tl_cache_file_open(const char *path, TlCacheKey key);
 void tl_cache_file_free(TlCacheFile *file);
+
+/* Puts what `fill` writes in the place of the file's blocks, under the hands of their readers. If that fails,
+ * to go on would be to show wrong events, so the program ends. */
+void tl_cache_file_repair(const TlCacheFile *file, bool (*fill)(uint8_t *blocks, void *data), void *data);

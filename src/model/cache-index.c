@@ -4,12 +4,10 @@
 #include "model/cache-index.h"
 
 #include "base/hash.h"
-#include "base/text.h"
 #include "model/cache-folder.h"
 #include "model/index-runs.h"
 #include "model/trace-private.h"
 
-#include <sys/mman.h>
 #include <unistd.h>
 
 /* Neighbouring slots of one track, under leaves that are full but for the last. */
@@ -177,35 +175,21 @@ static bool refill(const Kept *kept, const TlTrace *fresh, uint8_t *copy)
     return true;
 }
 
-static bool replace_blocks(const Kept *kept)
+static bool load_and_refill(uint8_t *copy, void *data)
 {
+    const Kept *kept = data;
     g_autoptr(TlTrace) fresh = tl_load_trace(kept->format, &kept->input, NULL, NULL);
-    if (!fresh ||
-        memcmp(&tl_trace_private(fresh)->cache_key, &kept->file->trailer.key, sizeof(TlCacheKey)) != 0)
-        return false;
-    size_t size = kept->blocks.bytes.size;
-    uint8_t *copy = tl_pages_alloc(size, TL_ON_DISK);
-    if (copy && refill(kept, fresh, copy) &&
-        mremap(copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, kept->blocks.bytes.data) != MAP_FAILED)
-        return true;
-    tl_pages_free(copy, size);
-    return false;
+    return fresh &&
+           memcmp(&tl_trace_private(fresh)->cache_key, &kept->file->trailer.key, sizeof(TlCacheKey)) == 0 &&
+           refill(kept, fresh, copy);
 }
 
 static void repair_blocks(void *data)
 {
-    const Kept *kept = data;
+    Kept *kept = data;
     g_autofree char *path = tl_cache_path_for(kept->file->trailer.trace_path);
     unlink(path);
-    if (replace_blocks(kept))
-        return;
-    /* To go on would be to show wrong events. */
-    g_autofree char *name = tl_text_printable(kept->input.path);
-    g_printerr(
-        "tracelane: The kept index of %s was damaged, and the trace has changed or there is no room to "
-        "index it again. Open it once more.\n",
-        name);
-    _exit(1);
+    tl_cache_file_repair(kept->file, load_and_refill, kept);
 }
 
 static void free_kept(TlCheckedBlocks *blocks)

@@ -129,6 +129,7 @@ bool tl_cache_recall(TlCacheVisit *visit, TlTracePrivate *trace, TlSlots *slots)
     if (!may_use_cache(visit->input) || !make_key(visit, trace))
         return false;
     visit->trace_path = g_canonicalize_filename(visit->input->path, NULL);
+    trace->cache_trace_path = tl_arena_strdup(&trace->texts, visit->trace_path);
     visit->path = tl_cache_path_for(visit->trace_path);
     visit->name_prefix = name_prefix(visit->input);
     if (!visit->input->options->index_anew)

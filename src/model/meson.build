@@ -1,5 +1,6 @@
 core_sources += files(
   'align.c',
+  'cache-annex.c',
   'cache-facts.c',
   'cache-file.c',
   'cache-folder.c',
@@ -32,7 +33,7 @@ core_sources += vcs_tag(
   input: 'source-digest.c.in',
   output: 'source-digest.c',
   command: [
-    'sh', '-c', 'cd "$0" && find base model symbols formats -type f | LC_ALL=C sort | xargs cat | sha256sum',
+    'sh', '-c', 'cd "$0" && find base model symbols formats analysis -type f | LC_ALL=C sort | xargs cat | sha256sum',
     meson.project_source_root() / 'src',
   ],
 )

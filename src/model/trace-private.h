@@ -16,6 +16,7 @@ typedef struct {
     TlArena texts;
     uint64_t n_locators; /* all of the loader's are below it */
     TlCacheKey cache_key;
+    const char *cache_trace_path; /* absolute; these two are set where the cache may be used */
 } TlTracePrivate;
 
 static inline const TlTracePrivate *tl_trace_private(const TlTrace *trace)

@@ -24,7 +24,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--cache", type=Path, help="where traces are kept (default: build/bench-traces)")
     parser.add_argument("--runs", type=int, default=5, help="timed runs of each command (default: 5)")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the numbers of events")
-    parser.add_argument("--huge", action="store_true", help="a billion events, which need 45 GB of disk for a while")
+    parser.add_argument("--huge", action="store_true", help="a billion events, which need 48 GB of disk for a while")
     arguments = parser.parse_args()
     if unknown := set(arguments.topics) - set(topics()):
         parser.error(f"there is no topic {', '.join(sorted(unknown))}")

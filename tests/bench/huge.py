@@ -15,8 +15,8 @@ from bench.topic_cache import clear_cache, open_seconds
 from bench.topic_paint import FRAME_MS
 from bench.topic_window import find_timer, start_rows
 
-# The trace, its index, and the spans and selections that time-paint makes.
-DISK_BYTES_PER_EVENT = 20 + 14 + 11
+# The trace, its index, and its spans twice while they are being kept.
+DISK_BYTES_PER_EVENT = 20 + 14 + 2 * 7
 MEMORY_MB = 1000
 
 
@@ -34,6 +34,8 @@ def trace_rows(bench: Bench, name: str, trace: Path) -> Iterator[Row]:
     yield at_most(f"{name}: memory besides mapped files", peak / 1e6, MEMORY_MB, "MB")
     again = statistics.median(open_seconds(bench, trace, "reused") for _ in range(bench.runs))
     yield faster(f"{name}: open again", again, "the first open", first, at_least=10)
+    spans = run_seconds([bench.tracelane, "render", "-o", trace.with_suffix(".png"), trace])
+    yield Row(f"{name}: first picture with spans, which keeps them (one run)", seconds(spans))
     if timer := find_timer():
         yield from start_rows(bench, timer, f"{name}, window opened again", [bench.tracelane, trace])
     times = json.loads(subprocess.check_output([bench.build / "tests/bench/time-paint", trace]))

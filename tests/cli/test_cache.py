@@ -210,6 +210,69 @@ class Damaged(CacheTest):
                 self.assertTrue((self.output(*command, trace), picture.read_bytes()) == sound, (command, block))
 
 
+class Spans(CacheTest):
+    def spans(self, *arguments):
+        return self.output("stats", "--by=span", *arguments)
+
+    def kept_spans(self, trace):
+        """Starts with an empty cache, and returns the file that pairing adds to it."""
+        self.run_program("cache", "--clear")
+        self.use(trace)
+        index = set(self.kept())
+        self.spans(trace)
+        (added,) = set(self.kept()) - index
+        return added
+
+    def test_they_are_kept_and_read_alike(self):
+        for kind in ("cpel", "elog", "ctf-kernel"):
+            with self.subTest(kind):
+                trace = self.make_trace(kind, 200000)
+                kept = self.kept_spans(trace)
+                with kept.open() as first:
+                    for command in (["stats", "--by=span"], ["export", "--format=chrome", "--to=20ms", "-o", "-"]):
+                        self.assertTrue(self.output(*command, trace) == self.output(*command, "--no-cache", trace))
+                    self.assertEqual(kept.stat().st_ino, os.fstat(first.fileno()).st_ino)
+                self.assertIn(f"{trace} (spans)\n", self.output("cache"))
+
+    def test_a_changed_trace_is_paired_again(self):
+        for length in (5, 7):
+            events = [(0, b"main", b"rx-call", b""), (length, b"main", b"rx-return", b"")]
+            trace = self.write("calls", cpel_bytes(events))
+            self.assertEqual(self.spans(trace), self.spans("--no-cache", trace))
+            self.assertEqual(len(self.kept()), 2)
+
+    def test_other_rules_and_groupings_neither_read_nor_replace_them(self):
+        trace = self.write("calls", cpel_bytes([(time, b"main", name, b"") for time, name in
+                                                enumerate([b"rx-call", b"ask", b"rx-return", b"answer"])]))
+        self.kept_spans(trace)
+        for options in (["--span=ask,answer"], ["--track-by=code"], []):
+            self.assertEqual(self.spans(*options, trace), self.spans(*options, "--no-cache", trace))
+
+    def test_damage_is_repaired_when_first_met(self):
+        trace = self.make_trace("ctf-kernel", 200000)
+        picture = self.write("out.png", b"")
+
+        def results():
+            return self.output("render", "-o", picture, trace), picture.read_bytes(), self.spans(trace)
+        for offset in (0, 16384 - 50, 100000, 500000, 2 << 20):
+            with self.subTest(offset):
+                kept = self.kept_spans(trace)
+                sound = results()
+                with kept.open("r+b", buffering=0) as file:
+                    file.seek(offset)
+                    file.write(b"\xff" * 100)
+                    self.assertTrue(results() == sound)
+                    self.assertEqual(os.fstat(file.fileno()).st_nlink, 0)
+
+    def test_they_never_push_out_their_index(self):
+        trace = self.make_trace("cpel", 100000)
+        self.kept_spans(trace).unlink()
+        self.environment["TRACELANE_CACHE_LIMIT"] = str(self.kept()[0].stat().st_size + 1000)
+        self.assertEqual(self.spans(trace), self.spans("--no-cache", trace))
+        self.assertEqual(len(self.kept()), 1)
+        self.assertEqual(self.use(trace), "reused")
+
+
 class Sharing(CacheTest):
     def start_info(self, trace):
         return self.enterContext(subprocess.Popen([TRACELANE, "stats", "--by=track", trace], stdout=subprocess.PIPE,

@@ -2,8 +2,10 @@
  * Checksums would stop every change to the facts at the door, so these are made right again. */
 #include "fuzz/kept-index.h"
 
+#include "analysis/spans.h"
 #include "base/hash.h"
 #include "formats/formats.h"
+#include "model/cache-annex.h"
 #include "model/cache-file.h"
 #include "model/cache-folder.h"
 #include "model/decoder.h"
@@ -35,10 +37,8 @@ static TlTrace *open_trace(const char *threshold)
     return tl_trace_open("trace", &(TlLoadOptions){.symfs = "."}, NULL, NULL);
 }
 
-static File map_kept_file(void)
+static File map_kept_file(const char *path)
 {
-    g_autofree char *trace_path = g_canonicalize_filename("trace", NULL);
-    g_autofree char *path = tl_cache_path_for(trace_path);
     File file = {0};
     int descriptor = open(path, O_RDWR | O_CLOEXEC);
     if (descriptor < 0 || !tl_cache_read_trailer(descriptor, &file.trailer))
@@ -118,6 +118,23 @@ static void try_damage(const File *file, TlReader *patches, uint64_t expected, u
         g_error("A damaged index gives other events than a fresh one.");
 }
 
+static void try_other_spans(const char *trace_path, TlReader patches, TlTrace *trace)
+{
+    g_autofree char *path = tl_annex_path_for(trace_path);
+    unlink(path);
+    g_autoptr(TlSpans) sound = tl_spans_new(trace, trace->grouping, NULL, NULL, NULL);
+    if (access(path, F_OK) != 0)
+        return;
+    File file = map_kept_file(path);
+    for (unsigned i = 0; i < PATCHES_PER_TRIAL; i++)
+        apply(&patches, file.data + file.layout.facts, file.trailer.facts_size);
+    seal(&file);
+    g_autoptr(TlSpans) spans = tl_spans_new(trace, trace->grouping, NULL, NULL, NULL);
+    if (!spans)
+        g_error("Kept spans stop their trace from being paired.");
+    munmap(file.data, file.size);
+}
+
 void tl_fuzz_kept_index(uint32_t choice)
 {
     g_autoptr(TlMappedFile) list = tl_mapped_file_open("patches", NULL);
@@ -125,9 +142,12 @@ void tl_fuzz_kept_index(uint32_t choice)
     if (!list || !fresh || fresh->cache_use != TL_CACHE_STORED)
         return;
     uint64_t expected = read_entries(fresh, fresh->grouping->index, choice);
-    File file = map_kept_file();
+    g_autofree char *trace_path = g_canonicalize_filename("trace", NULL);
+    g_autofree char *path = tl_cache_path_for(trace_path);
+    File file = map_kept_file(path);
     TlReader patches = tl_unpack_begin(tl_mapped_file_bytes(list));
     TlReader first = patches;
+    try_other_spans(trace_path, patches, fresh);
     for (unsigned trial = 0; trial < MAX_TRIALS && tl_reader_left(&patches) > 0; trial++)
         try_other_facts(&file, &patches, fresh, choice);
     try_damage(&file, &first, expected, choice);

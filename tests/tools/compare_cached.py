@@ -7,7 +7,8 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-COMMANDS = [["dump", "--format=jsonl"], ["stats", "--by=span"], ["stats", "--by=thread"],
+# The second count of spans reads what the first one kept.
+COMMANDS = [["dump", "--format=jsonl"], ["stats", "--by=span"], ["stats", "--by=span"], ["stats", "--by=thread"],
             ["stats", "--by=track", "--group=cpu"]]
 UNREADABLE = 1
 

@@ -1,4 +1,4 @@
-#include "analysis/lane-builder.h"
+#include "analysis/lane-flat.h"
 #include "support/suite.h"
 
 #define N_SEEDS 40
@@ -160,6 +160,63 @@ START_TEST(test_the_query_agrees_with_naive_drawing)
 }
 END_TEST
 
+typedef struct {
+    uint8_t *bytes;
+    const uint8_t *sound;
+    size_t size;
+    unsigned n_repairs;
+} Flat;
+
+static void repair(void *data)
+{
+    Flat *flat = data;
+    memcpy(flat->bytes, flat->sound, flat->size);
+    flat->n_repairs++;
+}
+
+static void read_somehow(const TlLane *lane, const GArray *all, GRand *random)
+{
+    int64_t time = g_array_index(all, TlInterval, g_rand_int_range(random, 0, (int)all->len)).begin;
+    int64_t whole =
+        g_array_index(all, TlInterval, all->len - 1).end - g_array_index(all, TlInterval, 0).begin;
+    int64_t length = (whole * 4 >> g_rand_int_range(random, 0, 8)) + 1;
+    if (g_rand_boolean(random))
+        check_query(lane, all, time - length / 2, length);
+    else
+        check_find(lane, all, time, time + length);
+}
+
+START_TEST(test_a_flat_lane_reads_the_same_wherever_it_is_damaged)
+{
+    unsigned n_repairs = 0;
+    for (unsigned seed = 1; seed < N_SEEDS; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        g_autoptr(GArray) all = random_intervals(random, seed);
+        TlLanePool pool = {0};
+        const TlLane *built = build(all, &pool);
+        size_t size = tl_lane_flat_size(built);
+        g_autofree uint8_t *sound = g_malloc0(size);
+        tl_lane_flatten(built, sound, NULL);
+        g_autofree uint64_t *sums = tl_blocks_sum_up((TlBytes){sound, size});
+        for (int trial = 0; trial < 20; trial++) {
+            Flat flat = {g_memdup2(sound, size), sound, size, 0};
+            size_t start = (size_t)g_rand_int_range(random, 0, (int)size) >> trial % 5;
+            memset(flat.bytes + start, 0x7f, MIN(size - start, 3000));
+            TlCheckedBlocks blocks;
+            tl_checked_blocks_init(&blocks, (TlBytes){flat.bytes, size}, sums, repair, &flat);
+            TlLane lane;
+            ck_assert(tl_lane_from_flat(&lane, blocks.bytes, built->n_leaves, built->count, &blocks));
+            read_somehow(&lane, all, random);
+            n_repairs += flat.n_repairs;
+            tl_checked_blocks_clear(&blocks);
+            g_free(flat.bytes);
+        }
+        tl_lane_pool_clear(&pool);
+    }
+    ck_assert_uint_gt(n_repairs, 100);
+}
+END_TEST
+
 START_TEST(test_an_interval_may_last_for_all_time)
 {
     g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(TlInterval));
@@ -178,4 +235,4 @@ START_TEST(test_an_interval_may_last_for_all_time)
 END_TEST
 
 TL_TEST_MAIN("lane", test_a_lane_gives_back_its_intervals, test_the_query_agrees_with_naive_drawing,
-             test_an_interval_may_last_for_all_time)
+             test_a_flat_lane_reads_the_same_wherever_it_is_damaged, test_an_interval_may_last_for_all_time)

@@ -1,0 +1,103 @@
+#include "model/cache-annex.h"
+
+#include "model/cache-folder.h"
+#include "model/trace-private.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct {
+    TlAnnex public;
+    TlCacheFile *file;
+    char *path;
+    bool (*refill)(uint8_t *bytes, void *data);
+    void *data;
+} Annex;
+
+/* The name of an index comes from an absolute path, so the two never meet. */
+char *tl_annex_path_for(const char *trace_path)
+{
+    g_autofree char *name = g_strconcat("annex of ", trace_path, NULL);
+    return tl_cache_path_for(name);
+}
+
+static bool fits_beside_index(const TlCacheTrailer *trailer, uint64_t limit)
+{
+    g_autofree char *path = tl_cache_path_for(trailer->trace_path);
+    struct stat index;
+    return stat(path, &index) == 0 && (uint64_t)index.st_size + tl_cache_layout(trailer).facts <= limit;
+}
+
+static bool write_file(TlCacheDraft *draft, TlCacheTrailer *trailer, const TlAnnexWriter *writer,
+                       TlPack *pack)
+{
+    size_t size = tl_cache_layout(trailer).sums;
+    uint8_t *blocks = tl_cache_draft_alloc(draft, 0, size);
+    if (!blocks)
+        return false;
+    pack->descriptor = tl_cache_draft_descriptor(draft);
+    bool written = writer->fill(blocks, writer->data) && tl_cache_write_sums(pack, (TlBytes){blocks, size});
+    tl_pages_free(blocks, size);
+    if (written)
+        writer->save_facts(pack, writer->data);
+    return written && tl_cache_write_trailer(pack, trailer);
+}
+
+bool tl_annex_keep(const TlTrace *trace, uint64_t size, const TlAnnexWriter *writer)
+{
+    if (trace->cache_use == TL_CACHE_NONE)
+        return false;
+    const TlTracePrivate *inside = tl_trace_private(trace);
+    TlCacheTrailer trailer = {.key = inside->cache_key, .annex_size = size, .n_events = trace->n_events};
+    g_strlcpy(trailer.trace_path, inside->cache_trace_path, sizeof trailer.trace_path);
+    TlCacheSettings settings;
+    tl_cache_read_settings(&settings, NULL);
+    if (!fits_beside_index(&trailer, settings.limit))
+        return false;
+
+    g_autofree char *path = tl_annex_path_for(inside->cache_trace_path);
+    g_autofree TlPack *pack = g_new0(TlPack, 1);
+    TlCacheDraft *draft = tl_cache_draft_new();
+    bool kept = write_file(draft, &trailer, writer, pack) && tl_trace_check(trace, NULL) &&
+                tl_cache_draft_publish(draft, path);
+    if (kept)
+        tl_cache_trim(settings.limit, NULL);
+    tl_cache_draft_free(draft);
+    return kept;
+}
+
+static void repair_blocks(void *data)
+{
+    const Annex *annex = data;
+    unlink(annex->path);
+    tl_cache_file_repair(annex->file, annex->refill, annex->data);
+}
+
+TlAnnex *tl_annex_open(const TlTrace *trace, bool (*refill)(uint8_t *bytes, void *data), void *data)
+{
+    if (trace->cache_use == TL_CACHE_NONE)
+        return NULL;
+    const TlTracePrivate *inside = tl_trace_private(trace);
+    g_autofree char *path = tl_annex_path_for(inside->cache_trace_path);
+    TlCacheFile *file = tl_cache_file_open(path, inside->cache_key);
+    if (!file)
+        return NULL;
+    Annex *annex = g_new(Annex, 1);
+    *annex = (Annex){{.bytes = tl_bytes_clip(file->bytes, 0, file->trailer.annex_size), .facts = file->facts},
+                     file,
+                     g_steal_pointer(&path),
+                     refill,
+                     data};
+    tl_checked_blocks_init(&annex->public.blocks, tl_bytes_clip(file->bytes, 0, file->layout.sums),
+                           (const uint64_t *)(file->bytes.data + file->layout.sums), repair_blocks, annex);
+    return &annex->public;
+}
+
+void tl_annex_free(TlAnnex *annex)
+{
+    Annex *inside = (Annex *)annex;
+    tl_checked_blocks_clear(&annex->blocks);
+    tl_cache_file_free(inside->file);
+    g_free(inside->path);
+    g_free(inside);
+}
