@@ -28,6 +28,7 @@ typedef struct {
     Open *opens;    /* the first is not used */
     uint32_t n_opens, open_room, first_unused;
     TlIdMap names[TL_FIRST_NAMED_FAMILY]; /* by number, plus 1 */
+    GHashTable *handlers;                 /* by text, plus 1 */
     GString *text;
     GArray *endless; /* of TlEntry: named begins known to have no end, the latest first */
 } Pairer;
@@ -55,14 +56,30 @@ static inline void close_top(Pairer *pairer, uint32_t family, int64_t time, uint
     pairer->first_unused = place;
 }
 
+static const char *read_name(Pairer *pairer, const TlPairingStep *step, TlEntry entry, uint64_t number)
+{
+    tl_decoder_name_number(pairer->decoder, entry, step->numbers, number, g_string_truncate(pairer->text, 0));
+    return pairer->text->str;
+}
+
+/* Devices may share an interrupt's number, so each event is asked for its handler. */
+static uint32_t name_handler(Pairer *pairer, const char *text)
+{
+    uint32_t name = GPOINTER_TO_UINT(g_hash_table_lookup(pairer->handlers, text));
+    if (name == 0) {
+        name = tl_spans_add_name(pairer->spans, text) + 1;
+        g_hash_table_insert(pairer->handlers, g_strdup(text), GUINT_TO_POINTER(name));
+    }
+    return name - 1;
+}
+
 static uint32_t name_number(Pairer *pairer, const TlPairingStep *step, TlEntry entry, uint64_t number)
 {
+    if (step->family == TL_SPAN_IRQ)
+        return name_handler(pairer, read_name(pairer, step, entry, number));
     uint32_t *name = tl_id_map_at(&pairer->names[step->family], number);
-    if (*name == 0) {
-        tl_decoder_name_number(pairer->decoder, entry, step->numbers, number,
-                               g_string_truncate(pairer->text, 0));
-        *name = tl_spans_add_name(pairer->spans, pairer->text->str) + 1;
-    }
+    if (*name == 0)
+        *name = tl_spans_add_name(pairer->spans, read_name(pairer, step, entry, number)) + 1;
     return *name - 1;
 }
 
@@ -228,6 +245,7 @@ static Pairer *get_pairer(const Pairing *pairing, unsigned worker)
                            .tops = g_new0(uint32_t, spans->trace->n_types + TL_FIRST_NAMED_FAMILY),
                            .opens = g_new0(Open, 1),
                            .n_opens = 1,
+                           .handlers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                            .text = g_string_new(NULL),
                            .endless = g_array_new(FALSE, FALSE, sizeof(TlEntry))};
     }
@@ -264,6 +282,7 @@ static void clear_pairer(Pairer *pairer)
     g_free(pairer->opens);
     for (size_t family = 0; family < G_N_ELEMENTS(pairer->names); family++)
         tl_id_map_clear(&pairer->names[family]);
+    g_hash_table_unref(pairer->handlers);
     g_string_free(pairer->text, TRUE);
     g_array_unref(pairer->endless);
 }

@@ -71,7 +71,8 @@ TlMeaning *tl_trace_meanings(const TlTrace *trace);
 /* The number of an event whose meaning is `numbered`. False if this event tells none. */
 bool tl_decoder_read_number(TlDecoder *decoder, TlEntry entry, const TlMeaning *meaning, uint64_t *number);
 
-/* Appends what the number of that begin event stands for. It may read symbols, so keep the answer. */
+/* Appends what the number of that begin event stands for. It may read symbols, so keep the answer,
+ * except for an interrupt, whose name is the event's own. */
 void tl_decoder_name_number(TlDecoder *decoder, TlEntry entry, const TlMeaning *meaning, uint64_t number,
                             GString *name);
 

@@ -199,6 +199,28 @@ START_TEST(test_the_generations_of_lttng)
 }
 END_TEST
 
+START_TEST(test_handlers_that_share_an_interrupt_keep_their_names)
+{
+    static const TlCtfEventSpec events[] = {{"irq_handler_entry", "s32 irq; string name;"},
+                                            {"irq_handler_exit", "s32 irq;"}};
+    static const char *const handlers[] = {"usb", "smbus", "usb"};
+    g_autoptr(TlScratch) scratch = tl_scratch_new();
+    const char *path = tl_scratch_path(scratch, "shared");
+    TlCtfWriter *writer =
+        tl_ctf_writer_new(path, &(TlCtfTraceSpec){"kernel", "s32 tid;", events, 2, 1, 4096}, NULL);
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(handlers); i++) {
+        tl_ctf_writer_event(writer, 0, i % 2, 10 * (i + 1));
+        tl_ctf_writer_number(writer, 7, 4);
+        tl_ctf_writer_number(writer, 16, 4);
+        if (i % 2 == 0)
+            tl_ctf_writer_string(writer, handlers[i / 2]);
+    }
+    ck_assert(tl_ctf_writer_close(writer, NULL));
+    check_spans(tl_test_open(path, &(TlLoadOptions){0}),
+                "T7|0|irq 16 usb|10-20\nT7|0|irq 16 smbus|30-40\nT7|0|irq 16 usb|50-60\n");
+}
+END_TEST
+
 #define CALL(address) WITH("lttng_ust_cyg_profile:func_entry", "addr", address)
 #define RETURN(address) WITH("lttng_ust_cyg_profile:func_exit", "addr", address)
 
@@ -310,7 +332,8 @@ START_TEST(test_a_zephyr_thread_slept_only_if_it_is_made_ready)
 END_TEST
 
 TL_TEST_MAIN("roles", test_system_calls_and_interrupts_of_perf, test_the_generations_of_lttng,
-             test_functions_survive_a_long_jump, test_linux_scheduling_is_the_same_in_every_format,
+             test_handlers_that_share_an_interrupt_keep_their_names, test_functions_survive_a_long_jump,
+             test_linux_scheduling_is_the_same_in_every_format,
              test_switch_records_alone_and_beside_sched_switch,
              test_a_recording_of_one_process_guesses_nothing,
              test_a_zephyr_thread_slept_only_if_it_is_made_ready)
