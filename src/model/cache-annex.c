@@ -21,11 +21,11 @@ char *tl_annex_path_for(const char *trace_path)
     return tl_cache_path_for(name);
 }
 
-static bool fits_beside_index(const TlCacheTrailer *trailer, uint64_t limit)
+static uint64_t room_beside_index(const char *trace_path, uint64_t limit)
 {
-    g_autofree char *path = tl_cache_path_for(trailer->trace_path);
+    g_autofree char *path = tl_cache_path_for(trace_path);
     struct stat index;
-    return stat(path, &index) == 0 && (uint64_t)index.st_size + tl_cache_layout(trailer).facts <= limit;
+    return stat(path, &index) == 0 ? limit - MIN(limit, (uint64_t)index.st_size) : 0;
 }
 
 static bool write_file(TlCacheDraft *draft, TlCacheTrailer *trailer, const TlAnnexWriter *writer,
@@ -52,14 +52,15 @@ bool tl_annex_keep(const TlTrace *trace, uint64_t size, const TlAnnexWriter *wri
     g_strlcpy(trailer.trace_path, inside->cache_trace_path, sizeof trailer.trace_path);
     TlCacheSettings settings;
     tl_cache_read_settings(&settings, NULL);
-    if (!fits_beside_index(&trailer, settings.limit))
+    uint64_t room = room_beside_index(trailer.trace_path, settings.limit);
+    if (tl_cache_layout(&trailer).facts > room)
         return false;
 
     g_autofree char *path = tl_annex_path_for(inside->cache_trace_path);
     g_autofree TlPack *pack = g_new0(TlPack, 1);
     TlCacheDraft *draft = tl_cache_draft_new();
-    bool kept = write_file(draft, &trailer, writer, pack) && tl_trace_check(trace, NULL) &&
-                tl_cache_draft_publish(draft, path);
+    bool kept = write_file(draft, &trailer, writer, pack) && pack->offset <= room &&
+                tl_trace_check(trace, NULL) && tl_cache_draft_publish(draft, path);
     if (kept)
         tl_cache_trim(settings.limit, NULL);
     tl_cache_draft_free(draft);

@@ -1,11 +1,13 @@
 #include "model/cache.h"
 
+#include "model/cache-annex.h"
 #include "model/cache-facts.h"
 #include "model/cache-folder.h"
 #include "model/cache-index.h"
 #include "model/source-digest.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 /* Two writes within one tick of the kernel's clock may leave a file with the same times. */
@@ -189,6 +191,8 @@ void tl_cache_keep(TlCacheVisit *visit, TlTracePrivate *trace)
     if (pack->descriptor < 0 || !write_file(visit, trace, pack) ||
         !tl_cache_draft_publish(visit->draft, visit->path))
         return;
+    g_autofree char *outdated_annex = tl_annex_path_for(visit->trace_path);
+    unlink(outdated_annex);
     tl_cache_move_segments(pack->descriptor, visit->slots);
     trace->public.cache_use = TL_CACHE_STORED;
     tl_cache_trim(visit->settings.limit, NULL);

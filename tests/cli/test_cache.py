@@ -241,6 +241,11 @@ class Spans(CacheTest):
             self.assertEqual(self.spans(trace), self.spans("--no-cache", trace))
             self.assertEqual(len(self.kept()), 2)
 
+    def test_they_go_with_an_outdated_index(self):
+        self.kept_spans(self.make_trace("cpel", 1000).rename(self.write("trace", b"")))
+        self.use(self.write("trace", cpel_bytes([(0, b"main", b"tick", b"")])))
+        self.assertEqual(len(self.kept()), 1)
+
     def test_other_rules_and_groupings_neither_read_nor_replace_them(self):
         trace = self.write("calls", cpel_bytes([(time, b"main", name, b"") for time, name in
                                                 enumerate([b"rx-call", b"ask", b"rx-return", b"answer"])]))
@@ -266,11 +271,14 @@ class Spans(CacheTest):
 
     def test_they_never_push_out_their_index(self):
         trace = self.make_trace("cpel", 100000)
-        self.kept_spans(trace).unlink()
-        self.environment["TRACELANE_CACHE_LIMIT"] = str(self.kept()[0].stat().st_size + 1000)
-        self.assertEqual(self.spans(trace), self.spans("--no-cache", trace))
-        self.assertEqual(len(self.kept()), 1)
-        self.assertEqual(self.use(trace), "reused")
+        kept = self.kept_spans(trace)
+        size = kept.stat().st_size
+        kept.unlink()
+        for room in (1000, size - 1):
+            self.environment["TRACELANE_CACHE_LIMIT"] = str(self.kept()[0].stat().st_size + room)
+            self.assertEqual(self.spans(trace), self.spans("--no-cache", trace))
+            self.assertEqual(len(self.kept()), 1)
+            self.assertEqual(self.use(trace), "reused")
 
 
 class Sharing(CacheTest):
