@@ -39,7 +39,9 @@ def trace_rows(bench: Bench, name: str, trace: Path) -> Iterator[Row]:
     if timer := find_timer():
         yield from start_rows(bench, timer, f"{name}, window opened again", [bench.tracelane, trace])
     times = json.loads(subprocess.check_output([bench.build / "tests/bench/time-paint", trace]))
-    yield at_most(f"{name}: frame with events", times["events"], FRAME_MS, "ms")
+    for key, shown in (("events", "events"), ("lanes", "all lanes")):
+        yield Row(f"{name}: frame with {shown}, at a new place", seconds(times[key] / 1000))
+        yield at_most(f"{name}: frame with {shown}, once its pages are read", times[f"{key}_again"], FRAME_MS, "ms")
 
 
 def measure(bench: Bench) -> Iterator[Row]:

@@ -1,5 +1,7 @@
 /* time-paint TRACE: prints as JSON the milliseconds that painting 1920x1080 takes, at the 95th percentile of
- * the worst zoom level: with events alone, with half the types hidden, with a search, and with all lanes. */
+ * the worst zoom level: with events alone, with half the types hidden, with a search, and with all lanes.
+ * Each is given for the first visit of a place, which may read the disk, and as "..._again" for the second.
+ */
 #include "cli/open.h"
 #include "view/navigate.h"
 #include "view/painter.h"
@@ -58,13 +60,16 @@ static void time_levels(const Stage *stage, const char *name, const char *separa
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     paint(stage);
-    double worst = 0;
+    double worst = 0, worst_again = 0;
     for (int64_t span = (int64_t)stage->scene->content->bounds.span; span > LEAST_SPAN_NS;
          span /= ZOOM_PER_LEVEL) {
+        g_autoptr(GRand) same_places = g_rand_copy(random);
         double time = time_level(stage, (double)span, random);
+        double time_again = time_level(stage, (double)span, same_places);
         worst = MAX(worst, time);
+        worst_again = MAX(worst_again, time_again);
     }
-    printf("\"%s\": %.3f%s", name, worst, separator);
+    printf("\"%s\": %.3f, \"%s_again\": %.3f%s", name, worst, name, worst_again, separator);
 }
 
 /* Returns the milliseconds that the main thread spends on the new content, up to its first picture. */
