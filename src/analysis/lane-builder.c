@@ -1,5 +1,6 @@
 #include "analysis/lane-builder.h"
 
+#include "base/arena.h"
 #include "base/pages.h"
 
 #include <string.h>
@@ -14,7 +15,7 @@ typedef struct TlLaneChunk {
 
 void *tl_lane_pool_alloc(TlLanePool *pool, size_t size)
 {
-    size = (size + 7) & ~(size_t)7;
+    size = tl_align_8(size);
     if (size > pool->room) {
         size_t chunk_size = pool->used > HUGE_CHUNK / 4 ? HUGE_CHUNK : MAX(pool->used, SMALLEST_CHUNK);
         chunk_size = MAX(chunk_size, size + sizeof(Chunk));
@@ -194,8 +195,7 @@ const TlLane *tl_lane_builder_finish(TlLaneBuilder *builder, TlLanePool *pool)
     static const TlLane empty = {0};
     flush(builder, pool);
     uint64_t n_leaves = builder->n_leaves;
-    size_t size =
-        sizeof(TlLane) + n_leaves * sizeof(TlLaneLeaf) + tl_lane_n_nodes(n_leaves) * sizeof(TlLaneNode);
+    size_t size = sizeof(TlLane) + tl_lane_summary_size(n_leaves);
     TlLane *lane = n_leaves > 0 ? tl_lane_pool_alloc(pool, size) : NULL;
     if (lane) {
         TlLaneLeaf *leaves = memcpy(lane + 1, builder->leaves, n_leaves * sizeof(TlLaneLeaf));

@@ -52,12 +52,13 @@ struct TlLane {
     TlCheckedBlocks *blocks;
 };
 
-static inline uint64_t tl_lane_n_nodes(uint64_t n_leaves)
+/* The leaves, and the nodes that follow them. */
+static inline uint64_t tl_lane_summary_size(uint64_t n_leaves)
 {
     uint64_t n_nodes = 0;
     for (uint64_t size = n_leaves; size > 1; n_nodes += size)
         size = (size + TL_FANOUT - 1) / TL_FANOUT;
-    return n_nodes;
+    return n_leaves * sizeof(TlLaneLeaf) + n_nodes * sizeof(TlLaneNode);
 }
 
 static inline size_t tl_lane_items_size(size_t count, bool has_ties)

@@ -10,12 +10,17 @@ typedef struct {
     struct TlArenaBlock *blocks;
 } TlArena;
 
+static inline size_t tl_align_8(size_t size)
+{
+    return (size + 7) & ~(size_t)7;
+}
+
 void tl_arena_grow(TlArena *arena, size_t size);
 
 /* Uninitialised memory, aligned to 8 bytes. Bound sizes from a file first: failure aborts. */
 static inline void *tl_arena_alloc(TlArena *arena, size_t size)
 {
-    size = (size + 7) & ~(size_t)7;
+    size = tl_align_8(size);
     if (G_UNLIKELY(size >= arena->room))
         tl_arena_grow(arena, size);
     void *memory = arena->next;
