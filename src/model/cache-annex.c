@@ -4,14 +4,10 @@
 #include "model/trace-private.h"
 
 #include <sys/stat.h>
-#include <unistd.h>
 
 typedef struct {
     TlAnnex public;
     TlCacheFile *file;
-    char *path;
-    bool (*refill)(uint8_t *bytes, void *data);
-    void *data;
 } Annex;
 
 /* The name of an index comes from an absolute path, so the two never meet. */
@@ -67,13 +63,6 @@ bool tl_annex_keep(const TlTrace *trace, uint64_t size, const TlAnnexWriter *wri
     return kept;
 }
 
-static void repair_blocks(void *data)
-{
-    const Annex *annex = data;
-    unlink(annex->path);
-    tl_cache_file_repair(annex->file, annex->refill, annex->data);
-}
-
 TlAnnex *tl_annex_open(const TlTrace *trace, bool (*refill)(uint8_t *bytes, void *data), void *data)
 {
     if (trace->cache_use == TL_CACHE_NONE)
@@ -85,12 +74,8 @@ TlAnnex *tl_annex_open(const TlTrace *trace, bool (*refill)(uint8_t *bytes, void
         return NULL;
     Annex *annex = g_new(Annex, 1);
     *annex = (Annex){{.bytes = tl_bytes_clip(file->bytes, 0, file->trailer.annex_size), .facts = file->facts},
-                     file,
-                     g_steal_pointer(&path),
-                     refill,
-                     data};
-    tl_checked_blocks_init(&annex->public.blocks, tl_bytes_clip(file->bytes, 0, file->layout.sums),
-                           (const uint64_t *)(file->bytes.data + file->layout.sums), repair_blocks, annex);
+                     file};
+    tl_cache_file_guard(file, &annex->public.blocks, refill, data);
     return &annex->public;
 }
 
@@ -99,6 +84,5 @@ void tl_annex_free(TlAnnex *annex)
     Annex *inside = (Annex *)annex;
     tl_checked_blocks_clear(&annex->blocks);
     tl_cache_file_free(inside->file);
-    g_free(inside->path);
     g_free(inside);
 }

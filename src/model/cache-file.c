@@ -142,6 +142,7 @@ TlCacheFile *tl_cache_file_open(const char *path, TlCacheKey key)
     if (descriptor < 0)
         return NULL;
     TlCacheFile *file = g_new0(TlCacheFile, 1);
+    file->path = g_strdup(path);
     if (!map_file(file, descriptor, key))
         g_clear_pointer(&file, tl_cache_file_free);
     close(descriptor);
@@ -152,14 +153,17 @@ void tl_cache_file_free(TlCacheFile *file)
 {
     if (file->bytes.data)
         unmap(file->bytes);
+    g_free(file->path);
     g_free(file);
 }
 
-void tl_cache_file_repair(const TlCacheFile *file, bool (*fill)(uint8_t *blocks, void *data), void *data)
+static void repair_blocks(void *data)
 {
+    const TlCacheFile *file = data;
+    unlink(file->path);
     size_t size = file->layout.sums;
     uint8_t *copy = tl_pages_alloc(size, TL_ON_DISK);
-    if (copy && fill(copy, data) &&
+    if (copy && file->refill(copy, file->refill_data) &&
         mremap(copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, file->bytes.data) != MAP_FAILED)
         return;
     g_autofree char *name = tl_text_printable(file->trailer.trace_path);
@@ -168,4 +172,13 @@ void tl_cache_file_repair(const TlCacheFile *file, bool (*fill)(uint8_t *blocks,
         "index it again. Open it once more.\n",
         name);
     _exit(1);
+}
+
+void tl_cache_file_guard(TlCacheFile *file, TlCheckedBlocks *blocks,
+                         bool (*refill)(uint8_t *blocks, void *data), void *data)
+{
+    file->refill = refill;
+    file->refill_data = data;
+    tl_checked_blocks_init(blocks, tl_bytes_clip(file->bytes, 0, file->layout.sums),
+                           (const uint64_t *)(file->bytes.data + file->layout.sums), repair_blocks, file);
 }

@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "base/checked-blocks.h"
 #include "base/pack.h"
 #include "model/index.h"
 
@@ -55,12 +56,17 @@ typedef struct {
     TlCacheLayout layout;
     TlBytes bytes;
     TlBytes facts;
+    char *path;
+    bool (*refill)(uint8_t *blocks, void *data);
+    void *refill_data;
 } TlCacheFile;
 
 /* NULL if there is none for this key, or its facts are damaged. */
 TlCacheFile *tl_cache_file_open(const char *path, TlCacheKey key);
 void tl_cache_file_free(TlCacheFile *file);
 
-/* Puts what `fill` writes in the place of the file's blocks, under the hands of their readers. If that fails,
- * to go on would be to show wrong events, so the program ends. */
-void tl_cache_file_repair(const TlCacheFile *file, bool (*fill)(uint8_t *blocks, void *data), void *data);
+/* Sets `blocks` up to check the file's. If one is damaged, the file is removed, and what `refill` writes
+ * takes their place under the hands of their readers. If that fails, to go on would be to show wrong events,
+ * so the program ends. */
+void tl_cache_file_guard(TlCacheFile *file, TlCheckedBlocks *blocks,
+                         bool (*refill)(uint8_t *blocks, void *data), void *data);

@@ -4,11 +4,8 @@
 #include "model/cache-index.h"
 
 #include "base/hash.h"
-#include "model/cache-folder.h"
 #include "model/index-runs.h"
 #include "model/trace-private.h"
-
-#include <unistd.h>
 
 /* Neighbouring slots of one track, under leaves that are full but for the last. */
 typedef struct {
@@ -184,14 +181,6 @@ static bool load_and_refill(uint8_t *copy, void *data)
            refill(kept, fresh, copy);
 }
 
-static void repair_blocks(void *data)
-{
-    Kept *kept = data;
-    g_autofree char *path = tl_cache_path_for(kept->file->trailer.trace_path);
-    unlink(path);
-    tl_cache_file_repair(kept->file, load_and_refill, kept);
-}
-
 static void free_kept(TlCheckedBlocks *blocks)
 {
     Kept *kept = (Kept *)blocks;
@@ -221,8 +210,7 @@ static void remember_input(Kept *kept, const TlInput *input)
 static Kept *new_kept(TlCacheFile *file, const TlTrace *trace, size_t n_tracks)
 {
     Kept *kept = g_new0(Kept, 1);
-    tl_checked_blocks_init(&kept->blocks, tl_bytes_clip(file->bytes, 0, file->layout.sums),
-                           (const uint64_t *)(file->bytes.data + file->layout.sums), repair_blocks, kept);
+    tl_cache_file_guard(file, &kept->blocks, load_and_refill, kept);
     kept->file = file;
     kept->placements = g_new0(Placement, n_tracks);
     kept->n_tracks = n_tracks;
