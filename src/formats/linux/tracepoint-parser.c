@@ -220,6 +220,7 @@ const TlLinuxTracepoint *tl_linux_tracepoint_parse(const char *system, TlBytes t
     if (!tracepoint)
         return NULL;
     tracepoint->system = tl_arena_strdup(arena, system);
+    tracepoint->big_endian = kernel->big_endian;
     tracepoint->own_name = find_own_name(tracepoint);
     if (tl_linux_tracepoint_field(tracepoint, "prev_state"))
         tracepoint->task_states = tl_task_states_of_print_format(print_format + strlen(PRINT_FORMAT));

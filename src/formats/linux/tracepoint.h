@@ -38,6 +38,7 @@ typedef struct {
     const TlLinuxPrintFormat *print_format; /* NULL if it calls into the kernel, or is malformed */
     const TlLinuxField *own_name;           /* the name of the thread that hit it, or NULL */
     TlTaskStates task_states;               /* if it has a `prev_state` */
+    bool big_endian;
 } TlLinuxTracepoint;
 
 /* What a format needs to know of the kernel that wrote it. */

@@ -52,10 +52,13 @@ static void restore_types(TlTracePrivate *trace, TlReader *reader)
         type.hidden_at_first = tl_unpack_number(reader);
         type.sampling = (TlSampling)tl_unpack_number_below(reader, TL_SAMPLES_SWITCHES + 1);
         type.label_includes_name = tl_unpack_number(reader);
-        if (i < trace->types->len)
-            reader->overrun |= !g_str_equal(type.name, g_array_index(trace->types, TlEventType, i).name);
-        else
+        if (i < trace->types->len) {
+            TlEventType *added = &g_array_index(trace->types, TlEventType, i);
+            reader->overrun |= !g_str_equal(type.name, added->name);
+            added->sampling = type.sampling;
+        } else {
             g_array_append_val(trace->types, type);
+        }
     }
     trace->public.types = (const TlEventType *)trace->types->data;
     trace->public.n_types = trace->types->len;

@@ -97,6 +97,13 @@ uint16_t tl_load_add_type(TlLoad *load, const TlEventType *type)
     return (uint16_t)GPOINTER_TO_UINT(number);
 }
 
+void tl_load_set_sampling(TlLoad *load, uint16_t type, TlSampling sampling)
+{
+    g_mutex_lock(&load->lock);
+    g_array_index(load->trace->types, TlEventType, type).sampling = sampling;
+    g_mutex_unlock(&load->lock);
+}
+
 void tl_load_add_loss(TlLoad *load, const TlLoss *loss)
 {
     GArray *losses = load->trace->losses;

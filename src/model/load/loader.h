@@ -53,6 +53,9 @@ TlIndexBuilder *tl_load_builder(TlLoad *load);
  * for each event. */
 uint16_t tl_load_add_type(TlLoad *load, const TlEventType *type);
 
+/* For a type whose events turn out to have call stacks. */
+void tl_load_set_sampling(TlLoad *load, uint16_t type, TlSampling sampling);
+
 /* Also makes the record of kind TL_KIND_LOSS, at `loss->time`. */
 void tl_load_add_loss(TlLoad *load, const TlLoss *loss);
 void tl_load_add_blind_spot(TlLoad *load, const TlBlindSpot *spot);

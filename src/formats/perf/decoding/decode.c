@@ -1,7 +1,6 @@
 #include "formats/perf/decoding/decode.h"
 
 #include "base/text.h"
-#include "formats/linux/print-format.h"
 #include "formats/perf/decoding/details.h"
 #include "formats/perf/decoding/stack.h"
 #include "formats/perf/producers/hiperf.h"
@@ -68,11 +67,8 @@ static void name_lock(TlPerfDecoding *decoding)
     TlFrame variable;
     tl_resolver_find_variable(tl_perf_resolver(decoding), address->uint, &variable);
     event->provisional |= tl_resolver_is_provisional(decoding->resolver);
-    if (!variable.symbol)
-        return;
-    g_autoptr(GString) name = g_string_new(NULL);
-    tl_frame_append_name(name, &variable);
-    ((TlValue *)address)->symbol = tl_arena_strdup(event->arena, name->str);
+    if (variable.symbol)
+        ((TlValue *)address)->symbol = tl_linux_name_frame(event->arena, &variable);
 }
 
 static void decode_fields(TlPerfDecoding *decoding, const TlPerfSample *sample)
@@ -82,28 +78,20 @@ static void decode_fields(TlPerfDecoding *decoding, const TlPerfSample *sample)
     event->fields = tl_value_container(NULL, TL_VALUE_STRUCT, event->arena,
                                        SAMPLE_FIELDS + (tracepoint ? tracepoint->n_fields : 0));
     if (tracepoint)
-        tl_perf_add_fields(decoding, &event->fields, tracepoint, sample->raw, false);
+        tl_linux_add_fields(
+            event, &event->fields, tracepoint, sample->raw, false,
+            decoding->parts & TL_DECODE_DETAILS ? &(TlLinuxCodeNamer){tl_perf_find_code, decoding} : NULL);
     add_sample_fields(decoding, sample, tracepoint ? sample->attr->taken_names : 0);
     if (decoding->parts & TL_DECODE_LOCKS)
         name_lock(decoding);
-}
-
-static void find_code(void *decoding, uint64_t address, TlFrame *frame)
-{
-    tl_perf_find_frame(decoding, address, TL_PERF_MODE_UNKNOWN, frame);
 }
 
 static void decode_label(TlPerfDecoding *decoding, const TlPerfSample *sample)
 {
     TlEvent *event = decoding->event;
     const TlLinuxTracepoint *tracepoint = tracepoint_of(sample);
-    if (tracepoint && tracepoint->print_format) {
-        tl_linux_print(tracepoint->print_format, sample->raw, &(TlLinuxCodeNamer){find_code, decoding},
-                       event->label);
-    } else if (tracepoint) {
-        TlValue fields = tl_value_container(NULL, TL_VALUE_STRUCT, event->arena, tracepoint->n_fields);
-        tl_perf_add_fields(decoding, &fields, tracepoint, sample->raw, false);
-        tl_value_append_members(event->label, &fields, TL_LINUX_MAX_LABEL);
+    if (tracepoint) {
+        tl_linux_set_label(event, tracepoint, sample->raw, &(TlLinuxCodeNamer){tl_perf_find_code, decoding});
     } else if (tl_perf_sample_has(sample, TL_PERF_SAMPLE_IP)) {
         TlFrame frame;
         tl_perf_find_frame(decoding, sample->ip, sample->misc & TL_PERF_MISC_MODE, &frame);
@@ -193,7 +181,7 @@ bool tl_perf_read_integer(void *source, uint64_t locator, const char *path, TlVa
     return attr->tracepoint &&
            tl_perf_read_payload(recording, (TlEntry){.locator = locator, .type = attr->event_type}, &sample,
                                 NULL) &&
-           tl_perf_find_number(attr->tracepoint, &sample, path, value);
+           tl_linux_find_number(attr->tracepoint, sample.raw, path, value);
 }
 
 void tl_perf_mark_types_with_field(void *source, const char *path, bool *marks)
@@ -202,8 +190,7 @@ void tl_perf_mark_types_with_field(void *source, const char *path, bool *marks)
     bool is_common = g_str_equal(path, "ip") || g_str_equal(path, "period") || g_str_equal(path, "addr");
     for (size_t number = 0; number < attrs->all->len; number++) {
         const TlPerfAttr *attr = tl_perf_attrs_get(attrs, number);
-        marks[attr->event_type] |= is_common;
-        for (size_t i = 0; attr->tracepoint && i < attr->tracepoint->n_fields; i++)
-            marks[attr->event_type] |= tl_path_starts_at(path, attr->tracepoint->fields[i].name);
+        marks[attr->event_type] |=
+            is_common || (attr->tracepoint && tl_linux_may_have_path(attr->tracepoint, path));
     }
 }

@@ -1,6 +1,7 @@
 /* The state of decoding one sample, and the helpers that decode.c, details.c and stack.c share. */
 #pragma once
 
+#include "formats/linux/fields.h"
 #include "formats/perf/records/recording.h"
 #include "formats/perf/records/sample.h"
 
@@ -21,15 +22,5 @@ void tl_perf_find_frame(TlPerfDecoding *decoding, uint64_t address, TlPerfMode m
 /* "function+0x1c" in the event's arena, or NULL. With TL_PERF_MODE_UNKNOWN both spaces are tried. */
 const char *tl_perf_name_address(TlPerfDecoding *decoding, uint64_t address, TlPerfMode mode);
 
-/* One of the tracepoint's own fields. False unless it is a number and lies in the payload. */
-bool tl_perf_find_number(const TlLinuxTracepoint *tracepoint, const TlPerfSample *sample, const char *name,
-                         TlValue *value);
-
-/* Adds the tracepoint's own fields to a struct, or else those that all tracepoints have in common. Fields
- * that lie outside the payload are left out. */
-void tl_perf_add_fields(TlPerfDecoding *decoding, TlValue *fields, const TlLinuxTracepoint *tracepoint,
-                        TlBytes payload, bool common);
-
-/* A list of integers of `item_size` bytes each. */
-TlValue tl_perf_list_value(TlPerfDecoding *decoding, const char *name, TlBytes bytes, unsigned item_size,
-                           bool is_signed);
+/* For a TlLinuxCodeNamer. */
+void tl_perf_find_code(void *decoding, uint64_t address, TlFrame *frame);

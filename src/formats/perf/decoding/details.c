@@ -45,12 +45,12 @@ static void add_payload(const Details *details)
     if (sample->raw.size == 0)
         return;
     if (!tracepoint) {
-        tl_value_add(details->all, tl_perf_list_value(details->decoding, "raw", sample->raw, 1, false));
+        tl_value_add(details->all, tl_linux_list_value(details->arena, "raw", sample->raw, 1, false, false));
         return;
     }
     TlValue *common =
         add_container(details, details->all, "common", TL_VALUE_STRUCT, tracepoint->n_common_fields);
-    tl_perf_add_fields(details->decoding, common, tracepoint, sample->raw, true);
+    tl_linux_add_fields(details->decoding->event, common, tracepoint, sample->raw, true, NULL);
     add_if(details, sample->attr->taken_names & TL_PERF_SAMPLE_IP, tl_value_hex("sample_ip", sample->ip));
     add_if(details, sample->attr->taken_names & TL_PERF_SAMPLE_PERIOD,
            tl_value_uint("sample_period", sample->period));

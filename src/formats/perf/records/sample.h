@@ -2,6 +2,7 @@
  * its byte order. */
 #pragma once
 
+#include "formats/linux/roles.h"
 #include "formats/perf/records/recording.h"
 #include "model/record/track.h"
 
@@ -80,7 +81,7 @@ G_ALWAYS_INLINE static inline bool tl_perf_sample_fits(const TlPerfAttr *attr, T
 /* Every CPU has an idle task of its own, and all have tid 0. */
 static inline uint32_t tl_perf_thread_scope(const TlPerfOrigin *origin)
 {
-    return origin->tid == 0 && origin->cpu != TL_UNKNOWN ? (uint32_t)origin->cpu + 1 : 0;
+    return tl_linux_thread_scope(origin->cpu, origin->tid);
 }
 
 /* Parts that do not fit the record are empty, and set `rest.overrun`. */

@@ -2,28 +2,9 @@
 
 #include "formats/linux/call-phrases.h"
 #include "formats/linux/events.h"
+#include "formats/linux/roles.h"
 #include "formats/perf/roles/calls.h"
 #include "formats/perf/roles/sched.h"
-
-/* A meaning's notes are TlLinuxField. */
-enum {
-    SLOT_VALUE,
-};
-
-/* An event's own name may have modifiers after it: "sched:sched_switch:k". */
-static void describe_tracepoint(const TlLinuxTracepoint *tracepoint, TlMeaning *meaning)
-{
-    g_autofree char *name = g_strconcat(tracepoint->system, ":", tracepoint->name, NULL);
-    const char *field = tl_linux_describe(name, meaning);
-    if (meaning->name) /* point into the tracepoint's name, which outlives `name` */
-        meaning->name = tracepoint->name + strlen(tracepoint->name) -
-                        MIN(strlen(meaning->name), strlen(tracepoint->name));
-    if (!field)
-        return;
-    meaning->notes[SLOT_VALUE] = tl_linux_tracepoint_number_field(tracepoint, field);
-    if (!meaning->notes[SLOT_VALUE])
-        *meaning = (TlMeaning){0};
-}
 
 static void describe(void *source, const TlTrace *trace, TlMeaning *meanings)
 {
@@ -33,25 +14,20 @@ static void describe(void *source, const TlTrace *trace, TlMeaning *meanings)
         if (attr->tracepoint && attr->event_type < trace->n_types &&
             meanings[attr->event_type].role == TL_ROLE_NONE &&
             g_str_equal(trace->types[attr->event_type].name, attr->name))
-            describe_tracepoint(attr->tracepoint, &meanings[attr->event_type]);
+            tl_linux_describe_spans(attr->tracepoint, &meanings[attr->event_type]);
     }
     tl_perf_describe_sched(source, trace, meanings);
-}
-
-static int64_t read_field(const TlPerfSample *sample, const TlLinuxField *field)
-{
-    return tl_linux_sign_extend(tl_linux_field_number(field, sample->raw, sample->big_endian), field->size);
 }
 
 static bool read_number(void *source, void *scratch, TlEntry entry, const TlMeaning *meaning,
                         uint64_t *number)
 {
     if (meaning->kind == TL_SPAN_SYSCALL)
-        return tl_perf_read_call(source, scratch, entry, meaning->role, meaning->notes[SLOT_VALUE], number);
+        return tl_perf_read_call(source, scratch, entry, meaning->role, meaning->notes[0], number);
     TlPerfSample sample;
     if (!tl_perf_read_payload(source, entry, &sample, NULL))
         return false;
-    *number = (uint64_t)read_field(&sample, meaning->notes[SLOT_VALUE]);
+    *number = (uint64_t)tl_linux_field_signed(meaning->notes[0], sample.raw, sample.big_endian);
     return meaning->role == TL_ROLE_BEGIN || (int64_t)*number >= 0;
 }
 
