@@ -7,6 +7,7 @@ core_sources += files(
   'merge.c',
   'regroup.c',
   'same-threads.c',
+  'sieve.c',
   'symbols-folder.c',
   'timeline.c',
   'titles.c',

@@ -19,6 +19,7 @@ typedef struct {
     void (*prefetch)(void *source, uint64_t locator);               /* this event is decoded soon */
     void (*report_late)(void *source, TlReport *report); /* what decoding found out: missing symbols */
     const struct TlMeaningClass *meaning;                /* see meaning.h */
+    const struct TlSieveClass *sieve;                    /* for a quick search; see sieve.h */
     bool (*lacks_symbols)(void *source);                 /* these two: see trace.h */
     bool (*fetch_symbols)(void *source, TlProgress *progress, GError **error);
     /* Sets marks[type] for each type of kind TL_KIND_EVENT whose fields or context may hold this path. */

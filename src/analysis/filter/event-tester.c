@@ -1,8 +1,19 @@
 #include "analysis/filter/event-tester.h"
 
 #include "analysis/filter/stack-term.h"
+#include "base/hash.h"
 
 #include <string.h>
+
+#define MEMO_BITS 14
+
+/* The answer for the labels that have one key; see TlSifting. */
+typedef struct TlLabelMemo {
+    uint64_t key[TL_SIEVE_KEY_WORDS];
+    uint32_t term;
+    uint16_t type;
+    bool matches;
+} Memo;
 
 /* Labels and symbols cost far more than fields, so each part waits until a term asks for it. */
 static inline const TlEvent *decode(TlEventTester *tester, TlDecodeParts parts)
@@ -82,6 +93,33 @@ static bool test_label(TlEventTester *tester, const TlTerm *term)
     return tl_matcher_test_text(tester->matcher, term, event->label->str, event->label->len);
 }
 
+static bool sift_label(TlEventTester *tester, const TlTerm *term)
+{
+    TlSifting *sifting = &tester->sifting;
+    sifting->sieve = tester->plan->sieves[term->index];
+    if (!sifting->sieve)
+        return test_label(tester, term);
+    TlVerdict verdict = tl_decoder_sift(tester->decoder, tester->entry, sifting);
+    if (verdict != TL_VERDICT_ASK)
+        return verdict == TL_VERDICT_KEEP;
+    if (sifting->key[0] == 0)
+        return test_label(tester, term);
+
+    if (!tester->memos)
+        tester->memos = g_new0(Memo, 1 << MEMO_BITS);
+    uint16_t type = tester->entry->type;
+    uint64_t hash = tl_hash_mix(TL_HASH_SEED, term->index << 16 | type);
+    for (size_t i = 0; i < TL_SIEVE_KEY_WORDS; i++)
+        hash = tl_hash_mix(hash, sifting->key[i]);
+    Memo *memo = &tester->memos[hash >> (64 - MEMO_BITS)];
+    if (memcmp(memo->key, sifting->key, sizeof memo->key) != 0 || memo->term != term->index ||
+        memo->type != type) {
+        *memo = (Memo){.term = (uint32_t)term->index, .type = type, .matches = test_label(tester, term)};
+        memcpy(memo->key, sifting->key, sizeof memo->key);
+    }
+    return memo->matches;
+}
+
 /* Where there is no stack, a field of that name stands in. */
 static bool test_stack(TlEventTester *tester, const TlTerm *term)
 {
@@ -115,7 +153,7 @@ bool tl_event_tester_term(TlEventTester *tester, const TlTerm *term)
         return test_stack(tester, term);
     case TL_KEY_LABEL:
     case TL_KEY_NONE:
-        return test_label(tester, term);
+        return sift_label(tester, term);
     default:
         return test_origin(tester, term);
     }
@@ -141,6 +179,7 @@ TlEventTester *tl_event_tester_new(const TlFilter *filter, const TlFilterPlan *p
     tester->plan = plan;
     tester->decoder = tl_decoder_new(aligned->trace);
     tester->matcher = tl_matcher_new(filter);
+    tester->sifting.text = g_string_new(NULL);
     tester->gaps.index = aligned->grouping->index;
     return tester;
 }
@@ -149,5 +188,8 @@ void tl_event_tester_free(TlEventTester *tester)
 {
     tl_decoder_free(tester->decoder);
     tl_matcher_free(tester->matcher);
+    g_string_free(tester->sifting.text, TRUE);
+    tl_arena_clear(&tester->sifting.arena);
+    g_free(tester->memos);
     g_free(tester);
 }

@@ -12,6 +12,8 @@ typedef struct {
     TlDecoder *decoder;
     TlMatcher *matcher;
     TlGapWalk gaps;
+    TlSifting sifting;
+    struct TlLabelMemo *memos; /* NULL until the sieve gives a key */
     size_t track;
     const TlEntry *entry;
     const TlEvent *event; /* NULL until a term needs it */

@@ -23,19 +23,39 @@ static TlVerdict judge_track(TlMatcher *matcher, const TlTerm *term, const TlAli
     return judge_text(matcher, term, track->label);
 }
 
-static uint8_t *judge_term(TlMatcher *matcher, const TlTerm *term, const TlAlignedTrace *aligned)
+static TlSieve *new_sieve(const TlTerm *term, const TlAlignedTrace *aligned)
+{
+    /* A span is judged by its events even if their types are hidden. */
+    const TlIndex *index = aligned->grouping->index;
+    if (term->key == TL_KEY_NONE && !term->pattern)
+        return tl_sieve_new(aligned->trace, index, term->text, false);
+    bool is_literal =
+        term->key == TL_KEY_LABEL && term->pattern && !strpbrk(term->pattern, "\\^$.[]|()?*+{}");
+    return is_literal ? tl_sieve_new(aligned->trace, index, term->pattern, true) : NULL;
+}
+
+static TlVerdict judge_type(TlMatcher *matcher, const TlTerm *term, const TlSieve *sieve,
+                            const TlTrace *trace, size_t type)
+{
+    if (type >= TL_MAX_NAMED_TYPES)
+        return TL_VERDICT_ASK;
+    TlVerdict verdict =
+        term->key == TL_KEY_LABEL ? TL_VERDICT_ASK : judge_text(matcher, term, trace->types[type].name);
+    return verdict == TL_VERDICT_ASK && sieve ? tl_sieve_type_verdict(sieve, (uint16_t)type) : verdict;
+}
+
+static uint8_t *judge_term(TlMatcher *matcher, const TlTerm *term, const TlSieve *sieve,
+                           const TlAlignedTrace *aligned)
 {
     uint8_t *verdicts = NULL;
     if (term->key == TL_KEY_TRACK) {
         verdicts = g_malloc(aligned->grouping->n_tracks);
         for (size_t track = 0; track < aligned->grouping->n_tracks; track++)
             verdicts[track] = judge_track(matcher, term, aligned, &aligned->grouping->tracks[track]);
-    } else if (term->key == TL_KEY_NAME || term->key == TL_KEY_NONE) {
+    } else if (term->key == TL_KEY_NAME || term->key == TL_KEY_NONE || sieve) {
         verdicts = g_malloc(aligned->trace->n_types);
         for (size_t type = 0; type < aligned->trace->n_types; type++)
-            verdicts[type] = type < TL_MAX_NAMED_TYPES
-                                 ? judge_text(matcher, term, aligned->trace->types[type].name)
-                                 : TL_VERDICT_ASK;
+            verdicts[type] = judge_type(matcher, term, sieve, aligned->trace, type);
     } else if (term->key == TL_KEY_FIELD && term->root != TL_ROOT_DETAILS) {
         g_autofree bool *may_have = tl_trace_types_with_field(aligned->trace, term->path);
         verdicts = g_malloc(aligned->trace->n_types);
@@ -100,12 +120,14 @@ static void judge_tracks(TlFilterPlan *plan, const TlFilter *filter, const TlAli
 TlFilterPlan *tl_filter_plan_new(const TlFilter *filter, const TlAlignedTrace *aligned, GError **error)
 {
     g_autoptr(TlFilterPlan) plan = g_new(TlFilterPlan, 1);
-    *plan = (TlFilterPlan){g_new0(uint8_t *, filter->terms->len), filter->terms->len,
-                           g_new0(const uint8_t *, aligned->grouping->n_tracks),
+    *plan = (TlFilterPlan){g_new0(uint8_t *, filter->terms->len), g_new0(TlSieve *, filter->terms->len),
+                           filter->terms->len, g_new0(const uint8_t *, aligned->grouping->n_tracks),
                            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     g_autoptr(TlMatcher) matcher = tl_matcher_new(filter);
-    for (size_t i = 0; i < plan->n_terms; i++)
-        plan->terms[i] = judge_term(matcher, filter->terms->pdata[i], aligned);
+    for (size_t i = 0; i < plan->n_terms; i++) {
+        plan->sieves[i] = new_sieve(filter->terms->pdata[i], aligned);
+        plan->terms[i] = judge_term(matcher, filter->terms->pdata[i], plan->sieves[i], aligned);
+    }
     if (!tl_matcher_check(matcher, error))
         return NULL;
     judge_tracks(plan, filter, aligned);
@@ -114,8 +136,11 @@ TlFilterPlan *tl_filter_plan_new(const TlFilter *filter, const TlAlignedTrace *a
 
 void tl_filter_plan_free(TlFilterPlan *plan)
 {
-    for (size_t i = 0; i < plan->n_terms; i++)
+    for (size_t i = 0; i < plan->n_terms; i++) {
         g_free(plan->terms[i]);
+        g_clear_pointer(&plan->sieves[i], tl_sieve_free);
+    }
+    g_free(plan->sieves);
     g_free(plan->terms);
     g_free(plan->tracks);
     g_hash_table_unref(plan->tables);

@@ -3,11 +3,13 @@
 #pragma once
 
 #include "analysis/filter/tree.h"
+#include "model/sieve.h"
 
 typedef struct {
     /* For each term a TlVerdict for each track if its key is the track, for each type if it looks at the
-     * name or a field, or else NULL. */
+     * name, the label or a field, or else NULL. */
     uint8_t **terms;
+    TlSieve **sieves; /* for each term, or NULL */
     size_t n_terms;
     const uint8_t **tracks; /* TlSelection's verdicts */
     GHashTable *tables;     /* owns those: tracks with the same verdict from every term share one */

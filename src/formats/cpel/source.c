@@ -2,6 +2,7 @@
 
 #include "formats/cpel/render.h"
 #include "formats/cpel/roles.h"
+#include "formats/cpel/sift.h"
 
 static void decode(void *source, G_GNUC_UNUSED void *scratch, TlEvent *event, TlDecodeParts parts)
 {
@@ -64,6 +65,7 @@ TlCpelLog *tl_cpel_source_new(TlLoad *load, const char *format_name, TlMappedFil
                                                .label_track = label_track,
                                                .prefetch = prefetch,
                                                .meaning = &tl_cpel_meaning_class,
+                                               .sieve = &tl_cpel_sieve_class,
                                                .read_integer = read_integer};
     TlCpelLog *log = tl_cpel_log_new(file, big_endian);
     tl_load_set_source(load, format_name, &source_class, log);

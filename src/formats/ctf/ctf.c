@@ -12,6 +12,7 @@
 #include "formats/ctf/schema/compile.h"
 #include "formats/ctf/source/decode.h"
 #include "formats/ctf/source/properties.h"
+#include "formats/ctf/source/sift.h"
 #include "formats/ctf/source/streams.h"
 #include "formats/ctf/source/title.h"
 
@@ -196,6 +197,7 @@ static const TlSourceClass source_class = {
     .save = tl_ctf_source_save,
     .restore = tl_ctf_source_restore,
     .meaning = &tl_ctf_meaning_class,
+    .sieve = &tl_ctf_sieve_class,
 };
 
 static bool load_traces(TlLoad *load, const TlInput *input, GError **error)

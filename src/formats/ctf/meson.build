@@ -58,6 +58,7 @@ core_sources += files(
   'source/namespaces.c',
   'source/properties.c',
   'source/running.c',
+  'source/sift.c',
   'source/source.c',
   'source/streams.c',
   'source/title.c',

@@ -1,90 +1,7 @@
 /* An event's label and fields. The n-th directive of the format takes the n-th argument. */
 #include "formats/elog/decode.h"
 
-#include "base/text.h"
-#include "formats/common/directive.h"
-#include "formats/elog/encoding.h"
-#include "formats/elog/real.h"
-
-typedef struct {
-    TlElogArgument kind;
-    uint64_t bits;
-    TlBytes text;              /* `data` is NULL if there is none */
-    const char *const *labels; /* of an enumeration */
-} Argument;
-
-static void read_argument(TlReader *reader, const TlElog *log, const TlElogType *type, size_t index,
-                          Argument *argument)
-{
-    static const char *const no_labels[] = {NULL};
-    *argument = (Argument){.kind = type->arguments[index]};
-    if (argument->kind.code == 's') {
-        argument->text = tl_bytes_until_nul(tl_elog_read_string(reader),
-                                            argument->kind.size ? argument->kind.size : TL_MAX_LABEL);
-        return;
-    }
-    argument->bits = tl_elog_read_integer(reader, argument->kind.size);
-    if (argument->kind.code == 'T') {
-        tl_string_table_find(log->strings, argument->bits, TL_MAX_LABEL, &argument->text);
-    } else if (argument->kind.code == 't') {
-        argument->labels =
-            argument->bits < type->n_enum_strings ? &type->labels[2 * argument->bits] : no_labels;
-        if (*argument->labels)
-            argument->text =
-                (TlBytes){(const uint8_t *)*argument->labels, strnlen(*argument->labels, TL_MAX_LABEL)};
-    }
-}
-
-/* Without l, L or w a directive sees only the low 32 bits. */
-static uint64_t visible_bits(const TlDirective *directive, uint64_t bits)
-{
-    if (directive->wide)
-        return bits;
-    return tl_directive_is_signed(directive) ? (uint64_t)(int32_t)bits : (uint32_t)bits;
-}
-
-static void append_integer(GString *out, TlDirective directive, uint64_t bits)
-{
-    if (directive.letter == 'c') {
-        tl_directive_append_byte(out, &directive, (uint8_t)bits);
-        return;
-    }
-    if (directive.letter == 'p') {
-        directive.letter = 'x';
-        directive.alternate = directive.wide = true;
-    } else if (!tl_directive_base(&directive)) {
-        directive.letter = 'u';
-        directive.wide = true;
-    }
-    directive.plus = false; /* to vppinfra it means "align right" */
-    directive.precision = -1;
-    tl_directive_append_integer(out, &directive, visible_bits(&directive, bits));
-}
-
-static void append_text(GString *out, const TlDirective *directive, const Argument *argument)
-{
-    const size_t start = out->len;
-    if (argument->text.data)
-        tl_directive_append_text(out, directive, argument->text);
-    else
-        tl_directive_append_missing(out, argument->bits);
-    if (directive->letter == 'S')
-        g_strdelimit(out->str + start, "_", ' ');
-}
-
-/* Where the directive does not suit the argument, the argument is shown in its own plain way. */
-static void append_argument(GString *out, const TlDirective *directive, const Argument *argument)
-{
-    const char code = argument->kind.code;
-    if (code == 'f' && (directive->letter == 'f' || directive->letter == 'e' || directive->letter == 'g'))
-        tl_elog_append_real(out, directive, tl_elog_real(argument->bits, argument->kind.size));
-    else if (code == 'f')
-        tl_text_append_real(out, tl_elog_real(argument->bits, argument->kind.size));
-    else if (code == 'i' || (code != 's' && tl_directive_base(directive)))
-        append_integer(out, *directive, argument->bits);
-    else
-        append_text(out, directive, argument);
-}
+#include "formats/elog/argument.h"
 
 static const char *field_name(size_t index, TlArena *arena)
 {
@@ -93,7 +10,7 @@ static const char *field_name(size_t index, TlArena *arena)
 }
 
 /* The directive decides the sign and the base, but a field keeps all its bits. */
-static TlValue make_field(const char *name, const TlDirective *directive, const Argument *argument)
+static TlValue make_field(const char *name, const TlDirective *directive, const TlElogArgumentValue *argument)
 {
     const TlElogArgument kind = argument->kind;
     if (kind.code == 'f')
@@ -102,7 +19,8 @@ static TlValue make_field(const char *name, const TlDirective *directive, const 
         return tl_value_text(name, (const char *)argument->text.data, argument->text.size);
     if (kind.code == 'i' && tl_directive_is_signed(directive))
         return tl_value_int(
-            name, (int64_t)(kind.size == 8 ? argument->bits : visible_bits(directive, argument->bits)));
+            name,
+            (int64_t)(kind.size == 8 ? argument->bits : tl_elog_visible_bits(directive, argument->bits)));
     TlValue field = tl_value_uint(name, argument->bits);
     field.base = (uint8_t)tl_directive_base(directive);
     field.labels = argument->labels;
@@ -119,12 +37,12 @@ static void decode_arguments(TlReader *reader, const TlElog *log, const TlElogTy
     TlBytes format = type->format;
     TlDirective directive;
     for (size_t i = 0; i < type->n_arguments; i++) {
-        Argument argument;
-        read_argument(reader, log, type, i, &argument);
+        TlElogArgumentValue argument;
+        tl_elog_read_argument(reader, log, type, i, &argument);
         if (!tl_directive_next(&format, label, &directive))
             directive = (TlDirective){0};
         else if (label && label->len < TL_MAX_LABEL)
-            append_argument(label, &directive, &argument);
+            tl_elog_append_argument(label, &directive, &argument);
         if (parts & TL_DECODE_FIELDS)
             tl_value_add(&event->fields, make_field(field_name(i, event->arena), &directive, &argument));
     }

@@ -5,6 +5,7 @@
 #include "formats/common/vpp.h"
 #include "formats/elog/decode.h"
 #include "formats/elog/indexer.h"
+#include "formats/elog/sift.h"
 
 /* Since April 2017 VPP's wall clock counts from here, and before that from 1970. */
 #define VPP_EPOCH (INT64_C(1490885108) * TL_NS_PER_S)
@@ -119,6 +120,7 @@ static bool load_elog(TlLoad *load, const TlInput *input, GError **error)
                                                .label_track = label_track,
                                                .prefetch = prefetch,
                                                .meaning = &meaning_class,
+                                               .sieve = &tl_elog_sieve_class,
                                                .read_integer = read_integer};
     TlElog *log = tl_elog_read_tables(input->file, error);
     if (!log)

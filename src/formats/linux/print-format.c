@@ -1,7 +1,7 @@
 #include "formats/linux/print-format.h"
 
 #include "base/text.h"
-#include "formats/common/directive.h"
+#include "formats/common/sifting.h"
 #include "formats/linux/expression-parser.h"
 #include "formats/linux/print-pointer.h"
 #include "symbols/symbols.h"
@@ -241,4 +241,56 @@ void tl_linux_print(const TlLinuxPrintFormat *format, TlBytes payload, const TlL
     }
     if (out->len > 0 && out->str[out->len - 1] == '\n')
         g_string_truncate(out, out->len - 1);
+}
+
+static bool is_fixed_integer(const Step *step)
+{
+    return tl_directive_base(&step->directive) && !step->width_argument && !step->precision_argument;
+}
+
+/* A text that is shown as the payload has it. */
+static const TlLinuxField *plain_text_field(const Step *step)
+{
+    bool is_field =
+        step->directive.letter == 's' && step->is_plain && step->argument->kind == TL_LINUX_EXPRESSION_FIELD;
+    return is_field && step->argument->field->shape == TL_LINUX_SHAPE_TEXT ? step->argument->field : NULL;
+}
+
+void tl_linux_print_describe(const TlLinuxPrintFormat *format, TlSieve *sieve)
+{
+    for (const Step *step = format->steps; step < format->steps + format->n_steps; step++) {
+        tl_sieve_add_literal(sieve, step->text, step->text_length);
+        const TlLinuxField *text = plain_text_field(step);
+        bool is_bounded = text && text->location == TL_LINUX_FIELD_FIXED && text->size > 0;
+        if (is_fixed_integer(step))
+            tl_sieve_add_integer(sieve, &step->directive, step);
+        else if (step->directive.letter)
+            tl_sieve_add_field(sieve, NULL, is_bounded ? text->size : SIZE_MAX, step);
+    }
+}
+
+static inline TlVerdict sift_step(const TlLabelField *field, const TlLinuxScope *scope,
+                                  const TlLinuxCodeNamer *namer, TlSifting *sifting)
+{
+    const Step *step = field->detail;
+    if (is_fixed_integer(step))
+        return tl_sift_integer(sifting, field, &step->directive, integer_of(step, scope));
+    const TlLinuxField *text = plain_text_field(step);
+    if (text) {
+        TlBytes bytes = tl_linux_field_bytes(text, scope->payload, scope->kernel->big_endian);
+        return tl_sift_text(sifting, field, (const char *)bytes.data,
+                            strnlen((const char *)bytes.data, bytes.size));
+    }
+    append_conversion(sifting->text, step, scope, namer);
+    return tl_sift_written(sifting, field);
+}
+
+TlVerdict tl_linux_print_sift(const TlLinuxPrintFormat *format, const TlLabelForm *form, TlBytes payload,
+                              const TlLinuxCodeNamer *namer, TlSifting *sifting)
+{
+    const TlLinuxScope scope = {format->kernel, payload};
+    TlVerdict verdict = form->verdict;
+    for (size_t i = 0; i < form->n_fields && verdict == TL_VERDICT_DROP; i++)
+        verdict = sift_step(&form->fields[i], &scope, namer, sifting);
+    return verdict;
 }

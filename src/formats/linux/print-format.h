@@ -3,7 +3,7 @@
 #pragma once
 
 #include "formats/linux/expression.h"
-#include "model/record/event.h"
+#include "model/sieve.h"
 
 /* Finds the symbols that %ps and its like show. */
 typedef struct {
@@ -20,3 +20,9 @@ const TlLinuxPrintFormat *tl_linux_print_format_compile(const char *text, const 
  * its address. */
 void tl_linux_print(const TlLinuxPrintFormat *format, TlBytes payload, const TlLinuxCodeNamer *namer,
                     GString *out);
+
+/* For searching (see model/sieve.h). The first adds the parts of a form that was begun with the limit
+ * TL_LINUX_MAX_LABEL, and the second judges a payload by that form. */
+void tl_linux_print_describe(const TlLinuxPrintFormat *format, TlSieve *sieve);
+TlVerdict tl_linux_print_sift(const TlLinuxPrintFormat *format, const TlLabelForm *form, TlBytes payload,
+                              const TlLinuxCodeNamer *namer, TlSifting *sifting);

@@ -2,6 +2,7 @@ core_sources += files(
   'decoding/decode.c',
   'decoding/decoding.c',
   'decoding/details.c',
+  'decoding/sift.c',
   'decoding/stack.c',
   'header/features.c',
   'header/header.c',

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text-order.h"
 #include "formats/perf/decoding/decode.h"
+#include "formats/perf/decoding/sift.h"
 #include "formats/perf/decoding/stack.h"
 #include "formats/perf/header/features.h"
 #include "formats/perf/header/header.h"
@@ -165,6 +166,7 @@ static const TlSourceClass source_class = {
     .save = save,
     .restore = restore,
     .meaning = &tl_perf_meaning_class,
+    .sieve = &tl_perf_sieve_class,
 };
 
 static TlSymbols *new_symbols(const TlInput *input)

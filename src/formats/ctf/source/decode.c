@@ -3,7 +3,6 @@
 #include "formats/ctf/source/running.h"
 #include "formats/ctf/source/source.h"
 
-#define MAX_LABEL 400
 #define MAX_DETAILS 8
 #define CACHE_LINE 64
 #define RECENT_STREAMS 64
@@ -154,7 +153,7 @@ static void write_label(const Decoding *decoding)
                 tl_value_add(&shown, payload->items[i]);
         }
     }
-    tl_value_append_members(decoding->event->label, &shown, MAX_LABEL);
+    tl_value_append_members(decoding->event->label, &shown, TL_CTF_MAX_LABEL);
 }
 
 /* A name that both contexts have means the event's own field. */
@@ -259,6 +258,23 @@ bool tl_ctf_read_watched_fields(void *source, void *scratch, uint64_t locator, T
     *event = (TlCtfWatchedFields){packet, &event_class->meaning, walker};
     return tl_ctf_run_plan(walker, packet->stream_class->common_steps) &&
            tl_ctf_run_plan(walker, event_class->plan);
+}
+
+bool tl_ctf_enter_payload(void *source, void *scratch, uint64_t locator, TlCtfPayload *event)
+{
+    const TlCtfPacket *packet = tl_ctf_source_packet(source, locator);
+    TlCtfWalker *walker = &((Scratch *)scratch)->walker;
+    tl_ctf_enter_packet(walker, packet);
+    walker->position = position_of(packet, locator);
+    const TlCtfEventClass *event_class = tl_ctf_enter_event(walker, packet->stream_class);
+    walker->budget = DECODING_BUDGET;
+    if (!event_class || !tl_ctf_run_plan(walker, packet->stream_class->common_steps) ||
+        (event_class->context && !tl_ctf_skip(walker, event_class->context)))
+        return false;
+    if (event_class->payload)
+        walker->position = tl_ctf_align(walker->position, event_class->payload->align);
+    *event = (TlCtfPayload){packet, event_class, walker, ((Scratch *)scratch)->resolver};
+    return true;
 }
 
 static bool may_hold(const TlCtfField *scope, const char *path)

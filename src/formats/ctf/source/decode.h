@@ -3,6 +3,9 @@
 
 #include "formats/ctf/packets/packet.h"
 #include "model/record/event.h"
+#include "symbols/symbols.h"
+
+#define TL_CTF_MAX_LABEL 400
 
 void *tl_ctf_scratch_new(void *data);
 void tl_ctf_scratch_free(void *data);
@@ -20,3 +23,15 @@ typedef struct {
 
 /* Much cheaper than decoding. False if the event cannot be read. */
 bool tl_ctf_read_watched_fields(void *source, void *scratch, uint64_t locator, TlCtfWatchedFields *event);
+
+/* An event whose walker stands before the first member of its payload. Valid until the scratch is used again.
+ */
+typedef struct {
+    const TlCtfPacket *packet;
+    const TlCtfEventClass *event_class;
+    TlCtfWalker *walker;
+    TlResolver *resolver; /* NULL if addresses get no names */
+} TlCtfPayload;
+
+/* False if the event cannot be read. */
+bool tl_ctf_enter_payload(void *source, void *scratch, uint64_t locator, TlCtfPayload *event);

@@ -127,7 +127,10 @@ static void decode_sample(TlPerfDecoding *decoding, TlPerfRecord record, const T
                                   : tl_perf_attr_fixed_weight(sample.attr);
     if (parts & TL_DECODE_FIELDS)
         decode_fields(decoding, &sample);
-    if (parts & TL_DECODE_LABEL)
+    /* A tracepoint is labelled by its payload, and has no label where that is missing. */
+    bool lacks_payload = !member && attr->tracepoint && tl_perf_sample_has(&sample, TL_PERF_SAMPLE_RAW) &&
+                         sample.raw.size == 0;
+    if (parts & TL_DECODE_LABEL && !lacks_payload)
         decode_label(decoding, &sample);
     if (!(parts & (TL_DECODE_STACK | TL_DECODE_DETAILS)))
         return;
