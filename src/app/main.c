@@ -36,10 +36,10 @@ static void activate(GtkApplication *application, TlSession *session)
     g_unix_signal_add(SIGTERM, close_windows, application);
     g_unix_signal_add(SIGINT, close_windows, application);
     TlWindow *window = tl_window_new(application, session);
-    tl_actions_add(window);
     /* A small trace has loaded by now, and can be in the very first picture. */
-    while (tl_session_loading(session) && g_main_context_iteration(NULL, FALSE)) {
+    while (g_main_context_iteration(NULL, FALSE)) {
     }
+    tl_actions_add(window);
     gtk_window_present(GTK_WINDOW(window));
 }
 
@@ -62,6 +62,25 @@ static void use_locale(void)
     textdomain(GETTEXT_PACKAGE);
 }
 
+/* GDK would load the OpenGL driver, which the window never uses, to choose its visuals. The variable must be
+ * gone before there are threads, and before programs that the window starts could inherit it. */
+static void do_without_opengl(void)
+{
+    if (g_getenv("GDK_GL"))
+        return;
+    g_setenv("GDK_GL", "disable", TRUE);
+    gdk_parse_args(&(int){0}, &(char **){NULL});
+    g_unsetenv("GDK_GL");
+}
+
+/* The first icon costs several times as much as the others, since it loads the library that reads SVG. */
+static void *prepare_icons(void *data G_GNUC_UNUSED)
+{
+    G_GNUC_UNUSED g_autoptr(GdkPixbuf) icon = gdk_pixbuf_new_from_resource(
+        TL_RESOURCE("icons/scalable/actions/tracelane-pages-symbolic.svg"), NULL);
+    return NULL;
+}
+
 int main(int argc, char **argv)
 {
     tl_explain_running_out_of_memory();
@@ -72,12 +91,14 @@ int main(int argc, char **argv)
         return fail(STATUS_USAGE,
                     error ? error->message : _("This is the window of tracelane. See \"tracelane --help\"."));
 
-    /* The trace loads while GTK starts. */
+    g_set_prgname(TL_APPLICATION_ID);
+    do_without_opengl();
+
+    /* The trace is loaded and analysed while GTK starts. */
     g_autoptr(TlSession) session = tl_session_new();
     if (options->paths->len > 0 || options->view)
         tl_loading_open(session, g_steal_pointer(&options));
 
-    g_set_prgname(TL_APPLICATION_ID);
     g_set_application_name("Tracelane");
     gtk_disable_setlocale();
     if (!gtk_init_check(NULL, NULL)) {
@@ -85,6 +106,10 @@ int main(int argc, char **argv)
         return fail(STATUS_FAILED, _("There is no display to open a window on. \"tracelane --help\" lists "
                                      "the commands that need none."));
     }
+    /* Pango now looks for the fonts on a thread of its own, while GTK reads its theme. */
+    pango_cairo_font_map_get_default();
+    g_thread_unref(g_thread_new("icons", prepare_icons, NULL));
+
     /* Each start is a process of its own, since its trace may come through its standard input. */
     g_autoptr(GtkApplication) application = gtk_application_new(TL_APPLICATION_ID, G_APPLICATION_NON_UNIQUE);
     g_signal_connect(application, "activate", G_CALLBACK(activate), session);

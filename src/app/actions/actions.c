@@ -37,17 +37,22 @@ static GVariant *state_of(const TlAction *action, TlWindow *window)
     return action->state(&context);
 }
 
-static void update_actions(TlWindow *window)
+static bool is_enabled(const TlAction *action, TlWindow *window)
 {
     TlActionContext context = read_only_context(window);
+    context.argument = action->argument;
     bool has_trace = context.scene && !tl_load_job_hides_scene(tl_session_loading(context.session));
+    return (has_trace || action->works_without_trace) &&
+           (!action->is_enabled || action->is_enabled(&context));
+}
+
+static void update_actions(TlWindow *window)
+{
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
         for (const TlAction *action = tables[i]; action->name; action++) {
             GSimpleAction *simple =
                 G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(window), action->name));
-            context.argument = action->argument;
-            g_simple_action_set_enabled(simple, (has_trace || action->works_without_trace) &&
-                                                    (!action->is_enabled || action->is_enabled(&context)));
+            g_simple_action_set_enabled(simple, is_enabled(action, window));
             if (action->state)
                 g_simple_action_set_state(simple, state_of(action, window));
         }
@@ -64,11 +69,11 @@ void tl_actions_add(TlWindow *window)
                               : g_simple_action_new(action->name, type);
             g_object_set_data(G_OBJECT(simple), "definition", (void *)action);
             g_signal_connect(simple, "activate", G_CALLBACK(activate), window);
+            g_simple_action_set_enabled(simple, is_enabled(action, window));
             g_action_map_add_action(G_ACTION_MAP(window), G_ACTION(simple));
         }
     }
     g_signal_connect(window, "updated", G_CALLBACK(update_actions), NULL);
-    update_actions(window);
 }
 
 void tl_actions_set_accelerators(GtkApplication *application)

@@ -203,12 +203,10 @@ static void remove_query_track(const TlActionContext *context)
 static void show_query(const TlActionContext *context)
 {
     guint32 number = g_variant_get_uint32(context->parameter);
-    GtkNotebook *pages = context->window->pages;
     if (number >= context->view->query_tracks->len)
         return;
     tl_window_show_page(context->window, "query");
-    tl_query_page_run(gtk_notebook_get_nth_page(pages, gtk_notebook_get_current_page(pages)),
-                      context->view->query_tracks->pdata[number]);
+    tl_query_page_run(tl_window_page(context->window, "query"), context->view->query_tracks->pdata[number]);
 }
 
 static void edit_rules(const TlActionContext *context)

@@ -14,7 +14,7 @@
 
 static void open_search(const TlActionContext *context)
 {
-    tl_search_bar_open(context->window->search_bar);
+    tl_search_bar_open(tl_window_search_bar(context->window));
 }
 
 static void step_now(const TlActionContext *context, TlDirection direction)

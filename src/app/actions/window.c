@@ -101,7 +101,7 @@ static bool has_details(const TlActionContext *context)
 
 static void copy_event(const TlActionContext *context)
 {
-    g_autofree char *text = tl_details_page_text(context->window->details_page);
+    g_autofree char *text = tl_details_page_text(tl_window_page(context->window, "details"));
     tl_widget_copy_text(GTK_WIDGET(context->window), text);
     tl_session_say(context->session, TL_MESSAGE_HINT, _("Copied the details"));
 }

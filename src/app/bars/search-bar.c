@@ -165,6 +165,6 @@ GtkWidget *tl_search_bar_new(TlSession *session)
     TlSearchBar *bar = g_object_new(tl_search_bar_get_type(), NULL);
     bar->session = session;
     tl_search_completion_attach(bar->entry, session);
-    tl_session_observe(session, (TlChangedFunc)follow_session, bar);
+    tl_session_observe_late(session, (TlChangedFunc)follow_session, bar);
     return GTK_WIDGET(bar);
 }

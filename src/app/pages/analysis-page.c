@@ -134,10 +134,10 @@ static void follow_session(void *observer, TlChange change)
         forget_all(page);
     if (!(change & ~TL_CHANGE_VIEWPORT) || page->refresh_timer || !gtk_widget_get_mapped(GTK_WIDGET(page)))
         return;
-    /* A page that fills itself as the trace opens waits only for the picture. */
+    /* A page that fills itself as the trace opens starts at once, and works while the picture is painted. */
     bool is_first = class_of(page)->is_unasked && !page->scene_scope;
-    page->refresh_timer =
-        is_first ? g_idle_add(refresh_now, page) : g_timeout_add(REFRESH_DELAY_MS, refresh_now, page);
+    page->refresh_timer = is_first ? g_idle_add_full(G_PRIORITY_HIGH_IDLE, refresh_now, page, NULL)
+                                   : g_timeout_add(REFRESH_DELAY_MS, refresh_now, page);
 }
 
 static void map(GtkWidget *widget)

@@ -165,6 +165,6 @@ GtkWidget *tl_details_page_new(TlSession *session)
     page->session = session;
     gtk_container_add(GTK_CONTAINER(gtk_widget_get_parent(page->columns)), tl_path_pane_new(session));
     gtk_container_add(GTK_CONTAINER(gtk_widget_get_parent(page->columns)), tl_hop_pane_new(session));
-    tl_session_observe(session, (TlChangedFunc)follow_session, page);
+    tl_session_observe_late(session, (TlChangedFunc)follow_session, page);
     return GTK_WIDGET(page);
 }

@@ -6,6 +6,9 @@
 #include "app/session/flags.h"
 #include "scene/rows/place.h"
 
+/* Without a least width, GTK measures each sentence with one letter on a line, which is slow. */
+#define LEAST_SENTENCE_CHARACTERS 30
+
 #define TL_TYPE_HIGHLIGHTS_PAGE (tl_highlights_page_get_type())
 G_DECLARE_FINAL_TYPE(TlHighlightsPage, tl_highlights_page, TL, HIGHLIGHTS_PAGE, TlAnalysisPage)
 
@@ -131,7 +134,7 @@ static GtkWidget *add_label(GtkWidget *box, const char *text, const char *style,
         gtk_size_group_add_widget(group, label);
     else
         g_object_set(label, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "xalign", 0.0, "hexpand", TRUE,
-                     NULL);
+                     "width-chars", LEAST_SENTENCE_CHARACTERS, NULL);
     gtk_container_add(GTK_CONTAINER(box), label);
     return label;
 }

@@ -103,6 +103,8 @@ GtkWidget *tl_info_page_new(TlSession *session)
     tl_session_observe(session, (TlChangedFunc)(GCallback)follow_session, tree);
     GtkWidget *bar = g_object_new(GTK_TYPE_BOX, "spacing", 6, "margin", 4, "no-show-all", TRUE, NULL);
     tl_session_observe(session, (TlChangedFunc)(GCallback)offer_removal, bar);
+    if (tl_session_scene(session))
+        offer_removal(bar, TL_CHANGE_TRACES, session);
     GtkWidget *page = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
     gtk_box_pack_start(GTK_BOX(page), tl_widget_scrolled(tree), TRUE, TRUE, 0);
     gtk_container_add(GTK_CONTAINER(page), make_symbols_bar(session, tree));

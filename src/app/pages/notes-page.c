@@ -243,7 +243,8 @@ static GtkWidget *make_list(TlSession *session, const NoteKind *kind)
     gtk_stack_add_named(list->stack, tl_widget_scrolled(GTK_WIDGET(list->tree)), "list");
     gtk_container_add(GTK_CONTAINER(list), GTK_WIDGET(list->stack));
     gtk_container_add(GTK_CONTAINER(list), make_tools(list));
-    tl_session_observe(session, (TlChangedFunc)follow_session, list);
+    gtk_widget_show_all(GTK_WIDGET(list));
+    tl_session_observe_late(session, (TlChangedFunc)follow_session, list);
     return GTK_WIDGET(list);
 }
 
@@ -253,6 +254,6 @@ GtkWidget *tl_notes_page_new(TlSession *session)
     tl_widget_add_class(page, "columns");
     gtk_container_add(GTK_CONTAINER(page), make_list(session, &markers));
     gtk_container_add(GTK_CONTAINER(page), make_list(session, &snapshots));
-    gtk_widget_show_all(page);
+    gtk_widget_show(page);
     return page;
 }

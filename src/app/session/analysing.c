@@ -54,9 +54,13 @@ static void tell_of_unknown_times(TlSession *session, const TlAnalyses *analyses
     }
 }
 
+static bool wants_stacks(const TlAnalysing *analysing, const TlScene *scene);
+static gboolean start(void *data);
+
 static void finish(void *owner, void *analyses, const GError *error)
 {
-    TlSession *session = ((TlAnalysing *)owner)->session;
+    TlAnalysing *analysing = owner;
+    TlSession *session = analysing->session;
     if (!analyses) {
         tl_session_say(session, TL_MESSAGE_WARNING, _("Spans and scheduling cannot be shown. %s"),
                        error->message);
@@ -65,7 +69,11 @@ static void finish(void *owner, void *analyses, const GError *error)
     if (tl_analyses_fit(analyses, session->scene->content->whole))
         tell_of_unknown_times(session, analyses);
     tl_session_set_analyses(session, analyses);
+    if (!analysing->starting && wants_stacks(analysing, session->scene))
+        start(analysing);
 }
+
+static const TlTaskClass task_class = {run, finish, free_input, (GDestroyNotify)tl_analyses_unref};
 
 static bool has_asked(const TlAnalysing *analysing, const TlScene *scene)
 {
@@ -73,7 +81,7 @@ static bool has_asked(const TlAnalysing *analysing, const TlScene *scene)
            tl_rules_equal(&analysing->rules, &scene->view->rules);
 }
 
-/* Stacks wait for symbols, so they follow once all else is shown. */
+/* Stacks wait for symbols, so they follow the other analyses. */
 static bool wants_stacks(const TlAnalysing *analysing, const TlScene *scene)
 {
     if (analysing->has_asked_for_stacks)
@@ -82,18 +90,22 @@ static bool wants_stacks(const TlAnalysing *analysing, const TlScene *scene)
            tl_analyses_lack_stacks(scene->analyses, scene->content->whole, scene->view->profile);
 }
 
+static void note_asked(TlAnalysing *analysing, TlTrackList *tracks, const TlRules *rules)
+{
+    g_clear_pointer(&analysing->tracks, tl_track_list_unref);
+    analysing->tracks = tl_track_list_ref(tracks);
+    tl_rules_clear(&analysing->rules);
+    analysing->rules = tl_rules_copy(rules);
+}
+
 static gboolean start(void *data)
 {
-    static const TlTaskClass task_class = {run, finish, free_input, (GDestroyNotify)tl_analyses_unref};
     TlAnalysing *analysing = data;
     const TlScene *scene = tl_session_scene(analysing->session);
     analysing->starting = 0;
     analysing->has_asked_for_stacks = scene->analyses && has_asked(analysing, scene);
     tl_view_set_text(&analysing->profile, scene->view->profile);
-    g_clear_pointer(&analysing->tracks, tl_track_list_unref);
-    analysing->tracks = tl_track_list_ref(scene->content->tracks);
-    tl_rules_clear(&analysing->rules);
-    analysing->rules = tl_rules_copy(&scene->view->rules);
+    note_asked(analysing, scene->content->tracks, &scene->view->rules);
     Input input = {tl_content_ref(scene->content), tl_view_snapshot(scene->view),
                    scene->analyses ? tl_analyses_ref(scene->analyses) : NULL,
                    analysing->has_asked_for_stacks};
@@ -106,6 +118,32 @@ void tl_analysing_update(TlAnalysing *analysing)
     const TlScene *scene = tl_session_scene(analysing->session);
     if (!analysing->starting && (!has_asked(analysing, scene) || wants_stacks(analysing, scene)))
         analysing->starting = g_idle_add(start, analysing);
+}
+
+struct TlHeadStart {
+    TlTask *task;
+    const Input *input; /* the task's */
+};
+
+TlHeadStart *tl_head_start_new(const TlOpened *opened)
+{
+    Input *input = g_new(Input, 1);
+    *input =
+        (Input){.content = tl_content_ref(opened->content), .view = tl_view_snapshot(opened->file->view)};
+    TlHeadStart head_start = {tl_task_start_ahead(&task_class, input), input};
+    return g_memdup2(&head_start, sizeof head_start);
+}
+
+void tl_analysing_adopt(TlAnalysing *analysing, TlHeadStart *head_start)
+{
+    note_asked(analysing, head_start->input->content->tracks, &head_start->input->view->rules);
+    tl_task_adopt(&analysing->task, g_steal_pointer(&head_start->task), analysing);
+}
+
+void tl_head_start_free(TlHeadStart *head_start)
+{
+    tl_task_cancel(&head_start->task);
+    g_free(head_start);
 }
 
 TlAnalysing *tl_analysing_new(TlSession *session)

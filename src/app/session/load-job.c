@@ -1,5 +1,6 @@
 #include "app/session/load-job.h"
 
+#include "app/session/analysing.h"
 #include "app/session/autosave.h"
 #include "app/session/session-private.h"
 #include "base/text.h"
@@ -55,6 +56,25 @@ static void *run(void *data, TlProgress *progress, GError **error)
     TlViewFile file = *request->file;
     file.load.preview_share = input->share;
     return tl_open_again(&file, request->traces, request->reload, progress, error);
+}
+
+typedef struct {
+    TlOpened *opened;
+    TlHeadStart *analyses;
+} Whole;
+
+static void *run_whole(void *input, TlProgress *progress, GError **error)
+{
+    TlOpened *opened = run(input, progress, error);
+    return opened ? g_memdup2(&(Whole){opened, tl_head_start_new(opened)}, sizeof(Whole)) : NULL;
+}
+
+static void free_whole(void *data)
+{
+    Whole *whole = data;
+    tl_head_start_free(whole->analyses);
+    tl_opened_free(whole->opened);
+    g_free(whole);
 }
 
 static void start_task(TlLoadJob *job, TlTask **slot, const TlTaskClass *task_class, double share)
@@ -131,10 +151,12 @@ static void finish_whole(void *owner, void *result, const GError *error)
 {
     TlLoadJob *job = owner;
     TlSession *session = job->session;
-    TlOpened *opened = result;
+    const Whole *whole = result;
+    TlOpened *opened = whole ? whole->opened : NULL;
     session->loading = NULL;
     if (opened) {
         tl_load_job_show(job, opened);
+        tl_analysing_adopt(session->analysing, whole->analyses);
     } else {
         session->load_error = g_error_copy(error);
         tl_session_announce(session, TL_CHANGE_STATE);
@@ -171,7 +193,7 @@ static gboolean look(void *data)
 
 void tl_load_job_start(TlSession *session, TlLoadRequest request, const char *path)
 {
-    static const TlTaskClass task_class = {run, finish_whole, free_input, (GDestroyNotify)tl_opened_free};
+    static const TlTaskClass task_class = {run_whole, finish_whole, free_input, free_whole};
     g_clear_pointer(&session->loading, tl_load_job_free);
     g_clear_error(&session->load_error);
     g_autofree char *name =

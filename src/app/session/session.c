@@ -248,11 +248,22 @@ void tl_session_announce(TlSession *session, TlChange change)
     g_signal_emit_by_name(session, "changed", change);
 }
 
+static TlChange everything(const TlSession *session)
+{
+    TlChange of_scene = TL_CHANGE_TRACES | TL_CHANGE_CONTENT | TL_CHANGE_MOVED | TL_CHANGE_LOOK |
+                        TL_CHANGE_SELECTION | TL_CHANGE_RANGE | TL_CHANGE_NOTES;
+    return TL_CHANGE_STATE | (session->scene ? of_scene : 0);
+}
+
 void tl_session_introduce(TlSession *session)
 {
-    TlChange everything = TL_CHANGE_TRACES | TL_CHANGE_CONTENT | TL_CHANGE_MOVED | TL_CHANGE_LOOK |
-                          TL_CHANGE_SELECTION | TL_CHANGE_RANGE | TL_CHANGE_NOTES;
-    tl_session_announce(session, TL_CHANGE_STATE | (session->scene ? everything : 0));
+    tl_session_announce(session, everything(session));
+}
+
+void tl_session_observe_late(TlSession *session, TlChangedFunc changed, void *observer)
+{
+    tl_session_observe(session, changed, observer);
+    changed(observer, everything(session));
 }
 
 void tl_session_take(TlSession *session, TlOpened *opened)

@@ -47,6 +47,10 @@ typedef void (*TlMessageFunc)(void *observer, TlMessageKind kind, const char *te
 void tl_session_observe(TlSession *session, TlChangedFunc changed, void *observer);
 void tl_session_listen(TlSession *session, TlMessageFunc message, void *observer);
 
+/* Observes, and tells `observer` alone that everything has changed: for a widget that is made only when it is
+ * first shown. */
+void tl_session_observe_late(TlSession *session, TlChangedFunc changed, void *observer);
+
 /* Announces everything as changed, for observers that were added after the traces were loaded. */
 void tl_session_introduce(TlSession *session);
 void tl_session_say(TlSession *session, TlMessageKind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -19,6 +19,12 @@ typedef struct {
 void tl_task_start(TlTask **slot, const TlTaskClass *task_class, void *input, void *owner);
 void tl_task_cancel(TlTask **slot);
 
+/* Starts a task that has no owner yet, from any thread, so that one task can follow another without waiting
+ * for the main thread. That must later adopt or cancel it. A task that has ended finishes as it is adopted.
+ */
+TlTask *tl_task_start_ahead(const TlTaskClass *task_class, void *input);
+void tl_task_adopt(TlTask **slot, TlTask *task, void *owner);
+
 const TlProgress *tl_task_progress(const TlTask *task);
 
 /* Frees something large on a worker thread, since handing its memory back can take longer than a frame. */

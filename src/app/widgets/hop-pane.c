@@ -138,6 +138,6 @@ GtkWidget *tl_hop_pane_new(TlSession *session)
     pane->session = session;
     pane->table = tl_table_view_new(session, _("The hops of the followed value"));
     tl_widget_finish_pane(GTK_BOX(pane), GTK_WIDGET(pane->table), "stop-following");
-    tl_session_observe(session, (TlChangedFunc)follow_session, pane);
+    tl_session_observe_late(session, (TlChangedFunc)follow_session, pane);
     return GTK_WIDGET(pane);
 }

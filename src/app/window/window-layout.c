@@ -131,6 +131,22 @@ static void follow_window(Layout *layout)
         gtk_window_get_size(window, &layout->width, &layout->height);
 }
 
+static bool knows_lanes(const TlScene *scene)
+{
+    return scene && scene->analyses &&
+           !tl_analyses_lack_stacks(scene->analyses, scene->content->whole, scene->view->profile);
+}
+
+/* The bottom pane gets the room that the lanes do not need, up to a third. */
+static int pages_height_beside(const Layout *layout, const TlScene *scene)
+{
+    GtkWidget *pages = GTK_WIDGET(layout->window->pages);
+    int room = scene->height - TL_TRACKS_TOP + gtk_widget_get_allocated_height(pages);
+    int spare = MIN(room - tl_rows_wanted_room(scene->rows, scene->view, room),
+                    gtk_widget_get_allocated_height(GTK_WIDGET(paned_of(pages))) / 3);
+    return MAX(spare, layout->usual_pages_height);
+}
+
 /* A paned counts from its top, so the pane at its bottom can be placed only once its height is known. */
 static void follow_pages(Layout *layout, const GdkRectangle *whole, GtkPaned *paned)
 {
@@ -138,6 +154,9 @@ static void follow_pages(Layout *layout, const GdkRectangle *whole, GtkPaned *pa
     if (!gtk_widget_get_visible(pages) || whole->height <= 1 || tl_window_page_is_enlarged(layout->window))
         return;
     int height = gtk_widget_get_allocated_height(pages);
+    const TlScene *scene = tl_session_scene(layout->window->session);
+    if (!layout->pages_are_placed && !layout->pages_are_dragged && knows_lanes(scene) && !scene->is_in_use)
+        layout->pages_height = pages_height_beside(layout, scene);
     if (layout->pages_are_placed)
         layout->pages_height = height;
     else
@@ -155,8 +174,7 @@ static void notice_drag(Layout *layout, GParamSpec *property G_GNUC_UNUSED, GtkW
     gdk_event_free(event);
 }
 
-/* Once the lanes of a trace are known, the bottom pane gets the room that they do not need, up to a third.
- */
+/* Moves the divider once the lanes of a trace are known. */
 static void share_room(TlWindow *window, TlChange change)
 {
     Layout *layout = g_object_get_data(G_OBJECT(window), "layout");
@@ -164,8 +182,7 @@ static void share_room(TlWindow *window, TlChange change)
     if (!scene)
         return;
     layout->awaits_analyses |= change & (TL_CHANGE_TRACES | TL_CHANGE_CONTENT) && !scene->analyses;
-    if (!layout->awaits_analyses || !scene->analyses ||
-        tl_analyses_lack_stacks(scene->analyses, scene->content->whole, scene->view->profile))
+    if (!layout->awaits_analyses || !knows_lanes(scene))
         return;
     layout->awaits_analyses = false;
     GtkWidget *pages = GTK_WIDGET(window->pages);
@@ -174,11 +191,8 @@ static void share_room(TlWindow *window, TlChange change)
         return;
     GtkPaned *paned = paned_of(pages);
     int height = gtk_widget_get_allocated_height(pages);
-    int room = scene->height - TL_TRACKS_TOP + height;
-    int spare = MIN(room - tl_rows_wanted_room(scene->rows, scene->view, room),
-                    gtk_widget_get_allocated_height(GTK_WIDGET(paned)) / 3);
     gtk_paned_set_position(paned,
-                           gtk_paned_get_position(paned) + height - MAX(spare, layout->usual_pages_height));
+                           gtk_paned_get_position(paned) + height - pages_height_beside(layout, scene));
 }
 
 void tl_window_remember_layout(TlWindow *window)

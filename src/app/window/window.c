@@ -15,33 +15,70 @@
 #include "scene/describe.h"
 
 #define SPINNER_DELAY_MS 200
+#define DROPS_DELAY_MS 300
 
 G_DEFINE_TYPE(TlWindow, tl_window, GTK_TYPE_APPLICATION_WINDOW)
 
 typedef struct {
     const char *name, *title;
     GtkWidget *(*make)(TlSession *session);
-    bool is_deferred; /* it has so many widgets that making it at the start would delay the first picture */
 } Page;
 
 static const Page pages[] = {
-    {"highlights", N_("Highlights"), tl_highlights_page_new, false},
-    {"details", N_("Details"), tl_details_page_new, false},
-    {"events", N_("Events"), tl_table_page_new, false},
-    {"statistics", N_("Statistics"), tl_comparing_statistics_new, true},
-    {"profile", N_("Profile"), tl_comparing_profile_new, true},
-    {"markers", N_("Markers"), tl_notes_page_new, false},
-    {"info", N_("Trace Info"), tl_info_page_new, false},
-    {"query", N_("Query"), tl_query_page_new, false},
+    {"highlights", N_("Highlights"), tl_highlights_page_new},
+    {"details", N_("Details"), tl_details_page_new},
+    {"events", N_("Events"), tl_table_page_new},
+    {"statistics", N_("Statistics"), tl_comparing_statistics_new},
+    {"profile", N_("Profile"), tl_comparing_profile_new},
+    {"markers", N_("Markers"), tl_notes_page_new},
+    {"info", N_("Trace Info"), tl_info_page_new},
+    {"query", N_("Query"), tl_query_page_new},
 };
+
+static int page_number(const char *name)
+{
+    int number = (int)G_N_ELEMENTS(pages) - 1;
+    while (number > 0 && !g_str_equal(pages[number].name, name))
+        number--;
+    return number;
+}
+
+/* The notebook has a box for each page, which is empty until the page is needed. */
+static GtkWidget *fill_holder(GtkWidget *holder, const Page *page)
+{
+    g_autoptr(GList) children = gtk_container_get_children(GTK_CONTAINER(holder));
+    if (children)
+        return children->data;
+    GtkWidget *widget = page->make(TL_WINDOW(gtk_widget_get_toplevel(holder))->session);
+    gtk_box_pack_start(GTK_BOX(holder), widget, TRUE, TRUE, 0);
+    return widget;
+}
+
+GtkWidget *tl_window_page(TlWindow *window, const char *name)
+{
+    int number = page_number(name);
+    return fill_holder(gtk_notebook_get_nth_page(window->pages, number), &pages[number]);
+}
 
 void tl_window_show_page(TlWindow *window, const char *name)
 {
-    for (int i = 0; i < (int)G_N_ELEMENTS(pages); i++) {
-        if (g_str_equal(pages[i].name, name))
-            gtk_notebook_set_current_page(window->pages, i);
-    }
+    gtk_notebook_set_current_page(window->pages, page_number(name));
     gtk_widget_show(GTK_WIDGET(window->pages));
+}
+
+static void add_first(GtkBox *box, GtkWidget *child)
+{
+    gtk_container_add(GTK_CONTAINER(box), child);
+    gtk_box_reorder_child(box, child, 0);
+}
+
+GtkWidget *tl_window_search_bar(TlWindow *window)
+{
+    if (!window->search_bar) {
+        window->search_bar = tl_search_bar_new(window->session);
+        add_first(window->trace_page, window->search_bar);
+    }
+    return window->search_bar;
 }
 
 static char *make_title(const GPtrArray *traces)
@@ -130,11 +167,15 @@ void tl_window_show_state(TlWindow *window)
 static void follow_selection(TlWindow *window)
 {
     const TlScene *scene = tl_session_scene(window->session);
-    GtkWidget *page = gtk_notebook_get_nth_page(window->pages, gtk_notebook_get_current_page(window->pages));
-    if ((scene->has_selection || scene->has_interval) && page == window->highlights_page &&
-        !tl_highlights_page_is_visiting(page))
-        gtk_notebook_set_current_page(window->pages,
-                                      gtk_notebook_page_num(window->pages, window->details_page));
+    if ((scene->has_selection || scene->has_interval) &&
+        gtk_notebook_get_current_page(window->pages) == page_number("highlights") &&
+        !tl_highlights_page_is_visiting(tl_window_page(window, "highlights")))
+        gtk_notebook_set_current_page(window->pages, page_number("details"));
+}
+
+static bool has_search(const TlView *view)
+{
+    return view->filter || view->anomalies.name;
 }
 
 static void follow_session(TlWindow *window, TlChange change)
@@ -143,6 +184,8 @@ static void follow_session(TlWindow *window, TlChange change)
         tl_task_cancel(&window->task);
         tl_recent_list_remember(tl_session_traces(window->session));
     }
+    if (change & (TL_CHANGE_TRACES | TL_CHANGE_EVENTS) && has_search(tl_session_view(window->session)))
+        tl_window_search_bar(window);
     if (change & TL_CHANGE_CONTENT)
         show_titles(window);
     if (change & TL_CHANGE_SELECTION && !(change & (TL_CHANGE_TRACES | TL_CHANGE_CONTENT)))
@@ -211,6 +254,7 @@ static void dispose(GObject *object)
     TlWindow *window = TL_WINDOW(object);
     tl_task_cancel(&window->task);
     g_clear_handle_id(&window->spinner_delay, g_source_remove);
+    g_clear_handle_id(&window->accepting_drops, g_source_remove);
     tl_session_close(window->session);
     G_OBJECT_CLASS(tl_window_parent_class)->dispose(object);
 }
@@ -247,39 +291,25 @@ static void tl_window_class_init(TlWindowClass *class)
     gtk_widget_class_bind_template_child(widget_class, TlWindow, pages);
 }
 
+/* GTK asks the session bus for the file transfer portal here, which the first picture need not wait for. */
+static gboolean accept_drops(void *window)
+{
+    TL_WINDOW(window)->accepting_drops = 0;
+    gtk_drag_dest_add_uri_targets(window);
+    return G_SOURCE_REMOVE;
+}
+
 static void tl_window_init(TlWindow *window)
 {
     gtk_widget_init_template(GTK_WIDGET(window));
     gtk_drag_dest_set(GTK_WIDGET(window), GTK_DEST_DEFAULT_ALL, NULL, 0, GDK_ACTION_COPY);
-    gtk_drag_dest_add_uri_targets(GTK_WIDGET(window));
-}
-
-static void add_first(GtkBox *box, GtkWidget *child)
-{
-    gtk_container_add(GTK_CONTAINER(box), child);
-    gtk_box_reorder_child(box, child, 0);
+    window->accepting_drops = g_timeout_add_full(G_PRIORITY_LOW, DROPS_DELAY_MS, accept_drops, window, NULL);
 }
 
 /* While a screen reader listens, GTK 3 looks for the tab of each page that it has just removed. */
 static void hide_tabs(GtkNotebook *notebook)
 {
     gtk_notebook_set_show_tabs(notebook, FALSE);
-}
-
-static void fill_page(GtkWidget *holder, const Page *page)
-{
-    g_signal_handlers_disconnect_by_func(holder, fill_page, (void *)page);
-    TlSession *session = TL_WINDOW(gtk_widget_get_toplevel(holder))->session;
-    gtk_box_pack_start(GTK_BOX(holder), page->make(session), TRUE, TRUE, 0);
-}
-
-static GtkWidget *make_page(const Page *page, TlSession *session)
-{
-    if (!page->is_deferred)
-        return page->make(session);
-    GtkWidget *holder = g_object_new(GTK_TYPE_BOX, "visible", TRUE, NULL);
-    g_signal_connect(holder, "map", G_CALLBACK(fill_page), (void *)page);
-    return holder;
 }
 
 static void add_parts(TlWindow *window)
@@ -292,8 +322,6 @@ static void add_parts(TlWindow *window)
     add_first(GTK_BOX(window->recent_box), tl_recent_list_new());
     tl_widget_set_menu_lazily(window->main_menu, "main-menu");
 
-    window->search_bar = tl_search_bar_new(session);
-    add_first(window->trace_page, window->search_bar);
     window->track_finder = tl_track_finder_new(session);
     gtk_container_add(GTK_CONTAINER(window->sidebar), window->track_finder);
     gtk_container_add(GTK_CONTAINER(window->sidebar), tl_type_list_new(session));
@@ -303,13 +331,15 @@ static void add_parts(TlWindow *window)
     gtk_overlay_add_overlay(window->overlay, hint);
     gtk_overlay_set_overlay_pass_through(window->overlay, hint, TRUE);
 
-    for (size_t i = 0; i < G_N_ELEMENTS(pages); i++)
-        gtk_notebook_append_page(window->pages, make_page(&pages[i], session),
-                                 gtk_label_new(_(pages[i].title)));
+    for (const Page *page = pages; page < pages + G_N_ELEMENTS(pages); page++) {
+        GtkWidget *holder = g_object_new(GTK_TYPE_BOX, "visible", TRUE, NULL);
+        g_signal_connect(holder, "map", G_CALLBACK(fill_holder), (void *)page);
+        gtk_notebook_append_page(window->pages, holder, gtk_label_new(_(page->title)));
+    }
+    /* The first page is in view from the start, and would otherwise be laid out twice. */
+    tl_window_page(window, pages[0].name);
     g_signal_connect(window->pages, "destroy", G_CALLBACK(hide_tabs), NULL);
     tl_widget_set_name_for_reader(GTK_WIDGET(window->pages), _("Bottom pane"));
-    window->highlights_page = gtk_notebook_get_nth_page(window->pages, 0);
-    window->details_page = gtk_notebook_get_nth_page(window->pages, 1);
 }
 
 TlWindow *tl_window_new(GtkApplication *application, TlSession *session)

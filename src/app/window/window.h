@@ -23,12 +23,13 @@ struct _TlWindow {
     GtkHeaderBar *header;
     GtkWidget *recent_box, *group_switch, *trace_buttons, *main_menu;
     GtkSpinner *spinner;
-    guint spinner_delay;
+    guint spinner_delay, accepting_drops;
     GtkBox *main_box, *trace_page, *sidebar;
     GtkStack *stack;
     GtkOverlay *overlay;
     GtkNotebook *pages;
-    GtkWidget *canvas, *search_bar, *track_finder, *highlights_page, *details_page;
+    GtkWidget *canvas, *track_finder;
+    GtkWidget *search_bar; /* see tl_window_search_bar() */
 };
 
 /* Borrowed: GTK owns the window. Keeps a reference to the session. */
@@ -37,6 +38,10 @@ TlWindow *tl_window_new(GtkApplication *application, TlSession *session);
 /* Updates the visible page and the spinner, and emits "updated". Call it after showing or hiding a pane, and
  * when `task` starts or ends. */
 void tl_window_show_state(TlWindow *window);
+
+/* Borrowed. Each is made when it is first needed, so that the start does not wait for it. */
+GtkWidget *tl_window_page(TlWindow *window, const char *name);
+GtkWidget *tl_window_search_bar(TlWindow *window);
 
 /* Shows a page below the timeline by its name in window.c, such as "events". */
 void tl_window_show_page(TlWindow *window, const char *name);

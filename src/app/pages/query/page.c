@@ -18,6 +18,7 @@ struct _TlQueryPage {
     GtkBox parent;
     TlSession *session;
     TlQueryEditor *editor; /* NULL until the page is built */
+    GtkPaned *paned;
     GtkStack *stack;
     TlTableView *table;
     GtkWidget *examples, *message, *status, *progress, *run, *history, *add_track;
@@ -325,13 +326,9 @@ static GtkWidget *make_results(TlQueryPage *page)
 
 static void build(TlQueryPage *page)
 {
-    if (page->editor)
-        return;
     page->editor = tl_query_editor_new();
     g_signal_connect_swapped(page->editor, "run", G_CALLBACK(run), page);
-    GtkWidget *notebook = gtk_widget_get_parent(GTK_WIDGET(page));
-    GtkPaned *paned = g_object_new(GTK_TYPE_PANED, "position",
-                                   gtk_widget_get_allocated_width(notebook) * EDITOR_PERCENT / 100, NULL);
+    GtkPaned *paned = page->paned = g_object_new(GTK_TYPE_PANED, NULL);
     gtk_paned_pack1(paned, tl_widget_scrolled(GTK_WIDGET(page->editor)), FALSE, FALSE);
     gtk_paned_pack2(paned, make_results(page), TRUE, FALSE);
     gtk_box_pack_start(GTK_BOX(page), GTK_WIDGET(paned), TRUE, TRUE, 0);
@@ -343,13 +340,17 @@ static void build(TlQueryPage *page)
 
 void tl_query_page_run(GtkWidget *widget, const char *sql)
 {
-    build(TL_QUERY_PAGE(widget));
     load(TL_QUERY_PAGE(widget), sql);
 }
 
 static void map(GtkWidget *widget)
 {
-    build(TL_QUERY_PAGE(widget));
+    GtkPaned *paned = TL_QUERY_PAGE(widget)->paned;
+    int width = gtk_widget_get_allocated_width(gtk_widget_get_ancestor(widget, GTK_TYPE_NOTEBOOK));
+    gboolean is_divided = FALSE;
+    g_object_get(paned, "position-set", &is_divided, NULL);
+    if (!is_divided)
+        gtk_paned_set_position(paned, width * EDITOR_PERCENT / 100);
     GTK_WIDGET_CLASS(tl_query_page_parent_class)->map(widget);
     survey(TL_QUERY_PAGE(widget));
 }
@@ -390,5 +391,6 @@ GtkWidget *tl_query_page_new(TlSession *session)
     TlQueryPage *page = g_object_new(tl_query_page_get_type(), "orientation", GTK_ORIENTATION_VERTICAL,
                                      "visible", TRUE, NULL);
     page->session = session;
+    build(page);
     return GTK_WIDGET(page);
 }
