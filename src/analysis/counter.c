@@ -136,15 +136,9 @@ TlCounter *tl_counter_new(TlTrace *trace, TlGrouping *grouping, size_t track, ui
     g_autoptr(TlCounter) counter = &inside->public;
     g_autofree bool *types = g_new0(bool, trace->n_types);
     types[type] = true;
-    TlTypeScan scan = {trace,
-                       grouping,
-                       types,
-                       track == TL_ALL_TRACKS ? NULL : &track,
-                       N_("Reading values"),
-                       sizeof(double),
-                       read_value,
-                       add_point,
-                       &(Reading){inside, field}};
+    TlTypeScan scan = {
+        trace,          grouping,   types,     track == TL_ALL_TRACKS ? NULL : &track, N_("Reading values"),
+        sizeof(double), read_value, add_point, .data = &(Reading){inside, field}};
     if (!tl_type_scan_run(&scan, progress, error))
         return NULL;
     sum_up(inside);

@@ -84,8 +84,8 @@ static bool join(GArray *flows, TlTrace *trace, TlGrouping *grouping, TlProgress
     g_autoptr(TlLossLookup) losses = tl_loss_lookup_new(trace);
     g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(TlFlowEnd));
     Joining joining = {.flows = flows, .meanings = meanings, .losses = losses, .starts = starts};
-    TlTypeScan scan = {trace,          grouping,    types,      NULL,    N_("Matching events"),
-                       sizeof(Points), read_points, join_event, &joining};
+    TlTypeScan scan = {trace,       grouping,   types,           NULL, N_("Matching events"), sizeof(Points),
+                       read_points, join_event, .data = &joining};
     bool done = tl_type_scan_run(&scan, progress, error);
     tl_id_map_clear(&joining.positions);
     return done;

@@ -12,6 +12,7 @@ core_sources += files(
   'reported-counters.c',
   'scope.c',
   'sequence.c',
+  'time-sort.c',
   'trail.c',
   'type-scan.c',
   'diff/diff.c',

@@ -1,107 +1,267 @@
 #include "analysis/type-scan.h"
 
+#include "analysis/time-sort.h"
 #include "base/parallel.h"
-#include "model/merge.h"
+#include "base/turns.h"
 
-#define EVENTS_PER_JOB 1024
-#define EVENTS_PER_BATCH 32768
-#define PREFETCH_EVENTS 8
+#define EVENTS_PER_BATCH 8192 /* so that a batch stays in its core's cache */
+#define LEAVES_PER_TRACK 4    /* in a batch, to make up for searching each track */
+#define MOST_LEAVES 8192
+#define SAMPLES_PER_BATCH 8
+#define PREFETCH_EVENTS 12
+
+/* The leaves of a track that may have events in the range. */
+typedef struct {
+    const TlLeaf *leaves;
+    uint64_t count;
+    int64_t first, last;
+    uint32_t track;
+} Track;
 
 typedef struct {
+    _Alignas(64) TlTimedList found; /* the owner is the track, and the detail a position in `places` */
+    uint64_t *places;               /* the type above the locator */
     TlEventRef *events;
     uint8_t *items;
-    size_t count;
-} Batch;
+    size_t room; /* of those three */
+    TlDecoder *decoder;
+} Worker;
 
-/* While one batch is read, the one before it is applied and the one after it is merged. */
 typedef struct {
     const TlTypeScan *scan;
-    TlMerge *merge; /* or else `cursor` */
-    TlCursor cursor;
-    size_t capacity;
-    Batch merging, reading, applying;
-    TlDecoder *decoders[TL_MAX_WORKERS];
-} Pipeline;
+    const TlSlots *slots;
+    GArray *tracks;
+    GArray *borders; /* TlEntry: where each batch begins, and where the last one ends */
+    TlTurns *turns;
+    TlProgress *progress;
+    Worker workers[TL_MAX_WORKERS];
+} Scanning;
 
-static void merge_batch(Pipeline *pipeline, Batch *batch)
+static TlEntry first_entry(const TlSlots *slots, const TlLeaf *leaf)
 {
-    if (!pipeline->scan->track) {
-        batch->count = tl_merge_read(pipeline->merge, batch->events, pipeline->capacity);
+    return tl_leaf_entry(slots, tl_leaf_checked(slots, leaf), 0);
+}
+
+/* The last leaf that begins before an entry, or else the first. */
+static const TlLeaf *find_leaf(const TlSlots *slots, const Track *track, TlEntry entry)
+{
+    const TlLeaf *leaf = track->leaves;
+    for (uint64_t count = track->count; count > 1; count -= count / 2) {
+        const TlLeaf *middle = tl_leaf_checked(slots, leaf + count / 2);
+        bool is_before = middle->first < entry.time;
+        if (G_UNLIKELY(middle->first == entry.time))
+            is_before = first_entry(slots, middle).locator < entry.locator;
+        leaf += (count / 2) & -(uint64_t)is_before;
+    }
+    return leaf;
+}
+
+static uint64_t list_tracks(Scanning *scanning, TlEntry from, TlEntry until)
+{
+    const TlTypeScan *scan = scanning->scan;
+    const TlIndex *index = scan->grouping->index;
+    uint64_t n_leaves = 0;
+    size_t end = scan->track ? *scan->track + 1 : scan->grouping->n_tracks;
+    for (size_t number = scan->track ? *scan->track : 0; number < end; number++) {
+        TlCursor cursor = tl_index_cursor(index, number, 0);
+        if (cursor.mask == 0)
+            continue;
+        Track track = {cursor.leaf, (uint64_t)(cursor.end - cursor.leaf), .track = (uint32_t)number};
+        const TlLeaf *last = tl_leaf_checked(scanning->slots, find_leaf(scanning->slots, &track, until));
+        track.leaves = tl_leaf_checked(scanning->slots, find_leaf(scanning->slots, &track, from));
+        track.first = track.leaves->first;
+        track.last = last->first + (int64_t)last->span;
+        if (track.leaves > last || track.first > until.time || track.last < from.time)
+            continue;
+        track.count = (uint64_t)(last - track.leaves) + 1;
+        g_array_append_val(scanning->tracks, track);
+        n_leaves += track.count;
+    }
+    return n_leaves;
+}
+
+static int compare_entries(const void *left_data, const void *right_data)
+{
+    const TlEntry *left = left_data;
+    const TlEntry *right = right_data;
+    return tl_entry_is_before(*right, *left) - tl_entry_is_before(*left, *right);
+}
+
+/* `share` of all entries are wanted. */
+static void plan_batches(Scanning *scanning, TlEntry from, TlEntry until, double share)
+{
+    uint64_t n_leaves = list_tracks(scanning, from, until);
+    double wanted = MAX(EVENTS_PER_BATCH / share / TL_LEAF_SIZE, LEAVES_PER_TRACK * scanning->tracks->len);
+    uint64_t step = (uint64_t)MIN(wanted, MOST_LEAVES) / SAMPLES_PER_BATCH;
+    g_autoptr(GArray) samples = g_array_sized_new(FALSE, FALSE, sizeof(TlEntry), n_leaves / step + 1);
+    uint64_t at = step;
+    for (guint i = 0; i < scanning->tracks->len; i++) {
+        const Track *track = &g_array_index(scanning->tracks, Track, i);
+        for (; at < track->count; at += step) {
+            TlEntry sample = first_entry(scanning->slots, &track->leaves[at]);
+            if (tl_entry_is_before(from, sample) && tl_entry_is_before(sample, until))
+                g_array_append_val(samples, sample);
+        }
+        at -= track->count;
+    }
+    g_array_sort(samples, compare_entries);
+    g_array_append_val(scanning->borders, from);
+    for (guint i = SAMPLES_PER_BATCH; i < samples->len; i += SAMPLES_PER_BATCH)
+        g_array_append_val(scanning->borders, g_array_index(samples, TlEntry, i));
+    g_array_append_val(scanning->borders, until);
+}
+
+static uint32_t mask_types(const uint64_t *stamps, uint32_t mask, const bool *types)
+{
+    uint32_t wanted = 0;
+    if (mask == UINT32_MAX) {
+#pragma GCC unroll 32
+        for (int bit = TL_LEAF_SIZE - 1; bit >= 0; bit--)
+            wanted = wanted * 2 + types[tl_stamp_type(stamps[bit])];
+        return wanted;
+    }
+    for (int bit = 31 - __builtin_clz(mask); bit >= 0; bit--)
+        wanted = wanted * 2 + types[tl_stamp_type(stamps[bit])];
+    return wanted & mask;
+}
+
+static void make_room(Worker *worker, size_t item_size)
+{
+    worker->room = worker->found.room;
+    worker->places = g_renew(uint64_t, worker->places, worker->room);
+    g_free(worker->events);
+    g_free(worker->items);
+    worker->events = g_new(TlEventRef, worker->room);
+    worker->items = g_malloc_n(worker->room, item_size);
+}
+
+static void collect_track(const Scanning *scanning, Worker *worker, const Track *track, TlEntry from,
+                          TlEntry until)
+{
+    const TlSlots *slots = scanning->slots;
+    const TlLeaf *end = track->leaves + track->count;
+    for (const TlLeaf *leaf = find_leaf(slots, track, from);
+         leaf < end && tl_leaf_checked(slots, leaf)->first <= until.time; leaf++) {
+        const uint64_t *stamps = tl_slots_stamps(slots, tl_leaf_slot(leaf));
+        const uint32_t *low_locators = tl_slots_low_locators(slots, tl_leaf_slot(leaf));
+        int64_t near = leaf->first;
+        bool is_inside = near > from.time && near + (int64_t)leaf->span < until.time;
+        if (near == until.time && first_entry(slots, leaf).locator >= until.locator)
+            return;
+        tl_timed_list_reserve(&worker->found, TL_LEAF_SIZE);
+        if (G_UNLIKELY(worker->room < worker->found.room))
+            make_room(worker, scanning->scan->item_size);
+        TlTimed *found = worker->found.items;
+        uint64_t *places = worker->places;
+        size_t count = worker->found.count;
+        for (uint32_t mask = mask_types(stamps, leaf->mask, scanning->scan->types); mask; mask &= mask - 1) {
+            int bit = __builtin_ctz(mask);
+            TlEntry entry = tl_stamp_entry(stamps[bit], low_locators[bit], near);
+            found[count] = (TlTimed){entry.time, track->track, (uint32_t)count};
+            places[count] = (uint64_t)entry.type << TL_LOCATOR_BITS | entry.locator;
+            count += is_inside || (!tl_entry_is_before(entry, from) && tl_entry_is_before(entry, until));
+        }
+        worker->found.count = count;
+    }
+}
+
+static void sort_ties(TlEventRef *events, size_t count)
+{
+    for (size_t first = 0, end = 1; first < count; first = end++) {
+        bool is_sorted = true;
+        for (; end < count && events[end].entry.time == events[first].entry.time; end++)
+            is_sorted &= events[end - 1].entry.locator < events[end].entry.locator;
+        if (!is_sorted)
+            qsort(events + first, end - first, sizeof *events, compare_entries);
+    }
+}
+
+static void collect_events(const Scanning *scanning, Worker *worker, TlEntry from, TlEntry until)
+{
+    for (guint i = 0; i < scanning->tracks->len; i++) {
+        const Track *track = &g_array_index(scanning->tracks, Track, i);
+        if (track->first <= until.time && track->last >= from.time)
+            collect_track(scanning, worker, track, from, until);
+    }
+    tl_timed_list_sort(&worker->found);
+    const TlTimed *found = worker->found.items;
+    bool has_ties = false;
+    for (size_t i = 0; i < worker->found.count; i++) {
+        uint64_t place = worker->places[found[i].detail];
+        uint64_t locator = place & ((UINT64_C(1) << TL_LOCATOR_BITS) - 1);
+        worker->events[i] = (TlEventRef){{found[i].time, locator, (uint16_t)(place >> TL_LOCATOR_BITS)},
+                                         .track = found[i].owner};
+        has_ties |= i > 0 && found[i].time == found[i - 1].time;
+    }
+    if (has_ties)
+        sort_ties(worker->events, worker->found.count);
+}
+
+static void read_events(const TlTypeScan *scan, Worker *worker)
+{
+    size_t count = worker->found.count;
+    if (count > 0 && !worker->decoder)
+        worker->decoder = tl_decoder_new(scan->trace);
+    for (size_t i = 0; i < count; i++) {
+        if (i + PREFETCH_EVENTS < count)
+            tl_decoder_prefetch(worker->decoder, worker->events[i + PREFETCH_EVENTS].entry);
+        scan->read(worker->decoder, &worker->events[i], worker->items + i * scan->item_size, scan->data);
+    }
+}
+
+static void hand_over(const TlTypeScan *scan, const TlScanBatch *batch, unsigned stage)
+{
+    if (scan->take) {
+        scan->take(batch, stage, scan->data);
         return;
     }
-    TlEventRef event = {.track = (uint32_t)*pipeline->scan->track};
-    for (batch->count = 0;
-         batch->count < pipeline->capacity && tl_cursor_next(&pipeline->cursor, &event.entry);)
-        batch->events[batch->count++] = event;
+    for (size_t i = 0; i < batch->count; i++)
+        scan->apply(&batch->events[i], (const uint8_t *)batch->items + i * scan->item_size, scan->data);
 }
 
-static void read_events(Pipeline *pipeline, size_t first, unsigned worker)
+static void run_batch(size_t job, unsigned number, void *data)
 {
-    const TlTypeScan *scan = pipeline->scan;
-    const Batch *batch = &pipeline->reading;
-    if (!pipeline->decoders[worker])
-        pipeline->decoders[worker] = tl_decoder_new(scan->trace);
-    TlDecoder *decoder = pipeline->decoders[worker];
-    for (size_t i = first; i < MIN(first + EVENTS_PER_JOB, batch->count); i++) {
-        if (i + PREFETCH_EVENTS < batch->count)
-            tl_decoder_prefetch(decoder, batch->events[i + PREFETCH_EVENTS].entry);
-        scan->read(decoder, &batch->events[i], batch->items + i * scan->item_size, scan->data);
+    Scanning *scanning = data;
+    const TlTypeScan *scan = scanning->scan;
+    Worker *worker = &scanning->workers[number];
+    const TlEntry *border = &g_array_index(scanning->borders, TlEntry, job);
+    worker->found.count = 0;
+    if (!tl_progress_is_cancelled(scanning->progress))
+        collect_events(scanning, worker, border[0], border[1]);
+    read_events(scan, worker);
+    TlScanBatch batch = {worker->events, worker->items, worker->found.count, number};
+    for (unsigned stage = 0; stage < MAX(scan->n_stages, 1); stage++) {
+        tl_turns_enter(scanning->turns, stage, job);
+        hand_over(scan, &batch, stage);
+        tl_turns_leave(scanning->turns, stage);
     }
-}
-
-static void run_job(size_t job, unsigned worker, void *data)
-{
-    Pipeline *pipeline = data;
-    const TlTypeScan *scan = pipeline->scan;
-    if (job == 0) {
-        const Batch *batch = &pipeline->applying;
-        for (size_t i = 0; i < batch->count; i++)
-            scan->apply(&batch->events[i], batch->items + i * scan->item_size, scan->data);
-    } else if (job == 1) {
-        merge_batch(pipeline, &pipeline->merging);
-    } else {
-        read_events(pipeline, (job - 2) * EVENTS_PER_JOB, worker);
-    }
-}
-
-static void run_pipeline(Pipeline *pipeline, TlProgress *progress)
-{
-    Batch *batches[] = {&pipeline->merging, &pipeline->reading, &pipeline->applying};
-    for (size_t i = 0; i < G_N_ELEMENTS(batches); i++) {
-        batches[i]->events = g_new(TlEventRef, pipeline->capacity);
-        batches[i]->items = g_malloc_n(pipeline->capacity, pipeline->scan->item_size);
-    }
-    merge_batch(pipeline, &pipeline->reading);
-    while (pipeline->reading.count + pipeline->applying.count > 0 && !tl_progress_is_cancelled(progress)) {
-        tl_parallel_for(2 + (pipeline->reading.count + EVENTS_PER_JOB - 1) / EVENTS_PER_JOB, run_job,
-                        pipeline);
-        tl_progress_advance(progress, pipeline->applying.count);
-        Batch spare = pipeline->applying;
-        pipeline->applying = pipeline->reading;
-        pipeline->reading = pipeline->merging;
-        pipeline->merging = spare;
-    }
-    for (size_t i = 0; i < G_N_ELEMENTS(batches); i++) {
-        g_free(batches[i]->events);
-        g_free(batches[i]->items);
-    }
-    for (size_t worker = 0; worker < TL_MAX_WORKERS; worker++)
-        g_clear_pointer(&pipeline->decoders[worker], tl_decoder_free);
+    tl_progress_advance(scanning->progress, 1);
 }
 
 bool tl_type_scan_run(const TlTypeScan *scan, TlProgress *progress, GError **error)
 {
-    g_autoptr(TlIndex) index = tl_index_select_types(scan->grouping->index, scan->types, progress, error);
-    if (!index)
-        return false;
-    uint64_t total = scan->track ? tl_index_count(index, *scan->track) : tl_index_total(index);
-    g_autoptr(TlTimeline) timeline = tl_timeline_new(
-        &(TlAlignedTrace){.trace = scan->trace, .grouping = scan->grouping, .index = index}, 1);
-    g_autoptr(TlMerge) merge = scan->track ? NULL : tl_merge_new(timeline, INT64_MIN, INT64_MAX);
-    Pipeline pipeline = {.scan = scan, .merge = merge, .capacity = MIN(total + 1, EVENTS_PER_BATCH)};
-    if (scan->track)
-        pipeline.cursor = tl_index_cursor(index, *scan->track, 0);
-    tl_progress_begin(progress, scan->phase, total);
-    run_pipeline(&pipeline, progress);
+    const TlIndex *index = scan->grouping->index;
+    uint64_t n_wanted = 0;
+    for (size_t type = 0; type < scan->trace->n_types; type++)
+        n_wanted += scan->types[type] ? tl_index_type_count(index, (uint16_t)type) : 0;
+    TlScanRange range = scan->range ? *scan->range : (TlScanRange){INT64_MIN, INT64_MAX};
+    if (n_wanted == 0 || range.from > range.to)
+        return tl_progress_check(progress, error);
+
+    g_autoptr(GArray) tracks = g_array_new(FALSE, FALSE, sizeof(Track));
+    g_autoptr(GArray) borders = g_array_new(FALSE, FALSE, sizeof(TlEntry));
+    g_autoptr(TlTurns) turns = tl_turns_new(MAX(scan->n_stages, 1));
+    Scanning scanning = {scan, index->slots, tracks, borders, turns, .progress = progress};
+    plan_batches(&scanning, (TlEntry){.time = range.from}, (TlEntry){.time = range.to, .locator = UINT64_MAX},
+                 (double)n_wanted / (double)tl_index_total(index));
+    tl_progress_begin(progress, scan->phase, borders->len - 1);
+    tl_parallel_for(borders->len - 1, run_batch, &scanning);
+    for (Worker *worker = scanning.workers; worker < scanning.workers + TL_MAX_WORKERS; worker++) {
+        tl_timed_list_clear(&worker->found);
+        g_free(worker->places);
+        g_free(worker->events);
+        g_free(worker->items);
+        g_clear_pointer(&worker->decoder, tl_decoder_free);
+    }
     return tl_progress_check(progress, error);
 }

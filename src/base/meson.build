@@ -30,6 +30,7 @@ core_sources += files(
   'spool.c',
   'text-file.c',
   'text.c',
+  'turns.c',
   'units.c',
   'unreadable.c',
 )

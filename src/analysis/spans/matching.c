@@ -255,8 +255,15 @@ bool tl_spans_match(TlSpans *spans, const TlOwnSpans *own, TlSpanNamer *const *n
                          .matches = matches,
                          .chains = chains,
                          .losses = losses};
-    TlTypeScan scan = {spans->trace, spans->grouping,          types,       NULL,     N_("Matching events"),
-                       sizeof(Key),  own ? read_key : read_id, match_event, &matching};
+    TlTypeScan scan = {spans->trace,
+                       spans->grouping,
+                       types,
+                       NULL,
+                       N_("Matching events"),
+                       sizeof(Key),
+                       own ? read_key : read_id,
+                       match_event,
+                       .data = &matching};
     bool done = tl_type_scan_run(&scan, progress, error);
     if (done)
         tl_parallel_for(spans->grouping->n_tracks, lay_out_track, &matching);
