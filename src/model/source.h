@@ -5,6 +5,7 @@
 #include "base/progress.h"
 #include "model/record/event.h"
 #include "model/record/report.h"
+#include "model/record/track.h"
 
 /* Many threads use a source at once, each with a `scratch` of its own. */
 typedef struct {
@@ -16,7 +17,8 @@ typedef struct {
     void *(*scratch_new)(void *source);
     void (*scratch_free)(void *scratch);
     void (*label_track)(void *source, uint64_t id, GString *label); /* for TL_TRACK_NAMED */
-    void (*prefetch)(void *source, uint64_t locator);               /* this event is decoded soon */
+    TlSortIndex (*sort_track)(void *source, TlTrackKey key);
+    void (*prefetch)(void *source, uint64_t locator);    /* this event is decoded soon */
     void (*report_late)(void *source, TlReport *report); /* what decoding found out: missing symbols */
     const struct TlMeaningClass *meaning;                /* see meaning.h */
     const struct TlSieveClass *sieve;                    /* for a quick search; see sieve.h */

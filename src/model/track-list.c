@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/same-threads.h"
+#include "model/trace-private.h"
 
 typedef struct {
     TlTrackList public;
@@ -41,10 +42,22 @@ static bool is_ordered_by_pid(const TlTrack *track)
     return tl_track_key_kind(track->key) == TL_TRACK_THREAD || track->named_process;
 }
 
-static int compare_tracks(const void *left_data, const void *right_data, void *tracks)
+static TlSortIndex sort_index_of(const TlAlignedTrace *aligned, const TlTrack *track)
 {
-    const TlTrack *left = (const TlTrack *)tracks + *(const uint32_t *)left_data;
-    const TlTrack *right = (const TlTrack *)tracks + *(const uint32_t *)right_data;
+    const TlTracePrivate *trace = tl_trace_private(aligned->trace);
+    return trace->source_class->sort_track && aligned->grouping == aligned->trace->grouping
+               ? trace->source_class->sort_track(trace->source, track->key)
+               : (TlSortIndex){0};
+}
+
+static int compare_tracks(const void *left_data, const void *right_data, void *data)
+{
+    const TlAlignedTrace *aligned = data;
+    const TlTrack *left = &aligned->grouping->tracks[*(const uint32_t *)left_data];
+    const TlTrack *right = &aligned->grouping->tracks[*(const uint32_t *)right_data];
+    TlSortIndex left_index = sort_index_of(aligned, left), right_index = sort_index_of(aligned, right);
+    if (left_index.of_process != right_index.of_process)
+        return left_index.of_process < right_index.of_process ? -1 : 1;
     if (is_ordered_by_pid(left) != is_ordered_by_pid(right))
         return is_ordered_by_pid(left) ? 1 : -1;
     if (!is_ordered_by_pid(left))
@@ -53,6 +66,10 @@ static int compare_tracks(const void *left_data, const void *right_data, void *t
     int64_t right_id = tl_track_process(right) ? tl_track_process(right)->pid : (int32_t)right->key;
     if (left_id != right_id)
         return left_id < right_id ? -1 : 1;
+    if (left_id == TL_UNKNOWN && left->named_process != right->named_process)
+        return left->named_process->number < right->named_process->number ? -1 : 1;
+    if (left_index.in_process != right_index.in_process)
+        return left_index.in_process < right_index.in_process ? -1 : 1;
     return left < right ? -1 : 1;
 }
 
@@ -64,7 +81,7 @@ static GArray *listed_tracks(const TlAlignedTrace *aligned)
         if (tl_index_rank(index, track, aligned->trace->begin) < tl_index_count(index, track))
             g_array_append_val(numbers, track);
     }
-    g_array_sort_with_data(numbers, compare_tracks, (void *)aligned->grouping->tracks);
+    g_array_sort_with_data(numbers, compare_tracks, (void *)aligned);
     return numbers;
 }
 
@@ -79,6 +96,7 @@ static void add_trace(List *list, GHashTable *uses, const TlAlignedTrace *aligne
         info.first_time =
             tl_index_get(index, info.track, tl_index_rank(index, info.track, aligned->trace->begin)).time;
         info.n_events = tl_index_event_count(index, info.track);
+        info.sort_index = sort_index_of(aligned, &aligned->grouping->tracks[info.track]);
         g_array_append_val(list->tracks, info);
     }
 }

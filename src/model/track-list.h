@@ -19,6 +19,7 @@ typedef struct TlTrackInfo {
     const TlTrackGroup *group; /* or NULL */
     int64_t first_time;        /* on its trace's clock */
     uint64_t n_events;
+    TlSortIndex sort_index;
     /* The tracks that are shown as one with it, itself among them: those of one thread in several traces. The
      * view's settings for the first hold for all. */
     const struct TlTrackInfo *const *parts;
@@ -31,8 +32,8 @@ static inline bool tl_track_is_first_part(const TlTrackInfo *info)
 }
 
 typedef struct {
-    /* By id, with the threads of a process together. Tracks with nothing inside the trace's time are left
-     * out. */
+    /* By sort index and then by id, with the threads of a process together. Tracks with nothing inside the
+     * trace's time are left out. */
     const TlTrackInfo *tracks;
     size_t n_tracks;
     size_t n_groups;

@@ -88,7 +88,7 @@ static bool is_idle(const TlContent *content, const TlAnalyses *analyses, const 
     const TlTrack *track = track_of(content, info);
     const TlSched *sched = analyses ? analyses->traces[info->trace_id].sched : NULL;
     const TlSchedThread *thread = sched && sched->n_threads > 0 ? tl_sched_find_thread(sched, track) : NULL;
-    return thread ? thread->is_idle : track->thread && track->thread->tid == 0;
+    return thread ? thread->is_idle : tl_thread_is_idle_task(track->thread);
 }
 
 static int compare_labels(const void *left, const void *right)
@@ -126,7 +126,22 @@ static void sort_items(GArray *list, bool by_name_alone)
     }
 }
 
-/* Appends the tracks to `ordered`, with those of a process together. A process weighs their sum. */
+static int compare_process_indexes(const void *left_item, const void *right_item)
+{
+    int32_t left = ((const Item *)left_item)->info->sort_index.of_process;
+    int32_t right = ((const Item *)right_item)->info->sort_index.of_process;
+    return (left > right) - (left < right);
+}
+
+static int compare_track_indexes(const void *left_item, const void *right_item)
+{
+    int32_t left = ((const Item *)left_item)->info->sort_index.in_process;
+    int32_t right = ((const Item *)right_item)->info->sort_index.in_process;
+    return (left > right) - (left < right);
+}
+
+/* Appends the tracks to `ordered`, with those of a process together. A process weighs their sum. An order
+ * that the trace itself asks for comes first. */
 static void add_by_process(GPtrArray *ordered, const GArray *tracks, size_t n_groups, bool by_name_alone)
 {
     g_autoptr(GArray) units = g_array_new(FALSE, FALSE, sizeof(Item));
@@ -150,6 +165,7 @@ static void add_by_process(GPtrArray *ordered, const GArray *tracks, size_t n_gr
         unit->events += tl_track_is_first_part(item->info) ? item->events : 0;
     }
     sort_items(units, by_name_alone);
+    g_array_sort(units, compare_process_indexes); /* stable */
     for (guint i = 0; i < units->len; i++) {
         const TlTrackInfo *info = g_array_index(units, Item, i).info;
         g_autoptr(GArray) own = info->group ? members[info->group->number] : NULL;
@@ -158,6 +174,7 @@ static void add_by_process(GPtrArray *ordered, const GArray *tracks, size_t n_gr
             continue;
         }
         sort_items(own, by_name_alone);
+        g_array_sort(own, compare_track_indexes);
         for (guint at = 0; at < own->len; at++)
             g_ptr_array_add(ordered, (void *)g_array_index(own, Item, at).info);
     }

@@ -86,7 +86,7 @@ bool tl_finder_is_idle(const TlFinder *finder, uint32_t trace_id, uint32_t track
     const TlFinderTrace *trace = &finder->traces[trace_id];
     const TlTrack *about = &trace->aligned->grouping->tracks[track];
     const TlSchedThread *thread = tl_sched_find_thread(trace->analysed->sched, about);
-    return thread ? thread->is_idle : about->thread && about->thread->tid == 0;
+    return thread ? thread->is_idle : tl_thread_is_idle_task(about->thread);
 }
 
 TlTrackPart tl_finder_track(const TlFinder *finder, uint32_t trace_id, uint32_t track)

@@ -71,7 +71,7 @@ static void add_sampled(Load *load, Threads *threads, TlTrace *trace, TlLanePool
     int64_t *times = load->public.sampled_times = lanes ? g_new(int64_t, trace->grouping->n_tracks) : NULL;
     for (size_t i = 0; lanes && i < trace->grouping->n_tracks; i++) {
         const TlTrack *track = &trace->grouping->tracks[i];
-        bool is_idle = track->thread && track->thread->tid == 0;
+        bool is_idle = tl_thread_is_idle_task(track->thread);
         times[i] = lanes[i] && !is_idle ? (int64_t)MIN(tl_lane_totals(lanes[i]).busy, 0x1p62) : -1;
         if (lanes[i])
             add_thread(load, threads, track, lanes[i], is_idle);

@@ -79,7 +79,7 @@ static void add_event(TlSpans *spans, SpanList *list, const TlSpanEvent *event, 
         list->innermost = position;
     } else if (event->duration >= 0) {
         span->end = tl_time_add(time, event->duration);
-        span->open = false;
+        span->open = event->is_cut;
     }
 }
 

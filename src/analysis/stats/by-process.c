@@ -104,7 +104,7 @@ static void write_row(TlTable *table, const TlScope *scope, const Process *sums)
     TlCell *row = tl_stats_add_track_row(table, scope, sums->trace_id, label);
     row->comes_last = sums->is_idle;
     tl_table_set_place(table, row, &sums->place);
-    if (sums->process)
+    if (sums->process && sums->process->pid != TL_UNKNOWN)
         row[COLUMN_PID] = tl_cell_integer(sums->process->pid);
     row[COLUMN_COUNT] = tl_cell_integer(sums->n_events);
     row[COLUMN_THREADS] = tl_cell_integer(sums->n_threads);

@@ -177,7 +177,7 @@ static bool sum_thread(TlThreadSums *sums, const TlScope *scope, const TlSched *
 {
     const TlSchedThread *thread = tl_sched_find_thread(sched, &row->track);
     sums->track = thread ? &thread->track : &row->track;
-    sums->is_idle = (thread && thread->is_idle) || (sums->track->thread && sums->track->thread->tid == 0);
+    sums->is_idle = (thread && thread->is_idle) || tl_thread_is_idle_task(sums->track->thread);
     sums->n_events = row->events.count;
     sums->place = row->events.place;
     if (!thread)

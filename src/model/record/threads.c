@@ -144,7 +144,8 @@ static Thread *start_thread(TlThreads *threads, const TlThreadChange *change)
 
 static Process *find_process(TlThreads *threads, TlThreadId member, int64_t pid, bool is_main_thread)
 {
-    TlThreadId id = tl_thread_id(pid == 0 ? 0 : (uint32_t)(member >> 32), pid);
+    uint32_t scope = (uint32_t)(member >> 32);
+    TlThreadId id = tl_thread_id(pid == 0 || scope & TL_SCOPE_OF_OWN_TIDS ? 0 : scope, pid);
     Process *process = g_hash_table_lookup(threads->processes, &id);
     if (process && !(is_main_thread && process->has_main_thread))
         return process;
@@ -224,7 +225,9 @@ static int compare_changes(const void *left_data, const void *right_data)
 static const char *process_name_from(TlThreads *threads, const Thread *thread)
 {
     const char *name = last_name(thread);
-    return thread->public.tid == 0 ? tl_arena_strndup(&threads->arena, name, strcspn(name, "/")) : name;
+    return tl_thread_is_idle_task(&thread->public)
+               ? tl_arena_strndup(&threads->arena, name, strcspn(name, "/"))
+               : name;
 }
 
 void tl_threads_resolve(TlThreads *threads)
@@ -292,6 +295,8 @@ char *tl_thread_label(const TlThread *thread, TlThreadId id)
 
 char *tl_process_label(const TlProcess *process)
 {
+    if (process->pid == TL_UNKNOWN && process->name)
+        return g_strdup(process->name);
     return g_strdup_printf("%s (%" G_GINT64_FORMAT ")", process->name ? process->name : "process",
                            process->pid);
 }

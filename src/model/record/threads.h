@@ -14,6 +14,10 @@ static inline TlThreadId tl_thread_id(uint32_t scope, int64_t tid)
     return (uint64_t)(scope & 0xffffff) << 32 | (uint32_t)tid;
 }
 
+/* A scope with this bit keeps only threads apart, whose processes are those of scope 0. It is for tids that
+ * are not Linux's: each process may count its own, and 0 is no idle task. */
+#define TL_SCOPE_OF_OWN_TIDS UINT32_C(0x800000)
+
 typedef enum {
     TL_THREAD_SEEN,   /* the thread exists; tells its process and, if `name` is set, hints at its name */
     TL_THREAD_NAMED,  /* it is called `name` from now on, by exec or rename */
@@ -41,7 +45,7 @@ typedef struct {
 } TlThreadName;
 
 typedef struct {
-    int64_t pid;
+    int64_t pid;      /* TL_UNKNOWN if it has only a name, and then a scope to itself */
     const char *name; /* its own, else its main thread's last, else its first thread's; or NULL */
     uint32_t number;  /* counts the processes of the trace from 0 */
 } TlProcess;
@@ -56,6 +60,12 @@ typedef struct TlThread {
     const TlThreadName *names; /* oldest first. A hint counts only for a thread with no name yet */
     size_t n_names;
 } TlThread;
+
+/* `thread` may be NULL. */
+static inline bool tl_thread_is_idle_task(const TlThread *thread)
+{
+    return thread && thread->tid == 0 && !(thread->id >> 32 & TL_SCOPE_OF_OWN_TIDS);
+}
 
 typedef struct TlThreads TlThreads;
 

@@ -36,6 +36,11 @@ typedef struct {
     const TlProcess *named_process; /* for a TL_TRACK_NAMED that the loader put in a process */
 } TlTrack;
 
+/* Where a trace wants a track: the lower numbers first. Both are 0 where it does not say. */
+typedef struct {
+    int32_t of_process, in_process;
+} TlSortIndex;
+
 /* The process that the track is grouped under, or NULL. */
 static inline const TlProcess *tl_track_process(const TlTrack *track)
 {
