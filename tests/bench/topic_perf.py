@@ -54,9 +54,10 @@ def info_row(bench: Bench, name: str, trace: Path, at_least: int) -> Row:
 
 
 def measure(bench: Bench) -> Iterator[Row]:
-    trace, remark = tracepoint_trace(bench, bench.scaled(10_000_000))
-    name = f"perf, {events(bench.info(trace)['events'])} tracepoints{remark}"
-    yield info_row(bench, name, trace, at_least=20)
+    for count, at_least in ((1_000_000, 20), (10_000_000, 25)):
+        trace, remark = tracepoint_trace(bench, bench.scaled(count))
+        name = f"perf, {events(bench.info(trace)['events'])} tracepoints{remark}"
+        yield info_row(bench, name, trace, at_least)
     yield from bench.memory_rows(name, trace)
     script, dump = bench.medians(["perf", "script", "-i", trace], bench.command("dump", trace))
     yield faster(f"{name}: dump as text", dump, "perf script", script, at_least=4)

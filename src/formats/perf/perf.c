@@ -135,8 +135,9 @@ static void save(void *source, TlPack *pack)
 {
     const TlPerfRecording *recording = source;
     tl_pack_number(pack, recording->parts->len);
-    tl_pack_array(pack, recording->members);
-    tl_pack_array(pack, recording->deferred_chains);
+    tl_pack_number(pack, recording->is_described_late);
+    tl_perf_table_save(&recording->members, pack);
+    tl_perf_table_save(&recording->deferred_chains, pack);
     tl_symbols_save(recording->symbols, pack);
 }
 
@@ -145,8 +146,9 @@ static void restore(void *source, TlReader *reader)
     TlPerfRecording *recording = source;
     uint64_t n_parts = tl_unpack_number(reader);
     reader->overrun |= n_parts != recording->parts->len;
-    tl_unpack_array(reader, recording->members);
-    tl_unpack_array(reader, recording->deferred_chains);
+    reader->overrun |= tl_unpack_number(reader) != recording->is_described_late;
+    tl_perf_table_restore(&recording->members, reader);
+    tl_perf_table_restore(&recording->deferred_chains, reader);
     tl_symbols_restore(recording->symbols, reader);
 }
 
@@ -180,6 +182,19 @@ static TlSymbols *new_symbols(const TlInput *input)
                                              .no_inline = input->options->no_inline});
 }
 
+/* A pipe and a file of simpleperf describe their events in records. perf puts those first. */
+static bool read_descriptions(const TlPerfRecording *recording, TlPerfWalk *walk, bool second_try,
+                              GError **error)
+{
+    bool is_read = true;
+    if (recording->producer == TL_PERF_BY_SIMPLEPERF || (recording->is_pipe && second_try))
+        is_read = tl_perf_walk_ahead(walk, error);
+    else if (recording->is_pipe)
+        is_read = tl_perf_walk_start(walk, error);
+    tl_perf_walk_seal(walk);
+    return is_read;
+}
+
 static bool load_recording(TlLoad *load, const TlInput *input, GError **error)
 {
     TlPerfRecording *recording = tl_perf_recording_new(new_symbols(input));
@@ -188,8 +203,7 @@ static bool load_recording(TlLoad *load, const TlInput *input, GError **error)
         return false;
 
     g_autoptr(TlPerfWalk) walk = tl_perf_walk_new(recording, tl_load_report(load), tl_load_progress(load));
-    bool describes_itself_in_records = recording->is_pipe || recording->producer == TL_PERF_BY_SIMPLEPERF;
-    if (describes_itself_in_records && !tl_perf_walk_ahead(walk, error))
+    if (!read_descriptions(recording, walk, input->second_try, error))
         return false;
     tl_perf_apply_features(recording, load);
     if (!check_has_samples(recording, error))
@@ -199,8 +213,12 @@ static bool load_recording(TlLoad *load, const TlInput *input, GError **error)
     tl_perf_add_build_ids(recording, recording->features[TL_PERF_FEATURE_BUILD_ID], tl_load_report(load));
     /* Only the walk decompresses the records. */
     if (tl_load_from_cache(load, TL_LOCATOR_MAX))
-        return !recording->features[TL_PERF_FEATURE_COMPRESSED].data || tl_perf_walk_ahead(walk, error);
-    tl_perf_index(recording, walk, load);
+        return !recording->features[TL_PERF_FEATURE_COMPRESSED].data || tl_perf_walk_start(walk, error);
+    if (!tl_perf_walk_start(walk, error))
+        return false;
+    g_autoptr(TlPerfIndexer) indexer = tl_perf_indexer_new(recording);
+    tl_perf_indexer_run(indexer, walk, load, !input->second_try);
+    tl_perf_indexer_report(indexer, load, true);
     return tl_perf_walk_finish(walk, error);
 }
 

@@ -147,8 +147,7 @@ static void decode_sample(TlPerfDecoding *decoding, TlPerfRecord record, const T
 void tl_perf_decode(void *source, void *scratch, TlEvent *event, TlDecodeParts parts)
 {
     const TlPerfRecording *recording = source;
-    const TlPerfMember *member =
-        recording->members->len > 0 ? tl_perf_find_member(recording, event->entry.locator) : NULL;
+    const TlPerfMember *member = tl_perf_find_member(recording, event->entry.locator);
     TlPerfRecord record =
         tl_perf_recording_record(recording, event->entry.locator - (member ? member->index : 0));
     TlPerfSideBand side_band;
@@ -168,7 +167,7 @@ bool tl_perf_read_integer(void *source, uint64_t locator, const char *path, TlVa
 {
     const TlPerfRecording *recording = source;
     TlPerfRecord record = tl_perf_recording_record(recording, locator);
-    if (record.type != TL_PERF_RECORD_SAMPLE || recording->members->len > 0)
+    if (record.type != TL_PERF_RECORD_SAMPLE || !tl_perf_table_is_empty(&recording->members))
         return false;
     const TlPerfAttr *attr = tl_perf_attrs_of_sample(&recording->attrs, record.bytes, recording->big_endian);
     if (!attr || record.bytes.size < attr->min_sample_size)

@@ -19,7 +19,7 @@ static void describe(void *source, TlSieve *sieve)
         const TlPerfAttr *attr = tl_perf_attrs_get(&recording->attrs, number);
         if (!tl_sieve_begin_form(sieve, attr->name, (uintptr_t)attr, TL_LINUX_MAX_LABEL))
             continue;
-        if (has_print_format(attr) && recording->members->len == 0)
+        if (has_print_format(attr) && tl_perf_table_is_empty(&recording->members))
             tl_linux_print_describe(attr->tracepoint->print_format, sieve);
         else
             tl_sieve_add_field(sieve, NULL, SIZE_MAX, NULL);
@@ -79,7 +79,7 @@ static TlVerdict sift(void *source, void *scratch, const TlEntry *entry, TlSifti
 {
     const TlPerfRecording *recording = source;
     TlPerfRecord record = tl_perf_recording_record(recording, entry->locator);
-    if (recording->members->len > 0 || record.type != TL_PERF_RECORD_SAMPLE)
+    if (!tl_perf_table_is_empty(&recording->members) || record.type != TL_PERF_RECORD_SAMPLE)
         return TL_VERDICT_ASK;
     const TlPerfAttr *attr = tl_perf_attrs_of_sample(&recording->attrs, record.bytes, recording->big_endian);
     if (!attr || record.bytes.size < attr->min_sample_size)

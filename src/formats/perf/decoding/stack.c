@@ -2,8 +2,6 @@
 
 #include "base/hash.h"
 
-#include <stdlib.h>
-
 #define REGISTERS_OF_32_BITS 1
 #define MAX_DEPTH_WITH_INLINED 65536 /* a crafted file could make each address hundreds of frames */
 
@@ -76,11 +74,9 @@ static const TlPerfDeferredChain *take_cookie(const TlPerfDecoding *decoding, Tl
         return NULL;
     chain->size -= 16;
 
-    const GArray *all = decoding->recording->deferred_chains;
     const TlPerfDeferredChain wanted = {.cookie = tl_peek_u64(end - 8, big_endian),
                                         .tid = decoding->event->tid};
-    return all->len > 0 ? bsearch(&wanted, all->data, all->len, sizeof wanted, tl_perf_deferred_chain_compare)
-                        : NULL;
+    return tl_perf_table_find(&decoding->recording->deferred_chains, &wanted);
 }
 
 static TlBytes addresses_of(const TlPerfRecording *recording, const TlPerfDeferredChain *deferred)
@@ -180,8 +176,8 @@ bool tl_perf_hash_stack(void *source, void *scratch, TlEntry entry, uint64_t *ha
     const TlPerfRecording *recording = source;
     bool big_endian = recording->big_endian;
     TlPerfRecord record = tl_perf_recording_record(recording, entry.locator);
-    if (record.type != TL_PERF_RECORD_SAMPLE || recording->deferred_chains->len > 0 ||
-        recording->members->len > 0 || recording->stack_nodes->len > 0)
+    if (record.type != TL_PERF_RECORD_SAMPLE || !tl_perf_table_is_empty(&recording->deferred_chains) ||
+        !tl_perf_table_is_empty(&recording->members) || recording->stack_nodes->len > 0)
         return false;
     const TlPerfAttr *attr = tl_perf_attrs_of_sample(&recording->attrs, record.bytes, big_endian);
     if (!attr || attr->sample_type & elsewhere || record.bytes.size < attr->min_sample_size)

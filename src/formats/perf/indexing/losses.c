@@ -16,6 +16,7 @@ struct TlPerfLosses {
     GMutex lock;
     GArray *pending;
     GArray *last_times;
+    int64_t reported_times[TL_PERF_BUFFER_SLOTS]; /* the last of those that were taken from `last_times` */
     uint64_t n_lost;
     uint64_t closing_total;
     int64_t end;
@@ -95,11 +96,11 @@ static int compare_last_times(const void *left, const void *right)
     return (a->chunk > b->chunk) - (a->chunk < b->chunk);
 }
 
-void tl_perf_losses_finish(TlPerfLosses *losses, TlLoad *load)
+void tl_perf_losses_report(TlPerfLosses *losses, TlLoad *load, bool is_last)
 {
     g_array_sort(losses->pending, compare_pending);
     g_array_sort(losses->last_times, compare_last_times);
-    int64_t before_chunk[TL_PERF_BUFFER_SLOTS] = {0};
+    int64_t *before_chunk = losses->reported_times;
     guint next = 0;
     for (guint i = 0; i < losses->pending->len; i++) {
         Pending *pending = &g_array_index(losses->pending, Pending, i);
@@ -116,9 +117,15 @@ void tl_perf_losses_finish(TlPerfLosses *losses, TlLoad *load)
             loss->begin = loss->end;
         tl_load_add_loss(load, loss);
     }
+    for (; next < losses->last_times->len; next++) {
+        const LastTime *last = &g_array_index(losses->last_times, LastTime, next);
+        before_chunk[last->slot] = last->time;
+    }
+    g_array_set_size(losses->pending, 0);
+    g_array_set_size(losses->last_times, 0);
 
     /* perf closes a file with totals. They say something new only if a buffer was still full at the end. */
-    if (losses->closing_total > losses->n_lost) {
+    if (is_last && losses->closing_total > losses->n_lost) {
         tl_load_add_loss(load, &(TlLoss){.time = losses->end,
                                          .begin = losses->end,
                                          .end = losses->end,

@@ -30,6 +30,5 @@ void tl_perf_losses_add(TlPerfLosses *losses, const TlPerfSideBand *record, int6
                         const TlPerfLastTimes *so_far);
 void tl_perf_losses_end_chunk(TlPerfLosses *losses, const TlPerfLastTimes *last_times);
 
-void tl_perf_losses_finish(TlPerfLosses *losses, TlLoad *load);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlPerfLosses, tl_perf_losses_free)
+/* Reports those that were added since the last call. */
+void tl_perf_losses_report(TlPerfLosses *losses, TlLoad *load, bool is_last);

@@ -1,15 +1,10 @@
 #include "formats/perf/indexing/walk.h"
 
 #include "base/error.h"
-#include "base/units.h"
-#include "formats/perf/header/features.h"
 #include "formats/perf/indexing/inflater.h"
-#include "formats/perf/producers/simpleperf.h"
+#include "formats/perf/indexing/tool-records.h"
 
-#define CHUNK_SIZE (8 << 20)
 #define RECORDS_TO_TRUST 4 /* so many known records in a row are no accident */
-#define UPDATE_NAME 2
-#define MAX_OLD_ATTRS 1024 /* bounds a search that only pipes of Linux 3 need */
 
 struct TlPerfWalk {
     TlPerfRecording *recording;
@@ -17,19 +12,21 @@ struct TlPerfWalk {
     TlProgress *progress;
     GMutex lock;
     GError *error;
+    bool is_sealed;
+    bool is_void; /* see tl_perf_walk_finish() */
 
     size_t next_part;
     TlPerfPart part;
     uint64_t at;
     uint64_t prepared; /* the part's pages are mapped up to here, or soon will be */
     TlPerfInflater *inflater;
-    TlSimpleperfRecords *simpleperf; /* NULL unless it wrote the recording */
+    TlPerfToolRecords tool;
 
     GArray *chunks_ahead;
     size_t n_chunks_taken;
-
-    uint64_t n_unknown, n_aux_blocks, n_aux_bytes, n_aux_errors;
-    uint32_t first_unknown_type;
+    bool counts_chunks; /* as progress, since it has passed all bytes */
+    GArray *guesses;
+    size_t n_guesses_passed;
 };
 
 TlPerfWalk *tl_perf_walk_new(TlPerfRecording *recording, TlReport *report, TlProgress *progress)
@@ -39,8 +36,8 @@ TlPerfWalk *tl_perf_walk_new(TlPerfRecording *recording, TlReport *report, TlPro
     walk->report = report;
     walk->progress = progress;
     walk->chunks_ahead = g_array_new(FALSE, FALSE, sizeof(TlPerfChunk));
-    if (recording->producer == TL_PERF_BY_SIMPLEPERF)
-        walk->simpleperf = tl_simpleperf_records_new(recording);
+    walk->guesses = g_array_new(FALSE, FALSE, sizeof(TlPerfGuess));
+    tl_perf_tool_records_init(&walk->tool, recording);
     g_mutex_init(&walk->lock);
     return walk;
 }
@@ -48,27 +45,12 @@ TlPerfWalk *tl_perf_walk_new(TlPerfRecording *recording, TlReport *report, TlPro
 void tl_perf_walk_free(TlPerfWalk *walk)
 {
     g_clear_pointer(&walk->inflater, tl_perf_inflater_free);
-    g_clear_pointer(&walk->simpleperf, tl_simpleperf_records_free);
+    tl_perf_tool_records_clear(&walk->tool);
+    g_array_unref(walk->guesses);
     g_clear_error(&walk->error);
     g_array_unref(walk->chunks_ahead);
     g_mutex_clear(&walk->lock);
     g_free(walk);
-}
-
-static bool is_kernel_type(uint32_t type)
-{
-    return type - 1 < TL_PERF_KERNEL_RECORDS_END - 1;
-}
-
-static bool is_simpleperf_type(const TlPerfWalk *walk, uint32_t type)
-{
-    return walk->simpleperf && tl_simpleperf_is_own_record(type);
-}
-
-static bool is_known_type(const TlPerfWalk *walk, uint32_t type)
-{
-    return is_simpleperf_type(walk, type) || is_kernel_type(type) ||
-           (type >= TL_PERF_RECORD_ATTR && type < TL_PERF_TOOL_RECORDS_END);
 }
 
 static TlBytes rest_from(const TlPerfWalk *walk, uint64_t at)
@@ -80,8 +62,9 @@ static bool records_begin_at(const TlPerfWalk *walk, uint64_t at)
 {
     for (unsigned i = 0; i < RECORDS_TO_TRUST && at < walk->part.end; i++) {
         TlPerfRecord record = tl_perf_record(rest_from(walk, at), walk->recording->big_endian);
-        bool is_padded = is_kernel_type(record.type) && walk->recording->producer != TL_PERF_BY_HIPERF;
-        if (!is_known_type(walk, record.type) || (is_padded && record.bytes.size % 8 != 0))
+        bool is_padded =
+            tl_perf_is_kernel_type(record.type) && walk->recording->producer != TL_PERF_BY_HIPERF;
+        if (!tl_perf_tool_records_know(&walk->tool, record.type) || (is_padded && record.bytes.size % 8 != 0))
             return false;
         at += record.bytes.size;
     }
@@ -133,7 +116,6 @@ static void inflate(TlPerfWalk *walk, TlBytes compressed)
     }
 }
 
-/* For the two records whose size does not cover their data. */
 static TlBytes take_payload(TlPerfWalk *walk, uint64_t size, uint64_t *next)
 {
     TlBytes payload = tl_bytes_clip(rest_from(walk, *next), 0, size);
@@ -146,92 +128,26 @@ static TlBytes take_payload(TlPerfWalk *walk, uint64_t size, uint64_t *next)
     return payload;
 }
 
-static void add_attr(TlPerfWalk *walk, TlBytes body)
-{
-    bool big_endian = walk->recording->big_endian;
-    size_t size = body.size < TL_PERF_MIN_ATTR_SIZE ? SIZE_MAX : tl_peek_u32(body.data + 4, big_endian);
-    size = MAX(size, TL_PERF_MIN_ATTR_SIZE);
-    if (size > body.size)
-        report_damage(walk, "Expected an event description, but found a record that is too short for it.");
-    else
-        tl_perf_attrs_add(&walk->recording->attrs, tl_bytes_clip(body, 0, size),
-                          tl_bytes_clip(body, size, UINT64_MAX), big_endian);
-}
-
-static void name_attr(TlPerfWalk *walk, TlPerfAttr *attr, TlReader *reader)
-{
-    TlBytes name = tl_reader_bytes(reader, tl_reader_left(reader));
-    if (attr && name.size > 0)
-        attr->name = tl_arena_strndup(&walk->recording->arena, (const char *)name.data, name.size);
-}
-
-static TlPerfAttr *unnamed_attr_with_config(const TlPerfAttrs *attrs, uint64_t config)
-{
-    for (size_t i = 0; i < MIN(attrs->all->len, MAX_OLD_ATTRS); i++) {
-        TlPerfAttr *attr = tl_perf_attrs_get(attrs, i);
-        if (!attr->name && attr->config == config)
-            return attr;
-    }
-    return NULL;
-}
-
-/* What a seekable file has in its header. */
-static void read_pipe_record(TlPerfWalk *walk, TlPerfRecord record)
-{
-    TlPerfRecording *recording = walk->recording;
-    TlReader reader = tl_reader(tl_perf_record_body(record), recording->big_endian);
-    uint64_t word = tl_reader_u64(&reader);
-    if (record.type == TL_PERF_RECORD_ATTR)
-        add_attr(walk, reader.bytes);
-    else if (record.type == TL_PERF_RECORD_EVENT_TYPE)
-        name_attr(walk, unnamed_attr_with_config(&recording->attrs, word), &reader);
-    else if (record.type == TL_PERF_RECORD_EVENT_UPDATE && word == UPDATE_NAME)
-        name_attr(walk, tl_perf_attrs_lookup(&recording->attrs, tl_reader_u64(&reader)), &reader);
-    else if (record.type == TL_PERF_RECORD_FEATURE && word < TL_PERF_MAX_FEATURES &&
-             tl_reader_left(&reader) > 0)
-        recording->features[word] = tl_reader_bytes(&reader, tl_reader_left(&reader));
-}
-
 /* Returns where the next record begins. */
 static uint64_t read_tool_record(TlPerfWalk *walk, TlPerfRecord record)
 {
-    TlPerfRecording *recording = walk->recording;
-    TlReader reader = tl_reader(tl_perf_record_body(record), recording->big_endian);
+    bool big_endian = walk->recording->big_endian;
+    TlReader reader = tl_reader(tl_perf_record_body(record), big_endian);
     uint64_t next = walk->at + record.bytes.size;
-    if (is_simpleperf_type(walk, record.type)) {
-        if (!tl_simpleperf_read_record(walk->simpleperf, record))
-            report_damage(walk, "Expected a whole record of simpleperf, but found a malformed one.");
-        return next;
-    }
-    switch (record.type) {
-    case TL_PERF_RECORD_TRACING_DATA: {
-        TlBytes payload = take_payload(walk, tl_reader_u32(&reader), &next);
-        if (recording->is_pipe)
-            recording->features[TL_PERF_FEATURE_TRACING_DATA] = payload;
-        break;
-    }
-    case TL_PERF_RECORD_AUXTRACE:
-        walk->n_aux_blocks++;
-        walk->n_aux_bytes += take_payload(walk, tl_reader_u64(&reader), &next).size;
-        break;
-    case TL_PERF_RECORD_AUXTRACE_ERROR:
-        walk->n_aux_errors++;
-        break;
-    case TL_PERF_RECORD_BUILD_ID:
-        tl_perf_add_build_ids(recording, record.bytes, walk->report);
-        break;
-    case TL_PERF_RECORD_STAT_CONFIG:
-        recording->is_stat = true;
-        break;
-    case TL_PERF_RECORD_COMPRESSED:
+    TlBytes payload = take_payload(walk, tl_perf_record_payload_size(record, big_endian), &next);
+    bool describes = tl_perf_record_describes_events(walk->recording, record);
+    if (record.type == TL_PERF_RECORD_COMPRESSED) {
         inflate(walk, reader.bytes);
-        break;
-    case TL_PERF_RECORD_COMPRESSED2:
+    } else if (record.type == TL_PERF_RECORD_COMPRESSED2) {
         inflate(walk, tl_bytes_clip(reader.bytes, 8, tl_reader_u64(&reader)));
-        break;
-    default:
-        if (recording->is_pipe)
-            read_pipe_record(walk, record);
+    } else if (walk->is_sealed && describes) {
+        walk->is_void = true;
+    } else {
+        walk->recording->is_described_late |=
+            describes && (walk->part.decompressed || walk->at >= TL_PERF_CHUNK_SIZE);
+        const char *damage = tl_perf_tool_records_read(&walk->tool, record, payload, walk->report);
+        if (damage)
+            report_damage(walk, damage);
     }
     return next;
 }
@@ -251,7 +167,7 @@ static uint64_t pass_kernel_records(const TlPerfWalk *walk, uint64_t stop)
         TlBytes rest = rest_from(walk, at);
         tl_perf_prefetch_records(rest);
         TlPerfRecord record = tl_perf_record(rest, big_endian);
-        if (G_UNLIKELY(!is_kernel_type(record.type)))
+        if (G_UNLIKELY(!tl_perf_is_kernel_type(record.type)))
             break;
         at += record.bytes.size;
     }
@@ -259,9 +175,9 @@ static uint64_t pass_kernel_records(const TlPerfWalk *walk, uint64_t stop)
 }
 
 /* Returns where the chunk ends. The walk may be further, behind something that is no record. */
-static uint64_t find_chunk_end(TlPerfWalk *walk)
+static uint64_t find_chunk_end(TlPerfWalk *walk, uint64_t limit)
 {
-    uint64_t stop = MIN(walk->at + CHUNK_SIZE, walk->part.end);
+    uint64_t stop = MIN(walk->at + TL_PERF_CHUNK_SIZE, limit);
     if (walk->prepared < stop) {
         tl_mapped_file_will_read(walk->part.file, walk->at, stop - walk->at);
         walk->prepared = stop;
@@ -273,8 +189,6 @@ static uint64_t find_chunk_end(TlPerfWalk *walk)
             skip_damage(walk);
             return start;
         }
-        if (!is_known_type(walk, record.type) && walk->n_unknown++ == 0)
-            walk->first_unknown_type = record.type;
         walk->at = read_tool_record(walk, record);
         if (walk->at != start + record.bytes.size)
             return start;
@@ -311,20 +225,42 @@ static bool begin_next_part(TlPerfWalk *walk)
     return true;
 }
 
+/* Steps over the guesses that it has reached, and returns where the next begins. */
+static uint64_t pass_guesses(TlPerfWalk *walk)
+{
+    for (; walk->n_guesses_passed < walk->guesses->len; walk->n_guesses_passed++) {
+        const TlPerfGuess *guess = &g_array_index(walk->guesses, TlPerfGuess, walk->n_guesses_passed);
+        if (guess->begin == guess->end)
+            continue;
+        if (guess->part >= walk->next_part)
+            break;
+        if (guess->begin > walk->at)
+            return guess->begin;
+        walk->is_void |= guess->begin < walk->at;
+        walk->at = MAX(walk->at, guess->end);
+    }
+    return walk->part.end;
+}
+
 static bool walk_on(TlPerfWalk *walk, TlPerfChunk *chunk)
 {
     while (!walk->error && tl_progress_check(walk->progress, &walk->error)) {
+        uint64_t limit = pass_guesses(walk);
+        if (walk->is_void)
+            return false;
         if (walk->at == walk->part.end) {
             if (!begin_next_part(walk))
                 return false;
             continue;
         }
         uint64_t start = walk->at;
-        uint64_t end = find_chunk_end(walk);
+        uint64_t end = find_chunk_end(walk, limit);
         tl_progress_advance(walk->progress, walk->at - start);
         if (end > start) {
-            *chunk = (TlPerfChunk){tl_bytes_clip(walk->part.bytes, start, end - start),
-                                   walk->part.base + start, tl_mapped_file_name(walk->part.file), start};
+            *chunk = (TlPerfChunk){.bytes = tl_bytes_clip(walk->part.bytes, start, end - start),
+                                   .locator = walk->part.base + start,
+                                   .file = tl_mapped_file_name(walk->part.file),
+                                   .offset = start};
             return true;
         }
     }
@@ -334,9 +270,43 @@ static bool walk_on(TlPerfWalk *walk, TlPerfChunk *chunk)
 static bool check(TlPerfWalk *walk, GError **error)
 {
     if (!walk->error)
-        return true;
+        return !walk->is_void;
     g_propagate_error(error, g_steal_pointer(&walk->error));
     return false;
+}
+
+static bool has_started(const TlPerfWalk *walk)
+{
+    const TlPerfRecording *recording = walk->recording;
+    if (walk->inflater || recording->features[TL_PERF_FEATURE_COMPRESSED].data)
+        return walk->part.decompressed;
+    return !recording->is_pipe || walk->part.decompressed ||
+           (walk->at >= TL_PERF_CHUNK_SIZE && recording->attrs.all->len > 0);
+}
+
+bool tl_perf_walk_start(TlPerfWalk *walk, GError **error)
+{
+    for (TlPerfChunk chunk; !has_started(walk) && walk_on(walk, &chunk);)
+        g_array_append_val(walk->chunks_ahead, chunk);
+    return check(walk, error);
+}
+
+void tl_perf_walk_seal(TlPerfWalk *walk)
+{
+    walk->is_sealed = true;
+}
+
+GArray *tl_perf_walk_plan_guesses(TlPerfWalk *walk)
+{
+    /* Hardware traces are mostly data between the records. */
+    if (walk->recording->features[TL_PERF_FEATURE_AUXTRACE].data)
+        return walk->guesses;
+    if (walk->next_part > 0)
+        tl_perf_guesses_plan(walk->guesses, walk->recording, walk->next_part - 1, walk->at);
+    for (size_t i = walk->next_part; i < walk->recording->parts->len; i++)
+        tl_perf_guesses_plan(walk->guesses, walk->recording, i,
+                             tl_perf_recording_part(walk->recording, i)->begin);
+    return walk->guesses;
 }
 
 bool tl_perf_walk_ahead(TlPerfWalk *walk, GError **error)
@@ -344,6 +314,7 @@ bool tl_perf_walk_ahead(TlPerfWalk *walk, GError **error)
     TlPerfChunk chunk;
     while (walk_on(walk, &chunk))
         g_array_append_val(walk->chunks_ahead, chunk);
+    walk->counts_chunks = true;
     tl_progress_begin(walk->progress, "Indexing events", walk->chunks_ahead->len);
     return check(walk, error);
 }
@@ -354,7 +325,7 @@ bool tl_perf_walk_next(TlPerfWalk *walk, TlPerfChunk *chunk)
     bool found = walk->n_chunks_taken < walk->chunks_ahead->len && !tl_progress_is_cancelled(walk->progress);
     if (found) {
         *chunk = g_array_index(walk->chunks_ahead, TlPerfChunk, walk->n_chunks_taken++);
-        tl_progress_advance(walk->progress, 1);
+        tl_progress_advance(walk->progress, walk->counts_chunks);
     } else {
         found = walk_on(walk, chunk);
     }
@@ -362,37 +333,18 @@ bool tl_perf_walk_next(TlPerfWalk *walk, TlPerfChunk *chunk)
     /* Mapping pages costs half as much as the walk, and need not keep the other workers waiting. */
     const TlMappedFile *file = walk->part.file;
     uint64_t begin = MAX(walk->prepared, walk->at);
-    uint64_t end = walk->prepared = MAX(begin, MIN(walk->at + 2 * (uint64_t)CHUNK_SIZE, walk->part.end));
+    uint64_t end = walk->prepared =
+        MAX(begin, MIN(walk->at + 2 * (uint64_t)TL_PERF_CHUNK_SIZE, walk->part.end));
     g_mutex_unlock(&walk->lock);
-    if (found && begin < end)
+    if (found && begin < end && walk->guesses->len == 0)
         tl_mapped_file_will_read(file, begin, end - begin);
     return found;
-}
-
-static void report_aux_trace(const TlPerfWalk *walk)
-{
-    g_autofree char *blocks = tl_units_count(walk->n_aux_blocks);
-    g_autofree char *bytes = tl_units_count(walk->n_aux_bytes);
-    g_autofree char *errors = tl_units_count(walk->n_aux_errors);
-    tl_report_property(walk->report, "Recording", "AUX trace blocks", "%s (%s bytes), not decoded", blocks,
-                       bytes);
-    tl_report_property(walk->report, "Recording", "AUX trace errors", "%s", errors);
-    tl_report_diagnostic(
-        walk->report, TL_SEVERITY_NOTE, tl_perf_recording_name(walk->recording), TL_NO_OFFSET,
-        "The hardware trace in the AUX blocks is not decoded; `perf inject --itrace` turns it "
-        "into samples.");
 }
 
 bool tl_perf_walk_finish(TlPerfWalk *walk, GError **error)
 {
     if (!check(walk, error))
         return false;
-    if (walk->n_aux_blocks > 0 || walk->n_aux_errors > 0)
-        report_aux_trace(walk);
-    if (walk->n_unknown > 0)
-        tl_report_diagnostic(
-            walk->report, TL_SEVERITY_NOTE, tl_perf_recording_name(walk->recording), TL_NO_OFFSET,
-            "Records of unknown types were stepped over: %" G_GUINT64_FORMAT ", the first of type %u.",
-            walk->n_unknown, walk->first_unknown_type);
+    tl_perf_tool_records_report(&walk->tool, walk->report);
     return true;
 }

@@ -1,17 +1,9 @@
-/* Walks from one record header to the next, the only part of loading that must be sequential. It acts on
- * perf's own records, skips damage, and cuts the kernel's records into chunks that workers index in
- * parallel. */
+/* Walks from one record header to the next. It acts on perf's own records, skips damage, and cuts the
+ * kernel's records into chunks that workers index. This must be sequential, so most of a large recording is
+ * left to guesses (see guess.h) that the walk only confirms. */
 #pragma once
 
-#include "formats/perf/records/recording.h"
-
-/* Whole records, one behind the other. */
-typedef struct {
-    TlBytes bytes;
-    uint64_t locator; /* of the first */
-    const char *file;
-    uint64_t offset; /* in that file */
-} TlPerfChunk;
+#include "formats/perf/indexing/guess.h"
 
 typedef struct TlPerfWalk TlPerfWalk;
 
@@ -19,14 +11,23 @@ typedef struct TlPerfWalk TlPerfWalk;
 TlPerfWalk *tl_perf_walk_new(TlPerfRecording *recording, TlReport *report, TlProgress *progress);
 void tl_perf_walk_free(TlPerfWalk *walk);
 
-/* Walks to the end at once, and keeps the chunks for tl_perf_walk_next(). A pipe and a file of simpleperf
- * need this, since they may describe their events anywhere. */
+/* These two keep the chunks that they pass for tl_perf_walk_next(). The first goes as far as a pipe usually
+ * describes its events, and decompresses all. The second goes to the end. */
+bool tl_perf_walk_start(TlPerfWalk *walk, GError **error);
 bool tl_perf_walk_ahead(TlPerfWalk *walk, GError **error);
+
+/* The events' descriptions are in use from now on, so a record that would change them fails the walk. */
+void tl_perf_walk_seal(TlPerfWalk *walk);
+
+/* An array of TlPerfGuess for all that it has not passed. Borrowed. The caller fills in what it has indexed,
+ * and the walk then steps over that. */
+GArray *tl_perf_walk_plan_guesses(TlPerfWalk *walk);
 
 /* From any thread. False at the end, and after a failure. */
 bool tl_perf_walk_next(TlPerfWalk *walk, TlPerfChunk *chunk);
 
-/* Reports what was stepped over, or why the walk failed. */
+/* Reports what was stepped over, or why the walk failed. False without an error if a guess was wrong or a
+ * description came late: all that was indexed is then void. */
 bool tl_perf_walk_finish(TlPerfWalk *walk, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlPerfWalk, tl_perf_walk_free)

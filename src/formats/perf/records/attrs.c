@@ -187,6 +187,8 @@ void tl_perf_attrs_finish(TlPerfAttrs *attrs)
             attr->name = make_up_name(attr, &attrs->arena);
         if (attr->tracepoint)
             attr->taken_names = names_taken_by(attr->tracepoint);
+        attr->is_usual = attr->tid_at && attr->time_at && !(attr->sample_type & TL_PERF_SAMPLE_READ) &&
+                         !(attr->tracepoint && attr->tracepoint->own_name);
     }
     if (g_hash_table_size(attrs->by_id) == 0)
         return;

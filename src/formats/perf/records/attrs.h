@@ -20,6 +20,7 @@ typedef struct {
     /* Offsets from the start of a sample; 0 for what it lacks. */
     uint8_t tid_at, time_at, id_at, cpu_at;
     uint8_t min_sample_size;
+    bool is_usual; /* its samples tell their thread and time, and are one event each that names no thread */
     uint8_t trailer_size;
     uint8_t trailer_id_from_end; /* 0 if the trailer has no id */
 

@@ -2,8 +2,6 @@
 
 #include "base/hash.h"
 
-#include <stdlib.h>
-
 /* An inherited counter has one id, and a total for each thread. */
 typedef struct {
     uint64_t id;
@@ -23,6 +21,16 @@ static gboolean is_same_counter(const void *left, const void *right)
     const Counter *a = left;
     const Counter *b = right;
     return a->id == b->id && a->tid == b->tid;
+}
+
+TlPerfCounters *tl_perf_counters_new(void)
+{
+    return g_hash_table_new_full(hash_counter, is_same_counter, g_free, NULL);
+}
+
+void tl_perf_counters_free(TlPerfCounters *counters)
+{
+    g_hash_table_unref(counters);
 }
 
 static int compare_readings(const void *left, const void *right)
@@ -53,8 +61,8 @@ const TlPerfAttr *tl_perf_member_attr(const TlPerfRecording *recording, const Tl
     return attr ? attr : sample->attr;
 }
 
-static void index_reading(TlPerfRecording *recording, const TlPerfReading *reading, GHashTable *counters,
-                          TlIndexWriter *writer)
+static void index_reading(const TlPerfRecording *recording, const TlPerfReading *reading,
+                          GHashTable *counters, GArray *members, TlIndexWriter *writer)
 {
     TlPerfRecord record = tl_perf_recording_record(recording, reading->locator);
     const TlPerfAttr *attr = tl_perf_attrs_of_sample(&recording->attrs, record.bytes, recording->big_endian);
@@ -70,26 +78,18 @@ static void index_reading(TlPerfRecording *recording, const TlPerfReading *readi
         if (period == 0)
             continue;
         TlPerfMember member = {reading->locator + index, index, period};
-        g_array_append_val(recording->members, member);
+        g_array_append_val(members, member);
         tl_index_writer_add(writer, reading->track, reading->time,
                             tl_perf_member_attr(recording, &sample, index)->event_type, member.locator);
     }
 }
 
-void tl_perf_index_members(TlPerfRecording *recording, GArray *readings, TlIndexWriter *writer)
+void tl_perf_index_members(TlPerfRecording *recording, TlPerfCounters *counters, GArray *readings,
+                           TlIndexWriter *writer)
 {
-    g_autoptr(GHashTable) counters = g_hash_table_new_full(hash_counter, is_same_counter, g_free, NULL);
+    GArray *members = g_array_new(FALSE, FALSE, sizeof(TlPerfMember));
     g_array_sort(readings, compare_readings);
     for (guint i = 0; i < readings->len; i++)
-        index_reading(recording, &g_array_index(readings, TlPerfReading, i), counters, writer);
-    g_array_sort(recording->members, tl_perf_member_compare);
-}
-
-const TlPerfMember *tl_perf_find_member(const TlPerfRecording *recording, uint64_t locator)
-{
-    const GArray *members = recording->members;
-    if (members->len == 0)
-        return NULL;
-    const TlPerfMember wanted = {.locator = locator};
-    return bsearch(&wanted, members->data, members->len, sizeof wanted, tl_perf_member_compare);
+        index_reading(recording, &g_array_index(readings, TlPerfReading, i), counters, members, writer);
+    tl_perf_table_add(&recording->members, members);
 }

@@ -11,11 +11,23 @@ typedef struct {
     TlTrackKey track;
 } TlPerfReading;
 
-/* `readings` has all such samples, in any order. Fills in `recording->members`. */
-void tl_perf_index_members(TlPerfRecording *recording, GArray *readings, TlIndexWriter *writer);
+/* The totals of the counters so far. */
+typedef GHashTable TlPerfCounters;
 
-/* For a recording that has members. NULL if the event at this locator is a record of its own. */
-const TlPerfMember *tl_perf_find_member(const TlPerfRecording *recording, uint64_t locator);
+TlPerfCounters *tl_perf_counters_new(void);
+void tl_perf_counters_free(TlPerfCounters *counters);
+
+/* `readings` has all such samples since the last call, in any order. Adds to `recording->members`. */
+void tl_perf_index_members(TlPerfRecording *recording, TlPerfCounters *counters, GArray *readings,
+                           TlIndexWriter *writer);
+
+/* NULL if the event at this locator is a record of its own. */
+static inline const TlPerfMember *tl_perf_find_member(const TlPerfRecording *recording, uint64_t locator)
+{
+    return tl_perf_table_is_empty(&recording->members)
+               ? NULL
+               : tl_perf_table_find(&recording->members, &(TlPerfMember){.locator = locator});
+}
 
 const TlPerfAttr *tl_perf_member_attr(const TlPerfRecording *recording, const TlPerfSample *sample,
                                       size_t index);

@@ -7,13 +7,29 @@ static void clear_part(void *part)
     tl_mapped_file_unref(((TlPerfPart *)part)->file);
 }
 
+static int compare_members(const void *left, const void *right)
+{
+    uint64_t a = ((const TlPerfMember *)left)->locator;
+    uint64_t b = ((const TlPerfMember *)right)->locator;
+    return (a > b) - (a < b);
+}
+
+static int compare_chains(const void *left, const void *right)
+{
+    const TlPerfDeferredChain *a = left;
+    const TlPerfDeferredChain *b = right;
+    if (a->cookie != b->cookie)
+        return a->cookie < b->cookie ? -1 : 1;
+    return (a->tid > b->tid) - (a->tid < b->tid);
+}
+
 TlPerfRecording *tl_perf_recording_new(TlSymbols *symbols)
 {
     TlPerfRecording *recording = g_new0(TlPerfRecording, 1);
     recording->parts = g_array_new(FALSE, FALSE, sizeof(TlPerfPart));
     g_array_set_clear_func(recording->parts, clear_part);
-    recording->members = g_array_new(FALSE, FALSE, sizeof(TlPerfMember));
-    recording->deferred_chains = g_array_new(FALSE, FALSE, sizeof(TlPerfDeferredChain));
+    recording->members = tl_perf_table_new(sizeof(TlPerfMember), compare_members);
+    recording->deferred_chains = tl_perf_table_new(sizeof(TlPerfDeferredChain), compare_chains);
     recording->stack_nodes = g_array_new(FALSE, FALSE, sizeof(TlPerfStackNode));
     recording->symbols = symbols;
     tl_perf_attrs_init(&recording->attrs);
@@ -25,8 +41,8 @@ void tl_perf_recording_free(TlPerfRecording *recording)
     tl_symbols_free(recording->symbols);
     tl_perf_attrs_clear(&recording->attrs);
     g_array_unref(recording->parts);
-    g_array_unref(recording->members);
-    g_array_unref(recording->deferred_chains);
+    tl_perf_table_clear(&recording->members);
+    tl_perf_table_clear(&recording->deferred_chains);
     g_array_unref(recording->stack_nodes);
     tl_arena_clear(&recording->arena);
     g_free(recording);
@@ -78,18 +94,10 @@ TlBytes tl_perf_recording_bytes_at(const TlPerfRecording *recording, uint64_t lo
     return tl_bytes_clip(part->bytes, locator - part->base, UINT64_MAX);
 }
 
-int tl_perf_member_compare(const void *left, const void *right)
+uint64_t tl_perf_record_payload_size(TlPerfRecord record, bool big_endian)
 {
-    uint64_t a = ((const TlPerfMember *)left)->locator;
-    uint64_t b = ((const TlPerfMember *)right)->locator;
-    return (a > b) - (a < b);
-}
-
-int tl_perf_deferred_chain_compare(const void *left, const void *right)
-{
-    const TlPerfDeferredChain *a = left;
-    const TlPerfDeferredChain *b = right;
-    if (a->cookie != b->cookie)
-        return a->cookie < b->cookie ? -1 : 1;
-    return (a->tid > b->tid) - (a->tid < b->tid);
+    TlReader reader = tl_reader(tl_perf_record_body(record), big_endian);
+    if (record.type == TL_PERF_RECORD_TRACING_DATA)
+        return tl_reader_u32(&reader);
+    return record.type == TL_PERF_RECORD_AUXTRACE ? tl_reader_u64(&reader) : 0;
 }

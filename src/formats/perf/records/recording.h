@@ -5,6 +5,7 @@
 #include "base/mapped-file.h"
 #include "formats/linux/calls.h"
 #include "formats/perf/records/attrs.h"
+#include "formats/perf/records/table.h"
 #include "symbols/symbols.h"
 
 /* A file of the recording, or what one decompressed to. A locator is an offset into all parts, laid
@@ -53,6 +54,7 @@ typedef struct {
     TlPerfProducer producer;
     bool big_endian;
     bool is_pipe;
+    bool is_described_late; /* a pipe that describes events long after its start */
     bool timed;
     bool is_stat;             /* written by `perf stat record` */
     const char *architecture; /* as `uname -m` says, or NULL */
@@ -60,8 +62,8 @@ typedef struct {
     GArray *parts;            /* of TlPerfPart, by base */
     TlPerfAttrs attrs;
     TlBytes features[TL_PERF_MAX_FEATURES]; /* `data` is NULL for those that it lacks */
-    GArray *members;                        /* of TlPerfMember, by locator */
-    GArray *deferred_chains;                /* of TlPerfDeferredChain, by cookie and tid */
+    TlPerfTable members;                    /* of TlPerfMember, by locator */
+    TlPerfTable deferred_chains;            /* of TlPerfDeferredChain, by cookie and tid */
     GArray *stack_nodes;                    /* of TlPerfStackNode, by pid and index */
     TlSymbols *symbols;
     TlArena arena;
@@ -89,6 +91,11 @@ int64_t tl_perf_recording_offset_of(const TlPerfRecording *recording, const uint
 /* The bytes from a locator to the end of its part. */
 TlBytes tl_perf_recording_bytes_at(const TlPerfRecording *recording, uint64_t locator);
 
+static inline bool tl_perf_is_kernel_type(uint32_t type)
+{
+    return type - 1 < TL_PERF_KERNEL_RECORDS_END - 1;
+}
+
 /* The record at the start of `bytes`. Its type is 0 if it is not all there. */
 static inline TlPerfRecord tl_perf_record(TlBytes bytes, bool big_endian)
 {
@@ -100,8 +107,9 @@ static inline TlPerfRecord tl_perf_record(TlBytes bytes, bool big_endian)
 }
 
 /* For a walk over records, where each step waits for the one before. Fetching from memory into the second
- * cache, and from there into the first, is twice as fast as one step. */
-static inline void tl_perf_prefetch_records(TlBytes rest)
+ * cache, and from there into the first, is twice as fast as one step. GCC drops the call unless it is
+ * inlined, since it has no effect. */
+G_ALWAYS_INLINE static inline void tl_perf_prefetch_records(TlBytes rest)
 {
     enum {
         NEAR = 768,
@@ -120,6 +128,9 @@ static inline TlBytes tl_perf_record_body(TlPerfRecord record)
 {
     return tl_bytes_clip(record.bytes, TL_PERF_RECORD_HEADER_SIZE, UINT64_MAX);
 }
+
+/* Two kinds of record are followed by data that their size does not cover. */
+uint64_t tl_perf_record_payload_size(TlPerfRecord record, bool big_endian);
 
 static inline TlPerfRecord tl_perf_recording_record(const TlPerfRecording *recording, uint64_t locator)
 {
@@ -142,6 +153,3 @@ static inline TlMoment tl_perf_recording_moment(const TlPerfRecording *recording
 {
     return (TlMoment){recording->timed ? time : 0, locator};
 }
-
-int tl_perf_member_compare(const void *left, const void *right);
-int tl_perf_deferred_chain_compare(const void *left, const void *right);
