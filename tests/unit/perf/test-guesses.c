@@ -84,7 +84,7 @@ START_TEST(data_that_looks_like_records_is_not_taken_for_them)
     tl_perf_writer_end(recording.writer);
     uint64_t n_decoys = 0;
     write_samples(recording.writer, &n_decoys, 900);
-    write_samples(recording.writer, &count, 1000);
+    write_samples(recording.writer, &count, 10000);
     assert_each_sample_once(recording_open(&recording), count);
 }
 END_TEST

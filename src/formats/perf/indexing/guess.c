@@ -3,10 +3,12 @@
 #include "formats/perf/records/sample.h"
 
 #define RECORDS_TO_TRUST 16
+#define LEAST_SHARE (256 << 10) /* the walk passes less in no time */
 
 void tl_perf_guesses_plan(GArray *guesses, const TlPerfRecording *recording, size_t part, uint64_t offset)
 {
-    for (; offset < tl_perf_recording_part(recording, part)->end; offset += TL_PERF_CHUNK_SIZE) {
+    for (; offset + LEAST_SHARE < tl_perf_recording_part(recording, part)->end;
+         offset += TL_PERF_CHUNK_SIZE) {
         TlPerfGuess guess = {.part = part, .near = offset};
         g_array_append_val(guesses, guess);
     }

@@ -134,7 +134,7 @@ static uint64_t read_tool_record(TlPerfWalk *walk, TlPerfRecord record)
     bool big_endian = walk->recording->big_endian;
     TlReader reader = tl_reader(tl_perf_record_body(record), big_endian);
     uint64_t next = walk->at + record.bytes.size;
-    TlBytes payload = take_payload(walk, tl_perf_record_payload_size(record, big_endian), &next);
+    TlBytes payload = take_payload(walk, tl_perf_record_payload_size(walk->recording, record), &next);
     bool describes = tl_perf_record_describes_events(walk->recording, record);
     if (record.type == TL_PERF_RECORD_COMPRESSED) {
         inflate(walk, reader.bytes);

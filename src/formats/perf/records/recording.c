@@ -94,10 +94,10 @@ TlBytes tl_perf_recording_bytes_at(const TlPerfRecording *recording, uint64_t lo
     return tl_bytes_clip(part->bytes, locator - part->base, UINT64_MAX);
 }
 
-uint64_t tl_perf_record_payload_size(TlPerfRecord record, bool big_endian)
+uint64_t tl_perf_record_payload_size(const TlPerfRecording *recording, TlPerfRecord record)
 {
-    TlReader reader = tl_reader(tl_perf_record_body(record), big_endian);
-    if (record.type == TL_PERF_RECORD_TRACING_DATA)
+    TlReader reader = tl_reader(tl_perf_record_body(record), recording->big_endian);
+    if (record.type == TL_PERF_RECORD_TRACING_DATA && recording->producer != TL_PERF_BY_SIMPLEPERF)
         return tl_reader_u32(&reader);
     return record.type == TL_PERF_RECORD_AUXTRACE ? tl_reader_u64(&reader) : 0;
 }

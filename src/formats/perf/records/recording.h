@@ -130,7 +130,7 @@ static inline TlBytes tl_perf_record_body(TlPerfRecord record)
 }
 
 /* Two kinds of record are followed by data that their size does not cover. */
-uint64_t tl_perf_record_payload_size(TlPerfRecord record, bool big_endian);
+uint64_t tl_perf_record_payload_size(const TlPerfRecording *recording, TlPerfRecord record);
 
 static inline TlPerfRecord tl_perf_recording_record(const TlPerfRecording *recording, uint64_t locator)
 {
