@@ -100,8 +100,8 @@ bool tl_gap_event_before(const TlIndex *index, size_t track, TlEntry entry, TlEn
         return false;
     TlCursor cursor = tl_index_cursor(index, track, rank - 1);
     uint32_t later = cursor.mask & (cursor.mask - 1);
-    return find_last_event(index, index->leaves + index->tracks[track].first_leaf, cursor.leaf,
-                           cursor.leaf->mask & ~later, event);
+    return find_last_event(index, tl_index_leaves(index, track), cursor.leaf, cursor.leaf->mask & ~later,
+                           event);
 }
 
 /* Leaves the cursor at `entry`, if that lies a little way ahead. */
@@ -127,7 +127,7 @@ static void jump_to(TlGapWalk *walk, size_t track, TlEntry entry)
     walk->track = track;
     walk->cursor = tl_index_cursor(index, track, tl_index_rank_of(index, track, entry));
     const TlLeaf *leaf = walk->cursor.leaf;
-    walk->has_latest = find_last_event(index, index->leaves + index->tracks[track].first_leaf, leaf,
+    walk->has_latest = find_last_event(index, tl_index_leaves(index, track), leaf,
                                        leaf->mask & ~walk->cursor.mask, &walk->latest);
 }
 

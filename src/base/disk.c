@@ -20,7 +20,7 @@ static bool is_allowed(uint64_t size)
     return false;
 }
 
-static bool has_room(int descriptor, uint64_t size)
+bool tl_disk_has_room(int descriptor, uint64_t size)
 {
     struct statvfs disk;
     if (fstatvfs(descriptor, &disk) != 0 || disk.f_blocks == 0)
@@ -34,7 +34,7 @@ static bool has_room(int descriptor, uint64_t size)
 
 bool tl_disk_reserve(int descriptor, uint64_t offset, uint64_t size)
 {
-    if (!is_allowed(offset + size) || !has_room(descriptor, size))
+    if (!is_allowed(offset + size) || !tl_disk_has_room(descriptor, size))
         return false;
     int code = 0;
     while (size > 0 && (code = posix_fallocate(descriptor, (off_t)offset, (off_t)size)) == EINTR) {

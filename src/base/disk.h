@@ -10,6 +10,9 @@
  * none. */
 int tl_disk_open_nameless(uint64_t size);
 
+/* Whether so much more can be written without taking the last of the disk. Sets errno if not. */
+bool tl_disk_has_room(int descriptor, uint64_t size);
+
 /* Sets blocks aside, so that writing to a mapping of them cannot fail later. It never takes the last of a
  * disk. */
 bool tl_disk_reserve(int descriptor, uint64_t offset, uint64_t size);

@@ -4,6 +4,7 @@
 #include "base/error.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 struct TlSpool {
@@ -41,12 +42,20 @@ void tl_spool_free(TlSpool *spool)
 
 bool tl_spool_append(TlSpool *spool, const void *data, size_t size, GError **error)
 {
-    if (!tl_disk_write(spool->descriptor, spool->size, data, size)) {
+    if (!tl_disk_has_room(spool->descriptor, size) ||
+        !tl_disk_write(spool->descriptor, spool->size, data, size)) {
         fail(spool->name, error);
         return false;
     }
     spool->size += size;
     return true;
+}
+
+void tl_spool_discard(TlSpool *spool, uint64_t begin, uint64_t end)
+{
+    if (begin < end)
+        fallocate(spool->descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)begin,
+                  (off_t)(end - begin));
 }
 
 TlMappedFile *tl_spool_map(TlSpool *spool, GError **error)

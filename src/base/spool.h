@@ -14,6 +14,9 @@ void tl_spool_free(TlSpool *spool);
 /* Unbuffered: append in large pieces. */
 bool tl_spool_append(TlSpool *spool, const void *data, size_t size, GError **error);
 
+/* Gives the disk space of a range back. It reads as zeros from then on. From any thread. */
+void tl_spool_discard(TlSpool *spool, uint64_t begin, uint64_t end);
+
 /* Maps all that was appended. The mapping outlives the spool. */
 TlMappedFile *tl_spool_map(TlSpool *spool, GError **error);
 

@@ -8,6 +8,7 @@
 #include "formats/elog/elog.h"
 #include "formats/foreign.h"
 #include "formats/perf/perf.h"
+#include "formats/recognise.h"
 #include "model/symbols-folder.h"
 
 /* The first that recognises an input reads it, so formats with a magic number come first. */
@@ -38,28 +39,39 @@ static bool check_preview(const char *path, GError **error)
     return false;
 }
 
+const TlFormat *tl_format_recognise(const TlInput *input)
+{
+    const TlFormat *const *format = formats;
+    while (*format && !(*format)->recognise(input))
+        format++;
+    return *format;
+}
+
+TlTrace *tl_trace_open_mapped(const char *path, TlMappedFile *stored, const TlLoadOptions *options,
+                              TlProgress *progress, GError **error)
+{
+    g_autoptr(TlReport) unpacking = tl_report_new();
+    g_autoptr(TlMappedFile) file = stored ? tl_decompress_file(stored, unpacking, progress, error) : NULL;
+    if (stored && !file)
+        return NULL;
+    const TlInput input = {path, file, options, unpacking, stored, false};
+    const TlFormat *format = tl_format_recognise(&input);
+    if (format)
+        return tl_load_trace(format, &input, progress, error);
+    refuse(&input, error);
+    return NULL;
+}
+
 TlTrace *tl_trace_open(const char *path, const TlLoadOptions *options, TlProgress *progress, GError **error)
 {
     if (options && options->preview_share > 0 && !check_preview(path, error))
         return NULL;
-    g_autoptr(TlMappedFile) stored = NULL;
-    g_autoptr(TlMappedFile) file = NULL;
-    g_autoptr(TlReport) unpacking = tl_report_new();
-    if (g_str_equal(path, "-") || !g_file_test(path, G_FILE_TEST_IS_DIR)) {
-        stored = tl_mapped_file_open_input(path, progress, error);
-        file = stored ? tl_decompress_file(stored, unpacking, progress, error) : NULL;
-        if (!file)
-            return NULL;
-    }
-
+    bool is_folder = !g_str_equal(path, "-") && g_file_test(path, G_FILE_TEST_IS_DIR);
+    g_autoptr(TlMappedFile) stored = is_folder ? NULL : tl_mapped_file_open_input(path, progress, error);
+    if (!stored && !is_folder)
+        return NULL;
     TlLoadOptions own = options ? *options : (TlLoadOptions){0};
     g_autofree char *symbols_folder = tl_symbols_folder(own.symfs, path);
     own.symfs = symbols_folder;
-    const TlInput input = {path, file, &own, unpacking, stored, false};
-    for (const TlFormat *const *format = formats; *format; format++) {
-        if ((*format)->recognise(&input))
-            return tl_load_trace(*format, &input, progress, error);
-    }
-    refuse(&input, error);
-    return NULL;
+    return tl_trace_open_mapped(path, stored, &own, progress, error);
 }

@@ -1,4 +1,4 @@
-core_sources += files('compressed.c', 'formats.c')
+core_sources += files('compressed.c', 'follower.c', 'formats.c', 'resaved.c')
 
 core_sources += files(
   'cpel/cpel.c',

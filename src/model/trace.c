@@ -39,6 +39,8 @@ static void clear_trace(void *data)
     g_array_unref(trace->retimings);
     g_ptr_array_unref(trace->files);
     tl_arena_clear(&trace->texts);
+    if (trace->hold)
+        trace->release(trace->hold);
 }
 
 void tl_trace_unref(TlTrace *trace)
@@ -67,6 +69,9 @@ TlFileChange tl_trace_change(const TlTrace *trace, const char **name)
 
 bool tl_trace_check(const TlTrace *trace, GError **error)
 {
+    /* Its files are meant to change. Whoever follows them sees if one is written anew. */
+    if (trace->is_growing)
+        return true;
     const GPtrArray *files = tl_trace_private(trace)->files;
     for (guint i = 0; i < files->len; i++) {
         if (!tl_mapped_file_check(files->pdata[i], error))

@@ -1,6 +1,7 @@
 #include "support/synthetic.h"
 
 #include "base/parallel.h"
+#include "model/load/series.h"
 #include "model/merge.h"
 
 #include <check.h>
@@ -10,7 +11,13 @@ typedef struct {
     const TlSynthetic *synthetic;
     TlLoad *load;
     size_t events_per_job;
+    TlSynthetic before; /* what earlier snapshots have reported */
 } Request;
+
+typedef struct {
+    TlLoadOptions options;
+    Request request;
+} Step;
 
 typedef struct {
     void (*amend)(TlEvent *event, const TlSyntheticEvent *own, TlDecodeParts parts);
@@ -105,8 +112,8 @@ static void index_job(size_t job, unsigned worker, void *data)
     const Request *request = data;
     const TlSynthetic *synthetic = request->synthetic;
     TlIndexWriter *writer = tl_index_builder_begin_job(tl_load_builder(request->load), worker);
-    size_t end = MIN((job + 1) * request->events_per_job, synthetic->n_events);
-    for (size_t i = job * request->events_per_job; i < end; i++) {
+    size_t first = request->before.n_events + job * request->events_per_job;
+    for (size_t i = first; i < MIN(first + request->events_per_job, synthetic->n_events); i++) {
         const TlSyntheticEvent *event = &synthetic->events[i];
         TlKind kind = g_strcmp0(event->name, synthetic->meta_name) == 0 ? TL_KIND_META : TL_KIND_EVENT;
         uint16_t type = tl_load_add_type(
@@ -135,9 +142,9 @@ static bool load_synthetic(TlLoad *load, const TlInput *input, GError **error G_
         tl_load_set_untimed(load);
     if (input->file && tl_load_from_cache(load, synthetic->n_events * TL_SYNTHETIC_STRIDE))
         return true;
-    for (size_t i = 0; i < synthetic->n_changes; i++)
+    for (size_t i = request.before.n_changes; i < synthetic->n_changes; i++)
         tl_threads_add_change(tl_load_threads(load), &synthetic->changes[i]);
-    for (size_t i = 0; i < synthetic->n_losses; i++)
+    for (size_t i = request.before.n_losses; i < synthetic->n_losses; i++)
         tl_load_add_loss(load, &synthetic->losses[i]);
 
     request.load = load;
@@ -165,6 +172,52 @@ TlTrace *tl_synthetic_cached_trace(const TlSynthetic *synthetic, TlMappedFile *f
     TlTrace *trace = tl_load_trace(&format, &request.input, NULL, NULL);
     ck_assert_ptr_nonnull(trace);
     return trace;
+}
+
+static void *start_following(void)
+{
+    return NULL;
+}
+
+static bool advance(void *follower G_GNUC_UNUSED, TlLoad *load, const TlInput *input,
+                    bool is_last G_GNUC_UNUSED, GError **error)
+{
+    /* The series hands over a copy of the input, so the request is found through its options. */
+    const Step *step = (const Step *)input->options;
+    return load_synthetic(load, &step->request.input, error);
+}
+
+static size_t share_of(size_t total, size_t part, size_t whole)
+{
+    return whole > 0 ? (total * part + whole - 1) / whole : total;
+}
+
+void tl_synthetic_follow(const TlSynthetic *synthetic, uint32_t seed, int64_t keep, TlSyntheticStepFunc visit,
+                         void *data)
+{
+    static const TlFollowClass follow = {.start = start_following, .free = g_free, .advance = advance};
+    static const TlFormat format = {.follow = &follow};
+    g_autoptr(TlSeries) series = tl_series_new(&format);
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    g_autoptr(TlTrace) earlier = NULL;
+    TlSynthetic so_far = *synthetic;
+    Step step = {.request = {.input.path = "synthetic", .synthetic = &so_far}};
+    for (bool is_last = false; !is_last; step.request.before = so_far) {
+        int most = g_rand_boolean(random) ? 5 : (int)(synthetic->n_events / 5) + 2;
+        so_far.n_events = step.request.before.n_events + (size_t)g_rand_int_range(random, 1, most);
+        so_far.n_events = MIN(so_far.n_events, synthetic->n_events);
+        so_far.n_changes = share_of(synthetic->n_changes, so_far.n_events, synthetic->n_events);
+        so_far.n_losses = share_of(synthetic->n_losses, so_far.n_events, synthetic->n_events);
+        is_last = so_far.n_events == synthetic->n_events;
+        TlInput input = {.path = "synthetic", .options = &step.options};
+        TlTrace *snapshot = tl_series_advance(series, &input, is_last, NULL, NULL);
+        ck_assert_ptr_nonnull(snapshot);
+        if (keep > 0 && !is_last && snapshot->end - snapshot->begin > 2 * keep)
+            tl_series_drop(series, snapshot->end - keep);
+        visit(snapshot, earlier, &so_far, data);
+        g_clear_pointer(&earlier, tl_trace_unref);
+        earlier = snapshot;
+    }
 }
 
 TlTimeline *tl_synthetic_timeline(const TlSynthetic *synthetic)

@@ -47,6 +47,13 @@ TlTrace *tl_synthetic_trace(const TlSynthetic *synthetic);
 /* The same through the cache. `file` stands for the trace there; its content is not read. */
 TlTrace *tl_synthetic_cached_trace(const TlSynthetic *synthetic, TlMappedFile *file);
 
+/* Follows it as it grows by random steps, in the order of its arrays. `visit` gets each snapshot, the one
+ * before or NULL, and what has been reported so far. With `keep` above 0, older entries are dropped. */
+typedef void (*TlSyntheticStepFunc)(TlTrace *snapshot, TlTrace *earlier, const TlSynthetic *so_far,
+                                    void *data);
+void tl_synthetic_follow(const TlSynthetic *synthetic, uint32_t seed, int64_t keep, TlSyntheticStepFunc visit,
+                         void *data);
+
 TlTimeline *tl_synthetic_timeline(const TlSynthetic *synthetic);
 
 /* Random events of the types "type 0" to "type 7". The seed also picks how they lie in time: dense or

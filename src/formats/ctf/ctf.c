@@ -233,4 +233,4 @@ static bool load_traces(TlLoad *load, const TlInput *input, GError **error)
            tl_ctf_index(source, load, input->second_try, error);
 }
 
-const TlFormat tl_ctf_format = {recognise, load_traces};
+const TlFormat tl_ctf_format = {.recognise = recognise, .load = load_traces};

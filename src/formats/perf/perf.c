@@ -222,4 +222,4 @@ static bool load_recording(TlLoad *load, const TlInput *input, GError **error)
     return tl_perf_walk_finish(walk, error);
 }
 
-const TlFormat tl_perf_format = {recognise, load_recording};
+const TlFormat tl_perf_format = {.recognise = recognise, .load = load_recording};

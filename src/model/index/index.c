@@ -7,6 +7,28 @@ TlIndex *tl_index_ref(TlIndex *index)
     return g_atomic_rc_box_acquire(index);
 }
 
+TlLevels *tl_levels_new(uint64_t n_leaves)
+{
+    unsigned count = 1;
+    for (uint64_t size = n_leaves; size > 1; size = tl_level_above(size))
+        count++;
+    TlLevels *levels = g_atomic_rc_box_alloc0(sizeof(TlLevels) + count * sizeof(TlRevision *));
+    levels->count = count;
+    return levels;
+}
+
+static void clear_levels(void *data)
+{
+    TlLevels *levels = data;
+    for (unsigned level = 0; level < levels->count; level++)
+        g_clear_pointer(&levels->revisions[level], tl_revision_unref);
+}
+
+void tl_levels_unref(TlLevels *levels)
+{
+    g_atomic_rc_box_release_full(levels, clear_levels);
+}
+
 static void clear_index(void *data)
 {
     TlIndex *index = data;
@@ -15,6 +37,9 @@ static void clear_index(void *data)
         tl_pages_free(index->leaves, index->n_leaves * sizeof(TlLeaf));
         tl_pages_free(index->nodes, index->n_nodes * sizeof(TlNode));
     }
+    for (size_t track = 0; index->levels && track < index->n_tracks; track++)
+        g_clear_pointer(&index->levels[track], tl_levels_unref);
+    g_free(index->levels);
     g_free(index->tracks);
     g_free(index->type_is_event);
     g_free(index->type_counts);

@@ -3,6 +3,7 @@
  * entries. Most code needs only index.h. */
 #pragma once
 
+#include "base/revision.h"
 #include "model/index/slots.h"
 
 #define TL_LEAF_SIZE 32
@@ -33,6 +34,23 @@ typedef struct {
     uint64_t count, event_count;
 } TlIndexTrack;
 
+static inline uint64_t tl_level_above(uint64_t size)
+{
+    return (size + TL_FANOUT - 1) >> TL_FANOUT_BITS;
+}
+
+/* The leaves and nodes of one track that grows, the leaves first. */
+typedef struct {
+    unsigned count;
+    TlRevision *revisions[];
+} TlLevels;
+
+/* With room for the levels above so many leaves, and no revisions yet. */
+TlLevels *tl_levels_new(uint64_t n_leaves);
+void tl_levels_unref(TlLevels *levels);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlLevels, tl_levels_unref)
+
 typedef struct TlIndex {
     TlSlots *slots;
     TlIndexTrack *tracks;
@@ -42,11 +60,19 @@ typedef struct TlIndex {
     TlNode *nodes;
     uint64_t n_nodes;
     bool *type_is_event;
+    bool all_are_events;
     uint64_t *type_counts;
     size_t n_types;
     uint64_t total;
     bool borrows_summary; /* from the cached file of its slots */
+    TlLevels **levels;    /* for each track, in place of `leaves` and `nodes`, if it was extended */
 } TlIndex;
+
+static inline const TlLeaf *tl_index_leaves(const TlIndex *index, size_t track)
+{
+    return index->levels ? index->levels[track]->revisions[0]->data
+                         : index->leaves + index->tracks[track].first_leaf;
+}
 
 /* A leaf may lie in a cached file, so it goes through this before it is first read. */
 static inline const TlLeaf *tl_leaf_checked(const TlSlots *slots, const TlLeaf *leaf)

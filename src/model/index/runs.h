@@ -59,4 +59,9 @@ TlIndex *tl_index_assemble(TlSlots *slots, const uint64_t *leaf_counts, size_t n
                            GError **error);
 void tl_leaf_writer_add(TlLeafWriter *writer, uint64_t slot, uint32_t mask, int64_t near);
 
+/* Has `fill` write a track's leaves from `first_leaf` on, builds the nodes above those, and counts them in.
+ */
+void tl_index_fill_track(TlIndex *index, size_t track, uint64_t first_leaf, TlFillLeavesFunc fill,
+                         const void *data, uint64_t *type_counts);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlIndexBuilder, tl_index_builder_free)

@@ -7,6 +7,7 @@ TlSlots *tl_slots_new(uint64_t in_memory)
 {
     TlSlots *slots = g_atomic_rc_box_new0(TlSlots);
     slots->segments = g_new0(TlSegment *, TL_MAX_SEGMENTS);
+    g_mutex_init(&slots->taking_lock);
     /* Each worker leaves its last segment part empty. */
     uint64_t wanted = in_memory > 0 ? in_memory / TL_SEGMENT_SLOTS + tl_parallel_workers() : 0;
     slots->memory_segments = (uint32_t)MIN(wanted, tl_pages_memory_budget() / sizeof(TlSegment));
@@ -35,6 +36,7 @@ static void clear_slots(void *data)
         tl_pages_free(slots->segments[i], sizeof(TlSegment));
     if (slots->blocks)
         slots->free_blocks(slots->blocks);
+    g_mutex_clear(&slots->taking_lock);
     g_free(slots->segments);
 }
 
@@ -66,4 +68,19 @@ bool tl_slots_add_segment(TlSlots *slots, uint64_t *first_slot)
     slots->segments[number] = new_segment(slots, number);
     *first_slot = (uint64_t)number << TL_SEGMENT_BITS;
     return slots->segments[number] != NULL;
+}
+
+bool tl_slots_take(TlSlots *slots, unsigned count, uint64_t *first_slot)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&slots->taking_lock);
+    if (slots->end_of_free - slots->next_free < count) {
+        if (!tl_slots_add_segment(slots, first_slot))
+            return false;
+        slots->next_free = *first_slot;
+        slots->end_of_free = *first_slot + TL_SEGMENT_SLOTS;
+    }
+    *first_slot = slots->next_free;
+    slots->next_free += count;
+    slots->n_used += count;
+    return true;
 }

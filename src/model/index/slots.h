@@ -30,6 +30,8 @@ typedef struct {
     bool borrows_segments;
     TlCheckedBlocks *blocks; /* if set, a cached file holds the segments, and perhaps a summary */
     void (*free_blocks)(TlCheckedBlocks *blocks);
+    GMutex taking_lock; /* for tl_slots_take() */
+    uint64_t next_free, end_of_free;
 } TlSlots;
 
 /* About `in_memory` entries are held in memory, if the memory budget allows. The rest go to disk. */
@@ -46,6 +48,9 @@ TlStorage tl_slots_storage(const TlSlots *slots);
 
 /* From any thread. Gives the first slot of a new segment; false when out of memory. */
 bool tl_slots_add_segment(TlSlots *slots, uint64_t *first_slot);
+
+/* From any thread. Gives the first of up to a leaf's worth of unused slots; false when out of memory. */
+bool tl_slots_take(TlSlots *slots, unsigned count, uint64_t *first_slot);
 
 /* Pointers into the two columns. Each may be used for up to one leaf's worth of slots. */
 static inline uint64_t *tl_slots_stamps(const TlSlots *slots, uint64_t slot)

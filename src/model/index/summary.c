@@ -11,33 +11,28 @@ struct TlLeafWriter {
     TlLeaf *next;
     uint64_t *type_counts;
     uint64_t event_count;
-    bool all_are_events;
 };
 
 typedef struct {
     TlIndex *index;
     TlFillLeavesFunc fill;
     const void *data;
-    bool all_are_events;
     uint64_t *type_counts[TL_MAX_WORKERS];
 } Assembly;
-
-static uint64_t level_above(uint64_t size)
-{
-    return (size + TL_FANOUT - 1) >> TL_FANOUT_BITS;
-}
 
 void tl_tree_init(TlTree *tree, const TlIndex *index, size_t track)
 {
     const TlIndexTrack *summary = &index->tracks[track];
-    const TlNode *nodes = index->nodes + summary->first_node;
-    tree->leaves = index->leaves + summary->first_leaf;
+    const TlLevels *levels = index->levels ? index->levels[track] : NULL;
+    uint64_t first_node = summary->first_node;
+    tree->leaves = tl_index_leaves(index, track);
     tree->blocks = index->borrows_summary ? index->slots->blocks : NULL;
     tree->sizes[0] = summary->n_leaves;
     for (tree->top = 0; tree->sizes[tree->top] > 1; tree->top++) {
-        tree->sizes[tree->top + 1] = level_above(tree->sizes[tree->top]);
-        tree->nodes[tree->top + 1] = nodes;
-        nodes += tree->sizes[tree->top + 1];
+        unsigned level = tree->top + 1;
+        tree->sizes[level] = tl_level_above(tree->sizes[tree->top]);
+        tree->nodes[level] = levels ? levels->revisions[level]->data : index->nodes + first_node;
+        first_node += tree->sizes[level];
     }
 }
 
@@ -51,7 +46,7 @@ void tl_leaf_writer_add(TlLeafWriter *writer, uint64_t slot, uint32_t mask, int6
     for (unsigned at = 0; at < TL_LEAF_SIZE; at += 8)
         __builtin_prefetch(stamps + PREFETCH_SLOTS + at);
     unsigned event_count = 0;
-    if (mask == UINT32_MAX && writer->all_are_events) {
+    if (mask == UINT32_MAX && writer->index->all_are_events) {
 #pragma GCC unroll 8
         for (unsigned at = 0; at < TL_LEAF_SIZE; at++)
             type_counts[tl_stamp_type(stamps[at])]++;
@@ -95,11 +90,11 @@ static TlNode sum_up(const TlNode *children, unsigned count)
     return node;
 }
 
-static void build_nodes(const TlTree *tree)
+static void build_nodes(const TlTree *tree, uint64_t first_leaf)
 {
     for (unsigned level = 1; level <= tree->top; level++) {
         TlNode *nodes = (TlNode *)tree->nodes[level];
-        for (uint64_t at = 0; at < tree->sizes[level]; at++) {
+        for (uint64_t at = first_leaf >> level * TL_FANOUT_BITS; at < tree->sizes[level]; at++) {
             TlNode children[TL_FANOUT] = {tl_tree_node(tree, level - 1, at * TL_FANOUT)};
             unsigned count = 1;
             for (; count < TL_FANOUT && at * TL_FANOUT + count < tree->sizes[level - 1]; count++)
@@ -109,25 +104,29 @@ static void build_nodes(const TlTree *tree)
     }
 }
 
+void tl_index_fill_track(TlIndex *index, size_t track, uint64_t first_leaf, TlFillLeavesFunc fill,
+                         const void *data, uint64_t *type_counts)
+{
+    TlTree tree;
+    tl_tree_init(&tree, index, track);
+    TlLeafWriter writer = {.index = index, .next = (TlLeaf *)tree.leaves + first_leaf};
+    writer.type_counts = type_counts;
+    fill(&writer, track, data);
+    build_nodes(&tree, first_leaf);
+    index->tracks[track].count = tl_tree_node(&tree, tree.top, 0).count;
+    index->tracks[track].event_count += writer.event_count;
+}
+
 static void assemble_track(size_t track, unsigned worker, void *data)
 {
     Assembly *assembly = data;
     TlIndex *index = assembly->index;
-    TlIndexTrack *summary = &index->tracks[track];
-    if (summary->n_leaves == 0)
+    if (index->tracks[track].n_leaves == 0)
         return;
     /* The padding keeps the workers' counters out of each other's cache lines. */
     if (!assembly->type_counts[worker])
         assembly->type_counts[worker] = g_new0(uint64_t, index->n_types + 16);
-
-    TlLeafWriter writer = {index, index->leaves + summary->first_leaf, assembly->type_counts[worker], 0,
-                           assembly->all_are_events};
-    assembly->fill(&writer, track, assembly->data);
-    TlTree tree;
-    tl_tree_init(&tree, index, track);
-    build_nodes(&tree);
-    summary->count = tl_tree_node(&tree, tree.top, 0).count;
-    summary->event_count = writer.event_count;
+    tl_index_fill_track(index, track, 0, assembly->fill, assembly->data, assembly->type_counts[worker]);
 }
 
 TlIndex *tl_index_new_blank(TlSlots *slots, size_t n_tracks, const bool *type_is_event, size_t n_types)
@@ -138,6 +137,7 @@ TlIndex *tl_index_new_blank(TlSlots *slots, size_t n_tracks, const bool *type_is
     index->tracks = g_new(TlIndexTrack, n_tracks);
     index->n_types = n_types;
     index->type_is_event = g_memdup2(type_is_event, n_types * sizeof(bool));
+    index->all_are_events = n_types == 0 || !memchr(type_is_event, false, n_types);
     index->type_counts = g_new0(uint64_t, n_types);
     return index;
 }
@@ -147,8 +147,8 @@ void tl_index_lay_out_track(TlIndex *index, size_t track, uint64_t n_leaves)
     index->tracks[track] =
         (TlIndexTrack){.first_leaf = index->n_leaves, .n_leaves = n_leaves, .first_node = index->n_nodes};
     index->n_leaves += n_leaves;
-    for (uint64_t size = n_leaves; size > 1; size = level_above(size))
-        index->n_nodes += level_above(size);
+    for (uint64_t size = n_leaves; size > 1; size = tl_level_above(size))
+        index->n_nodes += tl_level_above(size);
 }
 
 TlIndex *tl_index_assemble(TlSlots *slots, const uint64_t *leaf_counts, size_t n_tracks,
@@ -165,10 +165,7 @@ TlIndex *tl_index_assemble(TlSlots *slots, const uint64_t *leaf_counts, size_t n
         return NULL;
     }
 
-    Assembly assembly = {.index = index,
-                         .fill = fill,
-                         .data = data,
-                         .all_are_events = n_types == 0 || !memchr(type_is_event, false, n_types)};
+    Assembly assembly = {.index = index, .fill = fill, .data = data};
     tl_parallel_for(n_tracks, assemble_track, &assembly);
     for (unsigned worker = 0; worker < TL_MAX_WORKERS; worker++) {
         g_autofree uint64_t *counts = assembly.type_counts[worker];

@@ -3,6 +3,7 @@
  * losses. It leaves behind a source (see source.h), which later decodes single events. */
 #pragma once
 
+#include "base/sink.h"
 #include "model/index/builder.h"
 #include "model/input.h"
 #include "model/source.h"
@@ -11,12 +12,44 @@
 /* A load in progress. All its functions may be called from any worker. */
 typedef struct TlLoad TlLoad;
 
+/* Bytes of an input, from `begin` up to but not including `end`. */
+typedef struct {
+    uint64_t begin, end;
+} TlByteRange;
+
+/* How a format reads an input that is still being written, as a series of snapshots. One thread at a time
+ * calls these, while others decode events from the sources of earlier snapshots. */
+typedef struct {
+    void *(*start)(void); /* the follower: what the format remembers from call to call */
+    void (*free)(void *follower);
+
+    /* Reads what is new, and reports it as a loader does. `input->file` is the input as it is now. All that
+     * was reported before still holds, but for the source and the watched files: give a new source, which may
+     * share what is sealed with the earlier ones, and name its files. If there is nothing to show yet or
+     * nothing new, set no source; the next call then has the same `load`.
+     *
+     * An end that is not yet written is no damage, unless `is_last`: then read it as in a finished trace, and
+     * always set a source or fail. To start over with a new follower, return false without an error. */
+    bool (*advance)(void *follower, TlLoad *load, const TlInput *input, bool is_last, GError **error);
+
+    /* The rest is optional. The entries before `time` are dropped from the next snapshot on, and those that
+     * stay have `first_locator` or more. Frees what only the others needed, and returns bytes of the input
+     * that no later call or source reads. Those of a pipe become zeros once the earlier snapshots are gone.
+     */
+    TlByteRange (*forget)(void *follower, int64_t time, uint64_t first_locator);
+
+    /* Writes a trace that the format's own tools read, of what was read from `input` and is not forgotten.
+     * Without this, the input is copied but for the forgotten bytes. */
+    bool (*write_kept)(void *follower, TlBytes input, TlSink sink, GError **error);
+} TlFollowClass;
+
 typedef struct {
     /* By content, and quickly. */
     bool (*recognise)(const TlInput *input);
     /* Fails only if nothing can be shown. Damage is a diagnostic. To discard all that it has reported and be
      * called again, it may return false without an error, unless `second_try` is set. */
     bool (*load)(TlLoad *load, const TlInput *input, GError **error);
+    const TlFollowClass *follow; /* if NULL, following loads a file anew each time that it is saved */
 } TlFormat;
 
 /* Takes `source`, even if loading then fails. `format_name` is a literal: "CPEL". */
@@ -91,6 +124,13 @@ void tl_load_set_system_clock(TlLoad *load, const TlSystemClock *clock);
 
 /* For a trace whose path ends in a name that says nothing. */
 void tl_load_set_title(TlLoad *load, const char *title);
+
+/* While following: no further entry is expected before `time`. Without this, none is expected before the
+ * latest so far. */
+void tl_load_set_settled(TlLoad *load, int64_t time);
+
+/* While following: the producer has finished the trace, and this call has read it as if `is_last`. */
+void tl_load_set_finished(TlLoad *load);
 
 /* Runs a loader and builds the trace from what it reports. */
 TlTrace *tl_load_trace(const TlFormat *format, const TlInput *input, TlProgress *progress, GError **error);

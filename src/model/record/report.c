@@ -170,6 +170,33 @@ static bool has_property(const TlReport *report, TlProperty wanted)
     return false;
 }
 
+static bool has_diagnostic(const TlReport *report, guint count, TlDiagnostic wanted)
+{
+    for (guint i = 0; i < count; i++) {
+        const TlDiagnostic *diagnostic = &g_array_index(report->diagnostics, TlDiagnostic, i);
+        if (compare_diagnostics(diagnostic, &wanted) == 0 && g_str_equal(diagnostic->message, wanted.message))
+            return true;
+    }
+    return false;
+}
+
+void tl_report_carry_on(TlReport *report, const TlReport *earlier)
+{
+    for (guint i = 0; i < earlier->properties->len; i++) {
+        if (!has_property(report, g_array_index(earlier->properties, TlProperty, i)))
+            add_property(report, g_array_index(earlier->properties, TlProperty, i));
+    }
+    guint n_new = report->diagnostics->len;
+    for (guint i = 0; i < earlier->diagnostics->len; i++) {
+        TlDiagnostic diagnostic = g_array_index(earlier->diagnostics, TlDiagnostic, i);
+        if (!has_diagnostic(report, n_new, diagnostic) &&
+            report->counts[diagnostic.severity]++ < MAX_DIAGNOSTICS)
+            add_diagnostic(report, diagnostic);
+    }
+    for (TlSeverity severity = 0; severity < N_SEVERITIES; severity++)
+        report->counts[severity] += MAX(earlier->counts[severity], MAX_DIAGNOSTICS) - MAX_DIAGNOSTICS;
+}
+
 static void restore_diagnostic(TlReport *report, const char *prefix, TlReader *reader)
 {
     TlDiagnostic diagnostic = {.severity = (TlSeverity)tl_unpack_number_below(reader, N_SEVERITIES)};

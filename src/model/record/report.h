@@ -40,6 +40,9 @@ void tl_report_diagnostic(TlReport *report, TlSeverity severity, const char *fil
 
 void tl_report_add_all(TlReport *report, const TlReport *other);
 
+/* For the next snapshot of a followed trace: adds what `earlier`, which is not finished, has and it lacks. */
+void tl_report_carry_on(TlReport *report, const TlReport *earlier);
+
 void tl_report_clear_diagnostics(TlReport *report);
 
 /* Puts diagnostics in order, the most serious first, and sums up those that were only counted. */

@@ -1,6 +1,10 @@
 #include "model/record/threads.h"
 
 #include "base/hash.h"
+#include "base/units.h"
+
+/* A change that comes later than this may find that another, which it would have given an effect, is gone. */
+#define MOST_LATENESS (10 * TL_NS_PER_S)
 
 typedef struct {
     TlProcess public;
@@ -13,6 +17,7 @@ typedef struct {
     TlThread public;
     GArray *names;
     bool freed;
+    int64_t freed_at;
 } Thread;
 
 /* The threads that had one id, oldest first. */
@@ -24,6 +29,7 @@ typedef struct {
 struct TlThreads {
     GMutex lock;
     GArray *changes;
+    bool *had_effect; /* for each change, once they are resolved */
     GStringChunk *names;
     TlArena arena;
     GHashTable *lineages;        /* by id */
@@ -60,6 +66,7 @@ void tl_threads_free(TlThreads *threads)
 {
     g_mutex_clear(&threads->lock);
     g_clear_pointer(&threads->changes, g_array_unref);
+    g_free(threads->had_effect);
     g_string_chunk_free(threads->names);
     g_hash_table_unref(threads->lineages);
     g_hash_table_unref(threads->processes);
@@ -117,6 +124,7 @@ void tl_threads_restore(TlThreads *threads, TlReader *reader)
 void tl_threads_forget_changes(TlThreads *threads)
 {
     g_clear_pointer(&threads->changes, g_array_unref);
+    g_clear_pointer(&threads->had_effect, g_free);
 }
 
 static Thread *current_thread(const TlThreads *threads, TlThreadId id)
@@ -181,18 +189,19 @@ static void rename_thread(Thread *thread, const char *name, int64_t time)
     g_array_append_val(thread->names, entry);
 }
 
-static void play(TlThreads *threads, const TlThreadChange *change)
+/* Returns whether the change may have had an effect. */
+static bool play(TlThreads *threads, const TlThreadChange *change)
 {
     if (change->kind == TL_TRACK_JOINED) {
         g_hash_table_insert(threads->track_processes, g_memdup2(&change->id, sizeof change->id),
                             find_process(threads, change->parent, change->pid, false));
-        return;
+        return true;
     }
     if (change->kind == TL_PROCESS_NAMED) {
         Process *process = find_process(threads, change->id, change->pid, false);
         process->public.name = change->name;
         process->has_own_name = change->name != NULL;
-        return;
+        return true;
     }
 
     const char *name = change->name;
@@ -200,8 +209,12 @@ static void play(TlThreads *threads, const TlThreadChange *change)
     if (parent && !name)
         name = last_name(parent);
     Thread *thread = current_thread(threads, change->id);
-    if (!thread || change->kind == TL_THREAD_FORKED || (thread->freed && change->kind != TL_THREAD_FREED))
+    bool is_new =
+        !thread || change->kind == TL_THREAD_FORKED || (thread->freed && change->kind != TL_THREAD_FREED);
+    if (is_new)
         thread = start_thread(threads, change);
+    const TlProcess *process = thread->public.process;
+    guint n_names = thread->names->len;
     if (parent) {
         thread->public.parent = &parent->public;
         thread->public.forked_at = change->time;
@@ -210,6 +223,8 @@ static void play(TlThreads *threads, const TlThreadChange *change)
     if (change->kind == TL_THREAD_NAMED || !last_name(thread))
         rename_thread(thread, name, change->time);
     thread->freed = change->kind == TL_THREAD_FREED;
+    thread->freed_at = change->time;
+    return is_new || thread->freed || thread->public.process != process || thread->names->len != n_names;
 }
 
 static int compare_changes(const void *left_data, const void *right_data)
@@ -233,8 +248,9 @@ static const char *process_name_from(TlThreads *threads, const Thread *thread)
 void tl_threads_resolve(TlThreads *threads)
 {
     g_array_sort(threads->changes, compare_changes);
+    threads->had_effect = g_new(bool, threads->changes->len);
     for (guint i = 0; i < threads->changes->len; i++)
-        play(threads, &g_array_index(threads->changes, TlThreadChange, i));
+        threads->had_effect[i] = play(threads, &g_array_index(threads->changes, TlThreadChange, i));
 
     for (guint i = 0; i < threads->all->len; i++) {
         Thread *thread = g_ptr_array_index(threads->all, i);
@@ -244,6 +260,41 @@ void tl_threads_resolve(TlThreads *threads)
         if (process && !process->has_own_name && last_name(thread) &&
             (!process->public.name || thread->public.tid == process->public.pid))
             process->public.name = process_name_from(threads, thread);
+    }
+}
+
+static void add_those_alive_at(TlThreads *threads, const TlThreads *earlier, int64_t time)
+{
+    for (guint i = 0; i < earlier->all->len; i++) {
+        const Thread *thread = earlier->all->pdata[i];
+        const TlThread *known = &thread->public;
+        if ((thread->freed && thread->freed_at < time) ||
+            tl_threads_find(earlier, known->id, time - 1) != known ||
+            (known->parent && known->forked_at >= time))
+            continue;
+        tl_threads_add_change(threads,
+                              &(TlThreadChange){.kind = TL_THREAD_SEEN,
+                                                .time = time - 1,
+                                                .order = i,
+                                                .id = known->id,
+                                                .tid = known->tid,
+                                                .pid = known->process ? known->process->pid : TL_UNKNOWN,
+                                                .name = tl_thread_name_at(known, time - 1),
+                                                .name_length = SIZE_MAX});
+    }
+}
+
+void tl_threads_carry_on(TlThreads *threads, const TlThreads *earlier, int64_t kept_from)
+{
+    const TlThreadChange *changes = (const TlThreadChange *)earlier->changes->data;
+    guint count = earlier->changes->len;
+    if (kept_from > INT64_MIN)
+        add_those_alive_at(threads, earlier, kept_from);
+    for (guint i = 0; i < count; i++) {
+        bool is_of_process = changes[i].kind == TL_PROCESS_NAMED || changes[i].kind == TL_TRACK_JOINED;
+        bool is_recent = changes[i].time >= tl_time_subtract(changes[count - 1].time, MOST_LATENESS);
+        if (is_of_process || (changes[i].time >= kept_from && (earlier->had_effect[i] || is_recent)))
+            tl_threads_add_change(threads, &changes[i]);
     }
 }
 

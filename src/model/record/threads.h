@@ -82,6 +82,10 @@ void tl_threads_restore(TlThreads *threads, TlReader *reader);
 /* Frees the changes, once they have been resolved and saved. */
 void tl_threads_forget_changes(TlThreads *threads);
 
+/* For the next snapshot of a followed trace: adds the changes of `earlier`, which is resolved. Those that
+ * have long been without effect are left out, and what happened before `kept_from` is summed up. */
+void tl_threads_carry_on(TlThreads *threads, const TlThreads *earlier, int64_t kept_from);
+
 /* Replays the changes in time order. The functions below work from then on. */
 void tl_threads_resolve(TlThreads *threads);
 

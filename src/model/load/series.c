@@ -1,0 +1,195 @@
+#include "model/load/series.h"
+
+#include "base/error.h"
+#include "model/load/load-private.h"
+
+struct TlSeries {
+    const TlFormat *format;
+    void *follower;
+    TlLoadOptions no_cache;
+    TlInput blank;    /* for the loads, which outlive the calls that begin them */
+    TlLoad *load;     /* of the next snapshot, or NULL */
+    TlTrace *latest;  /* or NULL */
+    TlReport *report; /* the latest's, not finished */
+    int64_t running_by, lasts_until;
+    TlByteRange forgotten;
+    bool has_started_over;
+};
+
+TlSeries *tl_series_new(const TlFormat *format)
+{
+    TlSeries *series = g_new0(TlSeries, 1);
+    series->format = format;
+    series->follower = format->follow->start();
+    series->no_cache.no_cache = true;
+    series->blank.options = &series->no_cache;
+    return series;
+}
+
+static void clear_series(TlSeries *series)
+{
+    g_clear_pointer(&series->load, tl_load_free);
+    g_clear_pointer(&series->latest, tl_trace_unref);
+    g_clear_pointer(&series->report, tl_report_free);
+    series->format->follow->free(series->follower);
+}
+
+void tl_series_free(TlSeries *series)
+{
+    clear_series(series);
+    g_free(series);
+}
+
+static void carry_on_gaps(TlLoad *load, const TlTrace *earlier, int64_t kept_from)
+{
+    for (size_t i = 0; i < earlier->n_losses; i++) {
+        if (earlier->losses[i].time >= kept_from)
+            tl_load_add_loss(load, &earlier->losses[i]);
+    }
+    for (size_t i = 0; i < earlier->n_blind_spots; i++) {
+        if (earlier->blind_spots[i].end >= kept_from)
+            tl_load_add_blind_spot(load, &earlier->blind_spots[i]);
+    }
+    for (size_t i = 0; i < earlier->written.n_retimings; i++) {
+        if (earlier->written.retimings[i].end >= kept_from)
+            tl_load_add_retiming(load, &earlier->written.retimings[i]);
+    }
+}
+
+/* The next load starts out with all that was reported so far, but the entries. */
+static void begin_load(TlSeries *series, const char *path, int64_t kept_from)
+{
+    series->blank.path = path;
+    TlLoad *load = series->load = tl_load_new(series->format, &series->blank, NULL);
+    const TlTrace *earlier = series->latest;
+    TlTrace *trace = &load->trace->public;
+    trace->is_growing = true;
+    if (!earlier)
+        return;
+    load->earlier = earlier;
+    load->running_by = series->running_by;
+    load->lasts_until = series->lasts_until;
+    load->trace->snapshot = tl_trace_private(earlier)->snapshot + 1;
+    for (size_t i = 0; i < earlier->n_types; i++)
+        tl_load_add_type(load, &earlier->types[i]);
+    tl_threads_carry_on(load->trace->threads, earlier->threads, kept_from);
+    carry_on_gaps(load, earlier, kept_from);
+    tl_load_set_title(load, earlier->title);
+    tl_load_set_system_clock(load, &earlier->system_clock);
+    trace->written.timed = earlier->written.timed;
+    trace->has_cpus = earlier->has_cpus;
+    trace->has_wall_clock = earlier->has_wall_clock;
+    trace->wall_clock_offset = earlier->wall_clock_offset;
+    trace->has_dropped = earlier->has_dropped;
+}
+
+static TlTrace *finish_snapshot(TlSeries *series, const TlInput *input, GError **error)
+{
+    g_autoptr(TlLoad) load = g_steal_pointer(&series->load);
+    TlTrace *trace = &load->trace->public;
+    if (!trace->timed && (trace->is_growing || series->latest)) {
+        g_set_error(error, TL_ERROR, TL_ERROR_LIMIT, "%s has no times, so it cannot be followed.",
+                    input->path);
+        return NULL;
+    }
+    if (input->stored)
+        tl_load_watch_file(load, input->stored);
+    if (!tl_progress_check(load->progress, error) || !tl_load_finish(load, error))
+        return NULL;
+    trace->settled = trace->is_growing ? MIN(load->settled, trace->end) : INT64_MAX;
+    g_autoptr(TlReport) before = series->report;
+    if (before)
+        tl_report_carry_on(load->trace->report, before);
+    series->report = tl_report_new();
+    tl_report_carry_on(series->report, load->trace->report);
+    tl_report_finish(load->trace->report);
+
+    series->running_by = load->running_by;
+    series->lasts_until = load->lasts_until;
+    g_clear_pointer(&series->latest, tl_trace_unref);
+    series->latest = tl_trace_ref(trace);
+    return tl_trace_ref(trace);
+}
+
+static bool start_over(TlSeries *series, const TlInput *input, GError **error)
+{
+    if (series->forgotten.begin < series->forgotten.end) {
+        g_set_error(error, TL_ERROR, TL_ERROR_LIMIT,
+                    "%s must be read again from its start, which was not kept.", input->path);
+        return false;
+    }
+    clear_series(series);
+    series->follower = series->format->follow->start();
+    series->has_started_over = true;
+    return true;
+}
+
+TlTrace *tl_series_advance(TlSeries *series, const TlInput *input, bool is_last, TlProgress *progress,
+                           GError **error)
+{
+    TlInput own = *input;
+    for (unsigned attempt = 0; attempt < 2; attempt++) {
+        if (!series->load)
+            begin_load(series, input->path, INT64_MIN);
+        TlLoad *load = series->load;
+        load->progress = progress;
+        load->trace->public.is_growing = !is_last;
+        own.second_try = series->has_started_over;
+        GError *failure = NULL;
+        if (series->format->follow->advance(series->follower, load, &own, is_last, &failure))
+            return load->trace->source_class ? finish_snapshot(series, input, error) : NULL;
+        if (failure) {
+            g_propagate_error(error, failure);
+            return NULL;
+        }
+        if (!start_over(series, input, error))
+            return NULL;
+    }
+    return NULL;
+}
+
+TlByteRange tl_series_drop(TlSeries *series, int64_t time)
+{
+    begin_load(series, series->latest->path, time);
+    TlLoad *load = series->load;
+    load->earlier = NULL;
+    load->trace->public.has_dropped = true;
+
+    /* Copying what stays lets the memory of the rest go, and leaves no gaps. */
+    const TlGrouping *grouping = series->latest->grouping;
+    TlIndexWriter *writer = tl_index_builder_begin_job(load->builder, 0);
+    uint64_t first_locator = UINT64_MAX;
+    for (size_t track = 0; track < grouping->n_tracks; track++) {
+        TlTrackKey key = grouping->tracks[track].key;
+        if (tl_track_key_kind(key) == TL_TRACK_LOSS)
+            continue;
+        TlCursor cursor =
+            tl_index_cursor(grouping->index, track, tl_index_rank(grouping->index, track, time));
+        for (TlEntry entry; tl_cursor_next(&cursor, &entry);) {
+            tl_index_writer_add(writer, key, entry.time, entry.type, entry.locator);
+            first_locator = MIN(first_locator, entry.locator);
+        }
+    }
+    if (!series->format->follow->forget || first_locator == UINT64_MAX)
+        return (TlByteRange){0};
+    TlByteRange range = series->format->follow->forget(series->follower, time, first_locator);
+    if (range.begin < range.end) {
+        bool is_first = series->forgotten.begin == series->forgotten.end;
+        series->forgotten = (TlByteRange){is_first ? range.begin : series->forgotten.begin, range.end};
+    }
+    return range;
+}
+
+void tl_snapshot_hold(TlTrace *snapshot, void *data, GDestroyNotify release)
+{
+    ((TlTracePrivate *)snapshot)->hold = data;
+    ((TlTracePrivate *)snapshot)->release = release;
+}
+
+bool tl_series_write(TlSeries *series, TlBytes input, TlSink sink, GError **error)
+{
+    if (series->format->follow->write_kept)
+        return series->format->follow->write_kept(series->follower, input, sink, error);
+    return tl_sink_write(sink, input.data, series->forgotten.begin, error) &&
+           tl_sink_write(sink, input.data + series->forgotten.end, input.size - series->forgotten.end, error);
+}
