@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 struct TlAtomicFile {
-    TlOutput output;
+    TlOpenOutput output;
     char *path;
     char *target;    /* `path` with its links resolved */
     char *temporary; /* NULL while it has no name, when writing directly, and once committed */
@@ -82,7 +82,7 @@ TlAtomicFile *tl_atomic_file_new(const char *path, GError **error)
 {
     TlAtomicFile *file = g_new0(TlAtomicFile, 1);
     file->path = g_strdup(path);
-    file->output = (TlOutput){-1, file->path};
+    file->output = (TlOpenOutput){-1, file->path};
     if (open_output(file))
         return file;
     tl_output_fail(&file->output, error);

@@ -6,7 +6,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-bool tl_output_fail(const TlOutput *output, GError **error)
+bool tl_output_fail(const TlOpenOutput *output, GError **error)
 {
     int code = errno;
     g_set_error(error, TL_ERROR, code == EPIPE ? TL_ERROR_CANCELLED : TL_ERROR_IO, "Cannot write %s: %s.",
@@ -16,7 +16,7 @@ bool tl_output_fail(const TlOutput *output, GError **error)
 
 static bool write_to_output(void *target, const void *data, size_t size, GError **error)
 {
-    const TlOutput *output = target;
+    const TlOpenOutput *output = target;
     for (size_t done = 0; done < size;) {
         ssize_t written = write(output->descriptor, (const char *)data + done, size - done);
         if (written >= 0)
@@ -29,7 +29,7 @@ static bool write_to_output(void *target, const void *data, size_t size, GError 
     return true;
 }
 
-TlSink tl_sink_for_output(TlOutput *output)
+TlSink tl_sink_for_output(TlOpenOutput *output)
 {
     return (TlSink){write_to_output, output};
 }

@@ -18,10 +18,10 @@ static inline bool tl_sink_write(TlSink sink, const void *data, size_t size, GEr
 typedef struct {
     int descriptor;
     const char *name; /* for messages */
-} TlOutput;
+} TlOpenOutput;
 
 /* A pipe whose reader has gone gives TL_ERROR_CANCELLED, if the program ignores SIGPIPE. */
-TlSink tl_sink_for_output(TlOutput *output);
+TlSink tl_sink_for_output(TlOpenOutput *output);
 
 /* Sets an error from errno, and returns false. */
-bool tl_output_fail(const TlOutput *output, GError **error);
+bool tl_output_fail(const TlOpenOutput *output, GError **error);

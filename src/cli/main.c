@@ -265,7 +265,7 @@ int main(int argc, char **argv)
     if (!options)
         return fail(error);
 
-    TlOutput standard_output = {STDOUT_FILENO, "to standard output"};
+    TlOpenOutput standard_output = {STDOUT_FILENO, "to standard output"};
     options->help |= asks_for_help;
     if (options->help || options->version)
         return print_about(options, command, tl_sink_for_output(&standard_output));

@@ -110,7 +110,8 @@ START_TEST(test_dropping_keeps_the_newest_entries_under_their_names)
         events[i] = (TlSyntheticEvent){100 + 10 * (int64_t)i, tl_track_key(TL_TRACK_THREAD, 7), "tick", i, 0};
     const TlThreadChange named = {TL_THREAD_NAMED, 50, 0, 7, 7, 7, 0, "server", SIZE_MAX};
     unsigned n_drops = 0;
-    tl_synthetic_follow(&(TlSynthetic){events, N_EVENTS, 0, &named, 1}, 1, KEEP, check_kept, &n_drops);
+    tl_synthetic_follow(&(TlSynthetic){events, N_EVENTS, .changes = &named, .n_changes = 1}, 1, KEEP,
+                        check_kept, &n_drops);
     ck_assert_uint_ge(n_drops, 4);
 }
 
