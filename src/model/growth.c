@@ -34,6 +34,18 @@ static int64_t time_at(const TlIndex *index, size_t track, uint64_t rank)
     return rank < tl_index_count(index, track) ? tl_index_get(index, track, rank).time : INT64_MAX;
 }
 
+/* A loss's locator is its rank, so a late one renumbers those after it. */
+static uint64_t count_same_losses(const TlIndex *index, size_t track, const TlIndex *earlier, size_t before)
+{
+    TlCursor now = tl_index_cursor(index, track, 0);
+    TlCursor then = tl_index_cursor(earlier, before, 0);
+    uint64_t count = 0;
+    for (TlEntry one, other;
+         tl_cursor_next(&now, &one) && tl_cursor_next(&then, &other) && one.time == other.time;)
+        count++;
+    return count;
+}
+
 TlTrackChange *tl_grouping_compare(const TlGrouping *grouping, const TlGrouping *earlier)
 {
     TlTrackChange *changes = g_new(TlTrackChange, grouping->n_tracks + 1);
@@ -45,7 +57,9 @@ TlTrackChange *tl_grouping_compare(const TlGrouping *grouping, const TlGrouping 
             changes[track] = (TlTrackChange){TL_NEW_TRACK, 0, time_at(grouping->index, track, 0)};
             continue;
         }
-        uint64_t kept = tl_index_count_same(grouping->index, track, earlier->index, before);
+        uint64_t kept = tl_track_key_kind(grouping->tracks[track].key) == TL_TRACK_LOSS
+                            ? count_same_losses(grouping->index, track, earlier->index, before)
+                            : tl_index_count_same(grouping->index, track, earlier->index, before);
         changes[track] = (TlTrackChange){
             before, kept, MIN(time_at(grouping->index, track, kept), time_at(earlier->index, before, kept))};
     }

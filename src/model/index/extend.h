@@ -19,6 +19,6 @@ TlIndex *tl_index_extend(const TlIndex *earlier, const TlTrackExtension *tracks,
                          const bool *type_is_event, size_t n_types, TlFillLeavesFunc fill, const void *data,
                          GError **error);
 
-/* How many entries two states of one track begin with alike. */
+/* How many entries two states of one track begin with alike. Not for the track of losses. */
 uint64_t tl_index_count_same(const TlIndex *index, size_t track, const TlIndex *earlier,
                              size_t earlier_track);
