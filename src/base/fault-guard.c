@@ -20,6 +20,7 @@ struct TlFaultGuard {
 static struct {
     _Atomic(TlFaultGuard *) first;
     TlFaultGuard *first_unused;
+    atomic_size_t n_used;
     GMutex lock;
     size_t page_size;
     struct sigaction earlier_action;
@@ -77,6 +78,7 @@ TlFaultGuard *tl_fault_guard_new(const void *mapping, size_t size, int protectio
     }
     g_mutex_unlock(&table.lock);
 
+    table.n_used++;
     guard->has_tripped = false;
     guard->protection = protection;
     guard->size = size;
@@ -87,6 +89,7 @@ TlFaultGuard *tl_fault_guard_new(const void *mapping, size_t size, int protectio
 void tl_fault_guard_free(TlFaultGuard *guard)
 {
     guard->begin = NULL;
+    table.n_used--;
     g_mutex_lock(&table.lock);
     guard->next_unused = table.first_unused;
     table.first_unused = guard;
@@ -96,4 +99,9 @@ void tl_fault_guard_free(TlFaultGuard *guard)
 bool tl_fault_guard_has_tripped(const TlFaultGuard *guard)
 {
     return guard->has_tripped;
+}
+
+size_t tl_fault_guard_count(void)
+{
+    return table.n_used;
 }

@@ -13,3 +13,6 @@ void tl_fault_guard_free(TlFaultGuard *guard);
 
 /* Whether any page has been replaced by zeros. */
 bool tl_fault_guard_has_tripped(const TlFaultGuard *guard);
+
+/* How many mappings are guarded now. */
+size_t tl_fault_guard_count(void);

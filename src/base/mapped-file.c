@@ -28,7 +28,8 @@ struct TlMappedFile {
     struct stat status;
     uint32_t ends_hash;
     TlReadAhead *read_ahead;
-    bool is_writable; /* so that its bytes tell nothing about the file */
+    bool is_writable;     /* so that its bytes tell nothing about the file */
+    TlMappedFile *bundle; /* if set, the bytes are a copy that lies in this */
 };
 
 /* The bytes between the end of the file and the end of its last page. They are mapped, but reading them is a
@@ -82,13 +83,27 @@ static TlMappedFile *map(int descriptor, const char *name, const char *path, int
                            status,
                            hash_ends(bytes),
                            g_new0(TlReadAhead, 1),
-                           protection & PROT_WRITE};
+                           protection & PROT_WRITE,
+                           NULL};
     return file;
 }
 
 TlMappedFile *tl_mapped_file_from_descriptor(int descriptor, const char *name, GError **error)
 {
     return map(descriptor, name, NULL, PROT_READ, error);
+}
+
+TlMappedFile *tl_mapped_file_from_bundle(TlMappedFile *bundle, uint64_t offset, const char *path,
+                                         const struct stat *status)
+{
+    TlMappedFile *file = g_atomic_rc_box_new(TlMappedFile);
+    *file = (TlMappedFile){.bytes = tl_bytes_clip(bundle->bytes, offset, (uint64_t)status->st_size),
+                           .name = g_strdup(path),
+                           .path = g_strdup(path),
+                           .status = *status,
+                           .bundle = tl_mapped_file_ref(bundle)};
+    file->ends_hash = hash_ends(file->bytes);
+    return file;
 }
 
 static TlMappedFile *open_and_map(const char *path, int protection, GError **error)
@@ -192,8 +207,9 @@ static void unmap(TlBytes bytes)
 static void clear_file(void *data)
 {
     TlMappedFile *file = data;
-    TL_ALLOW_MEMORY(file->bytes.data + file->bytes.size, rest_of_last_page(file->bytes));
+    g_clear_pointer(&file->bundle, tl_mapped_file_unref);
     if (file->guard) {
+        TL_ALLOW_MEMORY(file->bytes.data + file->bytes.size, rest_of_last_page(file->bytes));
         tl_fault_guard_free(file->guard);
         unmap(file->bytes);
     }
@@ -243,6 +259,8 @@ static TlFileChange change_on_disk(const TlMappedFile *file)
 TlFileChange tl_mapped_file_change(const TlMappedFile *file)
 {
     TlFileChange change = change_on_disk(file);
+    if (file->bundle)
+        return MIN(change, TL_FILE_REPLACED);
     if (!file->guard || !tl_fault_guard_has_tripped(file->guard))
         return change;
     return change == TL_FILE_UNCHANGED ? TL_FILE_UNREADABLE : TL_FILE_OVERWRITTEN;
@@ -250,7 +268,7 @@ TlFileChange tl_mapped_file_change(const TlMappedFile *file)
 
 bool tl_mapped_file_check(const TlMappedFile *file, GError **error)
 {
-    TlFileChange change = tl_mapped_file_change(file);
+    TlFileChange change = file->bundle ? TL_FILE_UNCHANGED : tl_mapped_file_change(file);
     if (change == TL_FILE_OVERWRITTEN)
         g_set_error(error, TL_ERROR, TL_ERROR_IO,
                     "%s changed while it was being read. Try again when nothing writes to it.", file->name);
@@ -262,5 +280,6 @@ bool tl_mapped_file_check(const TlMappedFile *file, GError **error)
 
 void tl_mapped_file_will_read(const TlMappedFile *file, uint64_t offset, uint64_t size)
 {
-    tl_read_ahead(file->read_ahead, file->bytes, offset, size);
+    if (!file->bundle)
+        tl_read_ahead(file->read_ahead, file->bytes, offset, size);
 }

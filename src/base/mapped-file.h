@@ -22,6 +22,10 @@ TlMappedFile *tl_mapped_file_open_writable_copy(const char *path, GError **error
 /* `name` is for messages. It does not close the descriptor. */
 TlMappedFile *tl_mapped_file_from_descriptor(int descriptor, const char *name, GError **error);
 
+/* For many-files.h: the file at `path`, of which `bundle` holds a copy. Keeps a reference to `bundle`. */
+TlMappedFile *tl_mapped_file_from_bundle(TlMappedFile *bundle, uint64_t offset, const char *path,
+                                         const struct stat *status);
+
 TlMappedFile *tl_mapped_file_ref(TlMappedFile *file);
 void tl_mapped_file_unref(TlMappedFile *file);
 

@@ -19,6 +19,7 @@ core_sources += files(
   'fault-guard.c',
   'inflate.c',
   'json-check.c',
+  'many-files.c',
   'mapped-file.c',
   'pace.c',
   'pack.c',

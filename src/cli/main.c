@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "cli/launch.h"
 #include "cli/progress-line.h"
+#include "model/trace-files.h"
 #include "open/out-of-memory.h"
 #include "open/usage.h"
 
@@ -16,6 +17,8 @@
 #include <unistd.h>
 
 #define PIPE_BYTES (1 << 20)
+#define FEW_FILES 100
+#define BYTES_PER_CHECKED_FILE 2048
 
 typedef enum {
     STATUS_WHOLE = 0,
@@ -177,16 +180,43 @@ typedef struct {
     TlProgress progress;
     TlProgressLine *line;
     bool is_file;
+    GString *held;
+    size_t least_bytes; /* that are worth a check of all files */
 } Output;
 
 /* Nothing is printed that was read from a file after it changed. */
-static bool write_output(void *target, const void *data, size_t size, GError **error)
+static bool check_and_write(Output *output, const void *data, size_t size, GError **error)
 {
-    Output *output = target;
     /* What goes into a pipe may reach the same terminal. */
     if (!output->is_file)
         g_clear_pointer(&output->line, tl_progress_line_free);
     return tl_timeline_check(output->timeline, error) && tl_sink_write(output->sink, data, size, error);
+}
+
+static bool write_held(Output *output, GError **error)
+{
+    bool written =
+        output->held->len == 0 || check_and_write(output, output->held->str, output->held->len, error);
+    g_string_truncate(output->held, 0);
+    return written;
+}
+
+/* The more files there are to check, the more output is collected for each check. */
+static bool write_output(void *target, const void *data, size_t size, GError **error)
+{
+    Output *output = target;
+    if (output->held->len == 0 && size >= output->least_bytes)
+        return check_and_write(output, data, size, error);
+    g_string_append_len(output->held, data, (gssize)size);
+    return output->held->len < output->least_bytes || write_held(output, error);
+}
+
+static size_t bytes_worth_a_check(const TlTimeline *timeline)
+{
+    size_t n_files = 0;
+    for (size_t i = 0; i < timeline->n_traces; i++)
+        n_files += tl_trace_n_files(timeline->traces[i].trace);
+    return n_files > FEW_FILES ? n_files * BYTES_PER_CHECKED_FILE : 0;
 }
 
 static TlOpened *open_and_run(const TlCommand *command, const TlOptions *options, Output *output,
@@ -203,7 +233,10 @@ static TlOpened *open_and_run(const TlCommand *command, const TlOptions *options
     fcntl(STDOUT_FILENO, F_SETPIPE_SZ, PIPE_BYTES);
     output->timeline = opened->timeline;
     tl_progress_begin(&output->progress, NULL, 0);
-    bool done = command->run(options, opened, (TlSink){write_output, output}, &output->progress, error) ||
+    g_autoptr(GString) held = output->held = g_string_new(NULL);
+    output->least_bytes = bytes_worth_a_check(opened->timeline);
+    bool done = (command->run(options, opened, (TlSink){write_output, output}, &output->progress, error) &&
+                 write_held(output, error)) ||
                 g_error_matches(*error, TL_ERROR, TL_ERROR_CANCELLED);
     return done ? g_steal_pointer(&opened) : NULL;
 }

@@ -35,6 +35,15 @@ static bool is_one_file(const TlTrace *trace)
     return tl_trace_private(trace)->files->len == 1 && !g_file_test(trace->path, G_FILE_TEST_IS_DIR);
 }
 
+/* The folder of a file, or NULL if the file before lies in it too. */
+static char *new_folder(const GPtrArray *files, guint number)
+{
+    g_autofree char *folder = g_path_get_dirname(tl_mapped_file_name(files->pdata[number]));
+    g_autofree char *before =
+        number > 0 ? g_path_get_dirname(tl_mapped_file_name(files->pdata[number - 1])) : NULL;
+    return g_strcmp0(folder, before) == 0 ? NULL : g_steal_pointer(&folder);
+}
+
 bool tl_trace_has_folder(const TlTrace *trace, const char *path)
 {
     const GPtrArray *files = tl_trace_private(trace)->files;
@@ -42,8 +51,8 @@ bool tl_trace_has_folder(const TlTrace *trace, const char *path)
     if (is_one_file(trace) || stat(path, &wanted) != 0)
         return false;
     for (guint i = 0; i < files->len; i++) {
-        g_autofree char *folder = g_path_get_dirname(tl_mapped_file_name(files->pdata[i]));
-        if (leads_to(folder, &wanted))
+        g_autofree char *folder = new_folder(files, i);
+        if (folder && leads_to(folder, &wanted))
             return true;
     }
     return leads_to(trace->path, &wanted);
@@ -68,12 +77,17 @@ char *tl_trace_location(const TlTrace *trace)
         return realpath(trace->path, NULL);
     char *location = NULL;
     for (guint i = 0; i < files->len; i++) {
-        g_autofree char *folder = g_path_get_dirname(tl_mapped_file_name(files->pdata[i]));
-        g_autofree char *real = realpath(folder, NULL);
+        g_autofree char *folder = new_folder(files, i);
+        g_autofree char *real = folder ? realpath(folder, NULL) : NULL;
         if (location && real)
             shorten_to_hold(location, real);
         else if (real)
             location = g_steal_pointer(&real);
     }
     return location ? location : realpath(trace->path, NULL);
+}
+
+size_t tl_trace_n_files(const TlTrace *trace)
+{
+    return tl_trace_private(trace)->files->len;
 }
