@@ -1,22 +1,6 @@
 #include "model/grouping-build.h"
 
-#include "base/parallel.h"
 #include "model/index/runs.h"
-
-typedef struct {
-    const TlSlots *slots;
-    const GArray *tracks;
-    TlProgress *progress;
-} Sorting;
-
-static void sort_track(size_t track, unsigned worker G_GNUC_UNUSED, void *data)
-{
-    const Sorting *sorting = data;
-    if (tl_progress_is_cancelled(sorting->progress))
-        return;
-    tl_runs_sort(sorting->slots, g_array_index(sorting->tracks, TlTrackRuns, track).runs);
-    tl_progress_advance(sorting->progress, 1);
-}
 
 /* Takes `runs`. */
 static void add_track(GArray *tracks, GArray *all_runs, TlTrack track, GArray *runs)
@@ -57,8 +41,7 @@ TlGrouping *tl_grouping_build(TlIndexBuilder *builder, const TlTrace *trace, boo
     g_autoptr(GArray) keyed = tl_index_builder_take_tracks(builder, error);
     if (!keyed)
         return NULL;
-    tl_progress_begin(progress, "Sorting events", keyed->len);
-    tl_parallel_for(keyed->len, sort_track, &(Sorting){slots, keyed, progress});
+    tl_tracks_sort(slots, keyed, progress);
     if (!tl_progress_check(progress, error))
         return NULL;
     tl_progress_begin(progress, "Building the index", 0);

@@ -27,6 +27,7 @@ core_sources += files(
   'index/interleave.c',
   'index/select.c',
   'index/slots.c',
+  'index/sort-tracks.c',
   'index/sort.c',
   'index/summary.c',
   'load/finish.c',

@@ -31,8 +31,11 @@ GArray *tl_index_builder_take_tracks(TlIndexBuilder *builder, GError **error);
 
 GArray *tl_track_runs_array_new(void);
 
-/* Puts one track's entries in order, in the slots that they have, and its runs to match. */
+/* Each puts entries in order, in the slots that they have, and their runs to match: those of one run, of one
+ * track, and of each TlTrackRuns. The last works on all cores, which share a long track. */
+void tl_run_sort(const TlSlots *slots, TlRun *run);
 void tl_runs_sort(const TlSlots *slots, GArray *runs);
+void tl_tracks_sort(const TlSlots *slots, const GArray *tracks, TlProgress *progress);
 
 /* Replaces the times of all sorted tracks by 0, 1, 2, ... in their common order. */
 void tl_runs_renumber(const TlSlots *slots, GArray *tracks);

@@ -4,6 +4,8 @@
 #include "model/index/entry-heap.h"
 #include "model/index/runs.h"
 
+#define BLOCK 16
+
 /* An entry whose two words sort like (time, locator). */
 typedef struct {
     int64_t time;
@@ -109,6 +111,33 @@ static inline int64_t loaded_time(const Loaded *loaded, uint32_t at)
     return tl_stamp_time(loaded->stamps[at], loaded->near);
 }
 
+/* Copies the next entry and those after it that are before `until`, `room` at most, and gives their number.
+ * Whole blocks are copied and counted, since the processor cannot foresee where a burst ends. */
+static inline uint32_t copy_burst(uint64_t *stamps, uint32_t *low_locators, const Loaded *loaded,
+                                  uint32_t room, int64_t until)
+{
+    const uint64_t *from = loaded->stamps + loaded->next;
+    const uint32_t *from_locators = loaded->low_locators + loaded->next;
+    const uint64_t limit = (uint64_t)until << TL_STAMP_TIME_SHIFT;
+    uint32_t count = 0;
+    while (count + BLOCK <= room) {
+        uint64_t before = 0;
+#pragma GCC unroll 16
+        for (size_t i = 0; i < BLOCK; i++)
+            before += (from[count + i] - limit) >> 63;
+        memcpy(stamps + count, from + count, sizeof(uint64_t[BLOCK]));
+        memcpy(low_locators + count, from_locators + count, sizeof(uint32_t[BLOCK]));
+        count += (uint32_t)before;
+        if (before < BLOCK)
+            return MAX(count, 1);
+    }
+    for (; count < room && (count == 0 || (from[count] - limit) >> 63); count++) {
+        stamps[count] = from[count];
+        low_locators[count] = from_locators[count];
+    }
+    return count;
+}
+
 /* Moves a run's next entry, and those after it that are before `rival` and fit. A thread stays on one CPU for
  * many events, so they come in bursts, which need no heap. */
 static void emit_burst(Merger *merger, Loaded *loaded, int64_t rival)
@@ -123,14 +152,9 @@ static void emit_burst(Merger *merger, Loaded *loaded, int64_t rival)
     uint64_t *stamps = tl_slots_stamps(merger->slots, slot);
     uint32_t *low_locators = tl_slots_low_locators(merger->slots, slot);
     uint32_t room = MIN(merger->vacant->count - merger->vacant_used, loaded->count - loaded->next);
-    uint32_t at = loaded->next;
-    uint32_t count = 0;
-    do {
-        stamps[count] = loaded->stamps[at];
-        low_locators[count++] = loaded->low_locators[at++];
-    } while (count < room && loaded_time(loaded, at) < until);
+    uint32_t count = copy_burst(stamps, low_locators, loaded, room, until);
 
-    loaded->next = at;
+    loaded->next += count;
     merger->open.count += count;
     merger->vacant_used += count;
     if (merger->vacant_used == merger->vacant->count) {
@@ -170,16 +194,20 @@ static void emit_until(Merger *merger, Packed limit)
     }
 }
 
+void tl_run_sort(const TlSlots *slots, TlRun *run)
+{
+    if (!run->unsorted)
+        return;
+    sort_run(slots, run);
+    *run = (TlRun){read_packed(slots, run, 0).time, run->slot, run->count, false};
+}
+
 void tl_runs_sort(const TlSlots *slots, GArray *runs)
 {
     TlRun *first = (TlRun *)runs->data;
     const TlRun *end = first + runs->len;
-    for (TlRun *run = first; run < end; run++) {
-        if (run->unsorted) {
-            sort_run(slots, run);
-            *run = (TlRun){read_packed(slots, run, 0).time, run->slot, run->count, false};
-        }
-    }
+    for (TlRun *run = first; run < end; run++)
+        tl_run_sort(slots, run);
     g_array_sort_with_data(runs, compare_first_entries, (void *)slots);
 
     g_autoptr(GArray) sorted = g_array_sized_new(FALSE, FALSE, sizeof(TlRun), runs->len);

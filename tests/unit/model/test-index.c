@@ -169,6 +169,20 @@ START_TEST(index_equals_a_sorted_array)
 }
 END_TEST
 
+/* Enough jobs and events that its sorting and its summary are shared among the cores. */
+START_TEST(one_long_track_equals_a_sorted_array)
+{
+    for (uint32_t seed = 0; seed < 12; seed++) {
+        GArray *events = tl_synthetic_random_events(seed, 150000, 1);
+        TlSynthetic synthetic = {.events = (TlSyntheticEvent *)events->data,
+                                 .n_events = events->len,
+                                 .events_per_job = seed % 2 ? 40 : 300};
+        g_auto(Case) test = {tl_synthetic_trace(&synthetic), events, g_rand_new_with_seed(seed)};
+        check_index(&test, test.trace->grouping->index, keep_all);
+    }
+}
+END_TEST
+
 static uint32_t select_small_values(const TlEntry *entries, unsigned count, size_t track G_GNUC_UNUSED,
                                     unsigned worker G_GNUC_UNUSED, void *events)
 {
@@ -222,5 +236,6 @@ START_TEST(an_entry_costs_less_than_16_bytes)
 }
 END_TEST
 
-TL_TEST_MAIN("index", index_equals_a_sorted_array, parts_equal_a_filtered_array,
-             merging_gives_time_order_then_file_order, an_entry_costs_less_than_16_bytes)
+TL_TEST_MAIN("index", index_equals_a_sorted_array, one_long_track_equals_a_sorted_array,
+             parts_equal_a_filtered_array, merging_gives_time_order_then_file_order,
+             an_entry_costs_less_than_16_bytes)
