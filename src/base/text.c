@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/digits.h"
+
 #include <math.h>
 #include <stdbool.h>
 
@@ -53,7 +55,7 @@ void tl_text_append_digits(GString *out, uint64_t value, unsigned base, unsigned
 
 void tl_text_append_uint(GString *out, uint64_t value)
 {
-    tl_text_commit(out, write_decimal(tl_text_reserve(out, MAX_DIGITS), value, 1));
+    tl_text_commit(out, tl_write_decimal(tl_text_reserve(out, TL_DIGITS_ROOM), value));
 }
 
 void tl_text_append_int(GString *out, int64_t value)
@@ -66,7 +68,7 @@ void tl_text_append_int(GString *out, int64_t value)
 void tl_text_append_hex(GString *out, uint64_t value)
 {
     tl_text_append(out, "0x", 2);
-    tl_text_append_digits(out, value, 16, 0);
+    tl_text_commit(out, tl_write_hex(tl_text_reserve(out, TL_DIGITS_ROOM), value));
 }
 
 /* What "%.15g" gives for the likes of 0.25 and 1500.125, without the cost of printf. The division is exactly

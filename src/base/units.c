@@ -1,5 +1,6 @@
 #include "base/units.h"
 
+#include "base/digits.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -33,9 +34,11 @@ void tl_units_append_seconds(GString *out, int64_t ns)
 {
     if (ns < 0)
         g_string_append_c(out, '-');
-    tl_text_append_uint(out, magnitude(ns) / TL_NS_PER_S);
-    g_string_append_c(out, '.');
-    tl_text_append_digits(out, magnitude(ns) % TL_NS_PER_S, 10, 9);
+    uint64_t fraction = magnitude(ns) % TL_NS_PER_S;
+    char *at = tl_write_decimal(tl_text_reserve(out, TL_DIGITS_ROOM), magnitude(ns) / TL_NS_PER_S);
+    *at++ = '.';
+    *at++ = (char)('0' + fraction / TL_EIGHT_DIGITS);
+    tl_text_commit(out, tl_write_spread(at, tl_spread_decimal(fraction % TL_EIGHT_DIGITS)));
 }
 
 static char *format_duration(bool negative, uint64_t ns)

@@ -1,5 +1,6 @@
 #include "export/record-format.h"
 
+#include "base/digits.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -28,6 +29,21 @@ static void append_line(GString *out, const TlRecord *record)
     tl_text_append_printable(g_string_truncate(out, plain_end), rest->str, rest->len);
 }
 
+static void append_cpu(GString *out, uint64_t cpu)
+{
+    static const char pattern[] = "[000]  ";
+    char *at = tl_text_reserve(out, sizeof pattern + TL_DIGITS_ROOM);
+    memcpy(at, pattern, sizeof pattern);
+    if (cpu >= 1000) {
+        tl_text_commit(out, stpcpy(tl_write_decimal(at + 1, cpu), "]  "));
+        return;
+    }
+    at[1] = (char)('0' + cpu / 100);
+    at[2] = (char)('0' + cpu / 10 % 10);
+    at[3] = (char)('0' + cpu % 10);
+    tl_text_commit(out, at + strlen(pattern));
+}
+
 static void append_record(GString *out, const TlRecord *record)
 {
     if (record->timed) {
@@ -40,11 +56,8 @@ static void append_record(GString *out, const TlRecord *record)
         tl_text_append_string(out, "  ");
     }
     tl_text_append(out, record->track->str, record->track->len);
-    if (record->event->cpu >= 0) {
-        g_string_append_c(out, '[');
-        tl_text_append_digits(out, (uint64_t)record->event->cpu, 10, 3);
-        tl_text_append_string(out, "]  ");
-    }
+    if (record->event->cpu >= 0)
+        append_cpu(out, (uint64_t)record->event->cpu);
 
     append_line(out, record);
     g_string_append_c(out, '\n');

@@ -13,8 +13,8 @@ struct TlDecoder {
     TlArena arena;
     GString *label;
     TlEvent event;
-    /* The last thread looked up, which is the answer for ever if its id was never reused. */
-    const TlThread *sole_thread;
+    /* Threads looked up before, each of which is the answer for ever since its id was never reused. */
+    const TlThread *sole_threads[256];
 };
 
 /* A locator may come from a cached index, so a format is given only those that its trace can have. */

@@ -37,13 +37,14 @@ static void decode_loss(const TlLoss *loss, TlEvent *event)
 
 static const TlThread *find_thread(TlDecoder *decoder, TlThreadId id, int64_t time)
 {
-    if (decoder->sole_thread && decoder->sole_thread->id == id)
-        return decoder->sole_thread;
+    const TlThread **sole = &decoder->sole_threads[(id ^ id >> 32) % G_N_ELEMENTS(decoder->sole_threads)];
+    if (*sole && (*sole)->id == id)
+        return *sole;
     size_t count = 0;
     const TlThread *const *threads = tl_threads_with_id(decoder->trace->threads, id, &count);
     if (count != 1)
         return tl_threads_find(decoder->trace->threads, id, time);
-    decoder->sole_thread = threads[0];
+    *sole = threads[0];
     return threads[0];
 }
 

@@ -16,10 +16,24 @@ struct TlMerge {
     TlHeap heap;
 };
 
-static bool advance(const TlMerge *merge, TrackWalk *walk, TlHeapItem *item)
+/* There are more tracks than the processor can follow by itself. */
+G_ALWAYS_INLINE static inline void prefetch(const TlCursor *cursor)
+{
+    const uint64_t ahead = 16;
+    uint64_t slot = tl_leaf_slot(cursor->leaf) + (unsigned)__builtin_ctz(cursor->mask);
+    const TlSegment *segment = cursor->slots->segments[slot >> TL_SEGMENT_BITS];
+    slot = (slot + ahead) % TL_SEGMENT_SLOTS;
+    __builtin_prefetch(&segment->stamps[slot]);
+    __builtin_prefetch(&segment->low_locators[slot]);
+    __builtin_prefetch(cursor->leaf + 2);
+}
+
+static inline bool advance(const TlMerge *merge, TrackWalk *walk, TlHeapItem *item)
 {
     if (!tl_cursor_next(&walk->cursor, &walk->next.entry))
         return false;
+    if (walk->cursor.mask)
+        prefetch(&walk->cursor);
     uint64_t order = (uint64_t)walk->next.trace_id << TL_LOCATOR_BITS | walk->next.entry.locator;
     *item = (TlHeapItem){tl_time_add(walk->next.entry.time, walk->shift), order, walk};
     return item->time <= merge->to;

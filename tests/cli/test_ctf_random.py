@@ -38,6 +38,14 @@ def by_time_and_cpu(records):
 
 
 class RandomTraces(CliTest):
+    def test_labels_are_the_same_without_the_fields(self):
+        for seed in range(30):
+            trace = RandomTrace(seed)
+            folder = write_trace(self.folder / str(seed), trace.tsdl(), *trace.streams)
+            labels = [f"{record['name']} {record['label']}".strip() for record in self.records(folder)]
+            lines = self.output("dump", folder).splitlines()
+            self.assertEqual([line.split("]  ", 1)[1].strip() for line in lines], labels, seed)
+
     def test_both_versions_give_what_was_written(self):
         for seed in range(60):
             trace = RandomTrace(seed)

@@ -1,6 +1,7 @@
 #include "formats/ctf/ctf.h"
 
 #include "base/error.h"
+#include "base/many-files.h"
 #include "base/parallel.h"
 #include "formats/ctf/drafts/packets.h"
 #include "formats/ctf/indexing/indexing.h"
@@ -25,6 +26,8 @@ typedef struct {
     TlCtfSource *source;
     TlLoad *load;
     Outcome *outcomes; /* for each folder */
+    uint64_t total_size;
+    unsigned n_workers;
 } Loading;
 
 /* Any file of a trace stands for its folder. */
@@ -55,8 +58,10 @@ static void read_metadata(size_t number, G_GNUC_UNUSED unsigned worker, void *da
         outcome->schema =
             tl_ctf_read_metadata(tl_mapped_file_bytes(file), folder->metadata_path, folder->stream_paths,
                                  tl_load_report(loading->load), &outcome->error);
-    if (outcome->schema)
+    if (outcome->schema) {
         tl_load_depend_on(loading->load, number, tl_mapped_file_bytes(file));
+        tl_ctf_interpret(outcome->schema);
+    }
     tl_progress_advance(tl_load_progress(loading->load), 1);
 }
 
@@ -77,17 +82,21 @@ static void adopt_schema(Loading *loading, TlCtfSchema *schema, const TlCtfFolde
 {
     TlCtfSource *source = loading->source;
     g_ptr_array_add(source->schemas, schema);
-    tl_ctf_interpret(schema, source, loading->load);
+    tl_ctf_report_environment(schema, source, loading->load);
     source->n_registers = MAX(source->n_registers, schema->n_registers);
     for (unsigned i = 0; i < schema->event_classes->len; i++) {
         TlCtfEventClass *event_class = schema->event_classes->pdata[i];
         event_class->type = tl_load_add_type(loading->load, &(TlEventType){.name = event_class->name});
     }
-    tl_ctf_schema_compile(schema);
     for (unsigned i = 0; i < folder->stream_paths->len; i++) {
         TlCtfFile file = {.schema = schema, .path = folder->stream_paths->pdata[i]};
         g_array_append_val(source->files, file);
     }
+}
+
+static void compile_schema(size_t number, G_GNUC_UNUSED unsigned worker, void *schemas)
+{
+    tl_ctf_schema_compile(((const GPtrArray *)schemas)->pdata[number]);
 }
 
 /* A folder whose metadata cannot be read is reported and left out. Fails only if none can be read. */
@@ -113,10 +122,34 @@ static bool read_schemas(Loading *loading, GError **error)
         if (!first_error)
             first_error = g_steal_pointer(&failure);
     }
+    tl_parallel_for(loading->source->schemas->len, compile_schema, loading->source->schemas);
     if (loading->source->schemas->len > 0)
         return true;
     g_propagate_error(error, g_steal_pointer(&first_error));
     return false;
+}
+
+static void open_files(Loading *loading)
+{
+    const GArray *files = loading->source->files;
+    g_autofree TlOpening *openings = g_new0(TlOpening, files->len);
+    for (guint i = 0; i < files->len; i++)
+        openings[i].path = g_array_index(files, TlCtfFile, i).path;
+    tl_open_many_files(openings, files->len, tl_load_progress(loading->load));
+    for (guint i = 0; i < files->len; i++) {
+        TlCtfFile *file = &g_array_index(files, TlCtfFile, i);
+        g_autoptr(GError) error = openings[i].error;
+        file->packets = g_array_new(false, false, sizeof(TlCtfPacket));
+        file->mapping = openings[i].file;
+        if (error)
+            tl_report_diagnostic(tl_load_report(loading->load), TL_SEVERITY_DAMAGE, NULL, TL_NO_OFFSET, "%s",
+                                 error->message);
+        if (!file->mapping)
+            continue;
+        tl_load_watch_file(loading->load, file->mapping);
+        loading->total_size += tl_mapped_file_bytes(file->mapping).size;
+    }
+    loading->n_workers = tl_parallel_workers();
 }
 
 static void scan_file(size_t number, G_GNUC_UNUSED unsigned worker, void *data)
@@ -125,13 +158,14 @@ static void scan_file(size_t number, G_GNUC_UNUSED unsigned worker, void *data)
     TlProgress *progress = tl_load_progress(loading->load);
     TlCtfFile *file = &g_array_index(loading->source->files, TlCtfFile, number);
     TlReport *report = tl_load_report(loading->load);
-    if (!tl_ctf_file_open(file, report))
+    if (!file->mapping)
         return;
+    uint64_t share =
+        tl_mapped_file_bytes(file->mapping).size * loading->n_workers / MAX(loading->total_size, 1);
     if (file->schema->draft)
         tl_draft_find_packets(file, report, progress);
     else
-        tl_ctf_find_packets(file, report, progress);
-    tl_load_watch_file(loading->load, file->mapping);
+        tl_ctf_find_packets(file, (unsigned)share, report, progress);
 }
 
 /* LTTng's own clock is CLOCK_MONOTONIC, and its UUID is the kernel's boot id. */
@@ -221,6 +255,7 @@ static bool load_traces(TlLoad *load, const TlInput *input, GError **error)
     if (!read_schemas(&loading, error))
         return false;
     tl_progress_begin(progress, "Finding packets", (uint64_t)source->files->len * TL_CTF_SCAN_STEPS);
+    open_files(&loading);
     tl_parallel_for(source->files->len, scan_file, &loading);
     if (!tl_progress_check(progress, error) || !tl_ctf_source_build_streams(source, error))
         return false;

@@ -55,6 +55,7 @@ core_sources += files(
   'schema/link.c',
   'schema/schema.c',
   'source/decode.c',
+  'source/label.c',
   'source/namespaces.c',
   'source/properties.c',
   'source/running.c',

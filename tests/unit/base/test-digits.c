@@ -10,8 +10,10 @@ static void assert_like_printf(uint64_t value, int digits)
     tl_text_append_digits(out, value, 10, digits);
     tl_text_append_digits(out, value, 16, digits);
     tl_text_append_digits(out, value, 8, digits);
-    g_autofree char *expected = g_strdup_printf("%" PRIu64 "%0*" PRIu64 "%0*" PRIx64 "%0*" PRIo64, value,
-                                                digits, value, digits, value, digits, value);
+    tl_text_append_hex(out, value);
+    g_autofree char *expected =
+        g_strdup_printf("%" PRIu64 "%0*" PRIu64 "%0*" PRIx64 "%0*" PRIo64 "0x%" PRIx64, value, digits, value,
+                        digits, value, digits, value, value);
     if (!g_str_equal(out->str, expected))
         ck_abort_msg("%s is not %s", out->str, expected);
 }

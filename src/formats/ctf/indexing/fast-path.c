@@ -1,5 +1,6 @@
 #include "formats/ctf/indexing/fast-path.h"
 
+#include "formats/ctf/indexing/indexer.h"
 #include "model/index/stretch.h"
 
 /* The processor does not fetch ahead across pages by itself. */
@@ -42,8 +43,8 @@ static Layout layout_of(const TlCtfStreamClass *stream_class)
 {
     const TlCtfHeaderPlan *header = &stream_class->header_plan;
     const TlCtfContextPlan *context = &stream_class->context_plan;
-    if (header->id.big_endian || header->time.big_endian || header->align != 8 || header->bits % 8 ||
-        context->align > 8 || context->n_words > PACKED_WORDS ||
+    if (header->id.big_endian || header->id.shift || header->time.big_endian || header->align != 8 ||
+        header->bits % 8 || context->align > 8 || context->n_words > PACKED_WORDS ||
         stream_class->clock->frequency != TL_NS_PER_S)
         return LAYOUT_ANY;
     return context->n_words ? LAYOUT_PACKED_CONTEXT : LAYOUT_PACKED;
@@ -59,80 +60,139 @@ G_ALWAYS_INLINE static inline bool context_differs(const TlCtfFastPath *fast_pat
     return difference != 0;
 }
 
-G_ALWAYS_INLINE static inline uint64_t peek(const uint8_t *header, const TlCtfPeek *field, Layout layout)
-{
-    if (layout == LAYOUT_ANY)
-        return tl_ctf_peek(header, field);
-    return tl_peek_u64(header + field->byte, false) >> field->shift & field->mask;
-}
-
-/* Gives the event's end, or UINT64_MAX after a fault. */
+/* Gives the event's end in bits, or UINT64_MAX after a fault. */
 G_GNUC_NO_INLINE static uint64_t skip_body(TlCtfWalker *walker, const TlCtfStreamClass *stream_class,
-                                           uint64_t id, uint64_t context_start)
+                                           uint64_t id, uint64_t start)
 {
+    const TlCtfContextPlan *context = &stream_class->context_plan;
     walker->registers[stream_class->header_plan.id_register] = id;
-    walker->position = context_start + stream_class->context_plan.bits;
+    walker->position = tl_ctf_align(start + stream_class->header_plan.bits, context->align) + context->bits;
     walker->budget = TL_CTF_MAX_VALUES;
     return tl_ctf_run_plan(walker, stream_class->shortcuts[id].plan) ? walker->position : UINT64_MAX;
 }
 
-G_ALWAYS_INLINE static inline void run(const TlCtfFastPath *fast_path, const TlCtfPacket *packet,
-                                       TlCtfWalker *walker, uint64_t limit, TlIndexStretch stretch,
+/* The track of one of a switch's threads, if the job has met it under this name. Otherwise 0. */
+static inline TlTrackKey known_track(const TlCtfIndexer *indexer, const uint8_t *event,
+                                     struct TlCtfThreadPlace place)
+{
+    int64_t tid = (int32_t)tl_peek_u32(event + place.tid, false);
+    TlTrackKey key = tl_ctf_thread_track(indexer->schema, tid, indexer->packet->cpu);
+    return tl_ctf_seen_track_is(tl_ctf_seen_tracks_slot(&indexer->seen, key), key, event + place.name) ? key
+                                                                                                       : 0;
+}
+
+/* The track that a switch leads to, if it leaves the running thread and tells nothing new. Otherwise 0. */
+static inline TlTrackKey track_after(const TlCtfIndexer *indexer, const uint8_t *event)
+{
+    const TlCtfSwitchPlan *plan = &indexer->packet->stream_class->switch_plan;
+    if (!indexer->job->running || indexer->job->leader || indexer->running_tid == TL_UNKNOWN ||
+        known_track(indexer, event, plan->previous) != indexer->fast_path.track)
+        return 0;
+    return known_track(indexer, event, plan->next);
+}
+
+/* Positions are in bytes here. All that the loop reads is copied first, or each store would have it read
+ * again. */
+G_ALWAYS_INLINE static inline void run(TlCtfIndexer *indexer, uint64_t limit, TlIndexStretch stretch,
                                        const Layout layout)
 {
+    TlCtfFastPath *fast_path = &indexer->fast_path;
+    TlCtfWalker *walker = &indexer->walker;
+    const TlCtfPacket *packet = indexer->packet;
     const TlCtfStreamClass *stream_class = packet->stream_class;
-    const TlCtfHeaderPlan *header = &stream_class->header_plan;
+    const TlCtfHeaderPlan header = stream_class->header_plan;
     const TlCtfContextPlan *context = &stream_class->context_plan;
+    const TlCtfShortcut *shortcuts = stream_class->shortcuts;
+    const size_t n_shortcuts = stream_class->n_shortcuts;
     const bool packed = layout != LAYOUT_ANY;
     const int64_t zero = fast_path->clock.offset_ns + (int64_t)fast_path->clock.offset_cycles;
     const uint8_t *data = packet->bytes.data;
-    uint64_t position = walker->position;
+    const uint64_t packet_end = packet->end / 8;
+    const uint64_t first_locator = packet->locator;
+    const uint64_t align = packed ? 1 : MAX(header.align / 8, 1);
+    uint64_t position = walker->position / 8;
     uint64_t clock = walker->clock;
 
-    for (uint64_t start;
-         (start = tl_ctf_align(position, packed ? 8 : header->align)) < limit && start % 8 == 0;) {
-        const uint8_t *event = data + start / 8;
+    for (uint64_t start; (start = tl_ctf_align(position, align)) < limit;) {
+        const uint8_t *event = data + start;
         __builtin_prefetch(event + FETCH_AHEAD);
-        uint64_t id = peek(event, &header->id, layout);
-        if (G_UNLIKELY(id >= stream_class->n_shortcuts || !stream_class->shortcuts[id].allows_fast_path))
+        uint64_t id = packed ? tl_peek_u64(event + header.id.byte, false) & header.id.mask
+                             : tl_ctf_peek(event, &header.id);
+        if (G_UNLIKELY(id >= n_shortcuts))
             break;
-        uint64_t context_start = tl_ctf_align(start + header->bits, packed ? 1 : context->align);
+        uint64_t context_start = tl_ctf_align(start * 8 + header.bits, packed ? 1 : context->align);
         if (layout != LAYOUT_PACKED &&
             G_UNLIKELY(context_differs(fast_path, context->masks, context_words(context, data, context_start),
                                        packed ? PACKED_WORDS : context->n_words)))
             break;
-        const TlCtfShortcut *shortcut = &stream_class->shortcuts[id];
-        uint64_t end = G_LIKELY(shortcut->stride) ? start + shortcut->stride
-                                                  : skip_body(walker, stream_class, id, context_start);
 
-        uint64_t cycles = tl_ctf_widen(clock, peek(event, &header->time, layout), header->time.mask);
+        const TlCtfShortcut *shortcut = &shortcuts[id];
+        uint64_t end = start + shortcut->size;
+        TlTrackKey next_track = 0;
+        if (G_UNLIKELY(end > packet_end))
+            break;
+        if (G_UNLIKELY(shortcut->pass != TL_CTF_PASS_FIXED)) {
+            if (shortcut->pass == TL_CTF_PASS_STRING) {
+                const uint8_t *nul = memchr(data + end, 0, packet_end - end);
+                end = nul ? (uint64_t)(nul + 1 - data) + shortcut->rest : UINT64_MAX;
+            } else if (shortcut->pass == TL_CTF_PASS_BY_PLAN) {
+                uint64_t bits = skip_body(walker, stream_class, id, start * 8);
+                /* Spare bits may be the start of the next event. */
+                end = bits % 8 && header.align < 8 ? UINT64_MAX : bits / 8 + (bits % 8 != 0);
+            } else if (layout == LAYOUT_PACKED && shortcut->pass == TL_CTF_PASS_SWITCH) {
+                next_track = track_after(indexer, event);
+                end = next_track ? end : UINT64_MAX;
+            } else {
+                break;
+            }
+            if (G_UNLIKELY(end > packet_end))
+                break;
+        }
+
+        uint64_t low_bits = packed ? tl_peek_u64(event + header.time.byte, false) >> header.time.shift
+                                   : tl_ctf_peek(event, &header.time);
+        uint64_t cycles = tl_ctf_widen(clock, low_bits, header.time.mask);
         int64_t time = (int64_t)((uint64_t)zero + cycles);
         bool in_range = packed ? time >= zero : tl_ctf_clock_time(&fast_path->clock, cycles, &time);
-        if (G_UNLIKELY(
-                end > packet->end || !in_range ||
-                !tl_index_stretch_add(&stretch, time, shortcut->type,
-                                      packet->locator + (start >> (packed ? 3 : packet->locator_shift)))))
+        uint64_t locator = first_locator + (packed ? start : start * 8 >> packet->locator_shift);
+        if (G_UNLIKELY(!in_range || !tl_index_stretch_add(&stretch, time, shortcut->type, locator)))
             break;
         position = end;
         clock = cycles;
+        if (!next_track)
+            continue;
+        indexer->moment = (TlMoment){time, locator};
+        tl_ctf_switch_to(indexer, (int32_t)tl_peek_u32(event + stream_class->switch_plan.next.tid, false),
+                         next_track);
+        fast_path->track = next_track;
+        tl_index_stretch_end(&stretch);
+        /* One that fails to begin stays as it was, and ends again without effect. */
+        if (!tl_index_stretch_begin(&stretch, indexer->writer, next_track, time, fast_path->until))
+            break;
     }
     tl_index_stretch_end(&stretch);
-    walker->position = position;
+    walker->position = position * 8;
     walker->clock = clock;
 }
 
-void tl_ctf_fast_path_run(const TlCtfFastPath *fast_path, const TlCtfPacket *packet, TlCtfWalker *walker,
-                          uint64_t limit, TlIndexWriter *writer)
+void tl_ctf_fast_path_run(TlCtfIndexer *indexer, uint64_t limit)
 {
+    const TlCtfFastPath *fast_path = &indexer->fast_path;
     TlIndexStretch stretch;
-    if (!tl_index_stretch_begin(&stretch, writer, fast_path->track, fast_path->from, fast_path->until))
+    uint64_t position =
+        tl_ctf_align(indexer->walker.position, indexer->packet->stream_class->header_plan.align);
+    limit = MIN(limit, safe_limit(indexer->packet));
+    if (position % 8 || position >= limit ||
+        !tl_index_stretch_begin(&stretch, indexer->writer, fast_path->track, fast_path->from,
+                                fast_path->until))
         return;
-    limit = MIN(limit, safe_limit(packet));
-    Layout layout = layout_of(packet->stream_class);
+    indexer->walker.position = position;
+    limit = (limit + 7) / 8;
+    Layout layout = layout_of(indexer->packet->stream_class);
     if (layout == LAYOUT_PACKED)
-        run(fast_path, packet, walker, limit, stretch, LAYOUT_PACKED);
+        run(indexer, limit, stretch, LAYOUT_PACKED);
     else if (layout == LAYOUT_PACKED_CONTEXT)
-        run(fast_path, packet, walker, limit, stretch, LAYOUT_PACKED_CONTEXT);
+        run(indexer, limit, stretch, LAYOUT_PACKED_CONTEXT);
     else
-        run(fast_path, packet, walker, limit, stretch, LAYOUT_ANY);
+        run(indexer, limit, stretch, LAYOUT_ANY);
 }

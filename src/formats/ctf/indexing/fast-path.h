@@ -1,9 +1,12 @@
 /* The indexer's inner loop. It handles the events that say nothing new, which are most: they have the usual
- * header, come from the same thread as the event before, and their payloads do not matter to the index. */
+ * header, come from the same thread as the event before, and their payloads do not matter to the index. It
+ * also follows Linux's context switches between threads that it knows. */
 #pragma once
 
 #include "formats/ctf/packets/packet.h"
 #include "model/index/builder.h"
+
+typedef struct TlCtfIndexer TlCtfIndexer;
 
 /* What all events of one run on the fast path have in common. */
 typedef struct {
@@ -19,5 +22,4 @@ bool tl_ctf_fast_path_remember(TlCtfFastPath *fast_path, const TlCtfPacket *pack
 
 /* Indexes events that start before `limit`. Leaves the walker before the first that needs the slow path, as
  * any damaged event does. */
-void tl_ctf_fast_path_run(const TlCtfFastPath *fast_path, const TlCtfPacket *packet, TlCtfWalker *walker,
-                          uint64_t limit, TlIndexWriter *writer);
+void tl_ctf_fast_path_run(TlCtfIndexer *indexer, uint64_t limit);

@@ -64,13 +64,7 @@ static void index_switch(TlCtfIndexer *indexer, const TlCtfMeaning *meaning, int
     if (!meaning->next.tid)
         return;
     TlTrackKey track = track_of_thread(indexer, meaning->next, TL_UNKNOWN, cpu);
-    job->last_next = (int64_t)indexer->walker.registers[meaning->next.tid];
-    if (job->running && !job->leader)
-        tl_ctf_start_running(indexer, job->last_next, track);
-    if (job->switches) {
-        TlCtfSwitch change = {indexer->moment.time, job->last_next};
-        g_array_append_val(job->switches, change);
-    }
+    tl_ctf_switch_to(indexer, (int64_t)indexer->walker.registers[meaning->next.tid], track);
 }
 
 static void follow_leader(TlCtfIndexer *indexer, int64_t cpu)
@@ -267,7 +261,7 @@ bool tl_ctf_index_slice(TlCtfIndexer *indexer, uint64_t limit)
             return false;
         }
         if (indexer->on_fast_path)
-            tl_ctf_fast_path_run(&indexer->fast_path, packet, &indexer->walker, limit, indexer->writer);
+            tl_ctf_fast_path_run(indexer, limit);
         indexer->last_clock = indexer->walker.clock;
     }
     return true;

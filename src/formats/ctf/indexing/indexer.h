@@ -6,7 +6,7 @@
 #include "formats/ctf/indexing/job.h"
 #include "formats/ctf/indexing/seen-tracks.h"
 
-typedef struct {
+struct TlCtfIndexer {
     TlCtfJob *job;
     TlCtfIndexing *indexing;
     TlIndexWriter *writer;
@@ -24,7 +24,7 @@ typedef struct {
     uint64_t last_clock;    /* of the last event, in cycles */
     bool past_first_thread; /* no switch from here on tells who ran at the job's start */
     bool after_gap;         /* bytes were skipped since the last event */
-} TlCtfIndexer;
+};
 
 /* The track of a packet's events whose thread is unknown. */
 TlTrackKey tl_ctf_packet_track(const TlCtfPacket *packet, int64_t cpu);
@@ -39,4 +39,17 @@ static inline void tl_ctf_start_running(TlCtfIndexer *indexer, int64_t tid, TlTr
     indexer->running_track = track;
     tl_ctf_running_add(indexer->job->running, indexer->moment.order,
                        tid == TL_UNKNOWN ? TL_CTF_UNKNOWN_TID : (uint32_t)tid);
+}
+
+/* For a context switch at the indexer's moment. */
+static inline void tl_ctf_switch_to(TlCtfIndexer *indexer, int64_t tid, TlTrackKey track)
+{
+    TlCtfJob *job = indexer->job;
+    job->last_next = tid;
+    if (job->running && !job->leader)
+        tl_ctf_start_running(indexer, tid, track);
+    if (job->switches) {
+        TlCtfSwitch change = {indexer->moment.time, tid};
+        g_array_append_val(job->switches, change);
+    }
 }

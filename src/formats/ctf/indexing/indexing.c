@@ -15,7 +15,8 @@
 #include <inttypes.h>
 
 /* Each job costs a little for every thread that it meets, so they grow with the trace. */
-#define JOBS_WANTED 48
+#define MIN_JOBS 32
+#define JOBS_PER_WORKER 4
 #define MIN_JOB_BYTES (UINT64_C(1) << 20)
 #define MAX_JOB_BYTES (UINT64_C(32) << 20)
 
@@ -331,8 +332,9 @@ bool tl_ctf_index(TlCtfSource *source, TlLoad *load, bool prescan, GError **erro
     }
     tl_ctf_find_tails(source, tl_load_progress(load));
     tl_progress_begin_reading(tl_load_progress(load), "Reading events", total);
+    unsigned n_jobs = JOBS_PER_WORKER * tl_parallel_workers() + MIN_JOBS;
     for (unsigned i = 0; i < count; i++)
-        add_jobs(&schedule, &streams[i], CLAMP(total / JOBS_WANTED, MIN_JOB_BYTES, MAX_JOB_BYTES));
+        add_jobs(&schedule, &streams[i], CLAMP(total / n_jobs, MIN_JOB_BYTES, MAX_JOB_BYTES));
     index_streams(&schedule, streams, count);
     if (!tl_progress_check(tl_load_progress(load), error) ||
         (!prescan && (schedule.shared.needs_prescan || steps_between_jobs(jobs))))

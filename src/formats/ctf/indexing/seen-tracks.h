@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/reader.h"
+#include "formats/ctf/schema/schema.h"
 #include "model/record/track.h"
 
 /* Longer names count as the same if they begin alike. */
@@ -35,15 +36,21 @@ static inline TlCtfSeenTrack *tl_ctf_seen_tracks_slot(const TlCtfSeenTracks *see
     return &seen->slots[at];
 }
 
+/* Whether the slot holds this track, under this name of Linux's size. */
+static inline bool tl_ctf_seen_track_is(const TlCtfSeenTrack *known, TlTrackKey key, const uint8_t *name)
+{
+    return known->key == key && known->name_size == TL_CTF_COMM_SIZE &&
+           tl_peek_u64(known->name, false) == tl_peek_u64(name, false) &&
+           tl_peek_u64(known->name + 8, false) == tl_peek_u64(name + 8, false);
+}
+
 /* Records the track. True if it is new, or has another process or name than the last time. A `pid` of
  * TL_UNKNOWN and an empty name count as no change. */
 static inline bool tl_ctf_seen_tracks_add(TlCtfSeenTracks *seen, TlTrackKey key, int64_t pid, TlBytes name)
 {
-    const size_t linux_name = 16;
     const TlCtfSeenTrack *known = tl_ctf_seen_tracks_slot(seen, key);
     if (G_LIKELY(known->key == key && (pid == known->pid || pid == TL_UNKNOWN))) {
-        if (name.size == 0 || (name.size == linux_name && known->name_size == linux_name &&
-                               memcmp(known->name, name.data, linux_name) == 0))
+        if (name.size == 0 || (name.size == TL_CTF_COMM_SIZE && tl_ctf_seen_track_is(known, key, name.data)))
             return false;
     }
     return tl_ctf_seen_tracks_update(seen, key, pid, name);

@@ -31,23 +31,46 @@ static GHashTable *find_channels(const TlCtfSource *source)
     return channels;
 }
 
-/* The times of the events of all channels but one. */
-static Channel other_channels(GHashTable *channels, const Channel *own)
+static Channel join(Channel one, const Channel *other)
 {
-    Channel others = {INT64_MAX, INT64_MIN};
+    return (Channel){MIN(one.first, other->first), MAX(one.last, other->last)};
+}
+
+/* The times of the events of all channels but one, given those that begin first and end last. */
+typedef struct {
+    const Channel *earliest, *latest;
+    Channel all, but_earliest, but_latest;
+} Extremes;
+
+static Extremes find_extremes(GHashTable *channels)
+{
+    const Channel none = {INT64_MAX, INT64_MIN};
+    Extremes extremes = {NULL, NULL, none, none, none};
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, channels);
     for (void *value; g_hash_table_iter_next(&iter, NULL, &value);) {
         const Channel *channel = value;
-        if (channel != own)
-            others = (Channel){MIN(others.first, channel->first), MAX(others.last, channel->last)};
+        bool is_earliest = channel->first < extremes.all.first;
+        bool is_latest = channel->last > extremes.all.last;
+        extremes.but_earliest = is_earliest ? extremes.all : join(extremes.but_earliest, channel);
+        extremes.but_latest = is_latest ? extremes.all : join(extremes.but_latest, channel);
+        extremes.earliest = is_earliest ? channel : extremes.earliest;
+        extremes.latest = is_latest ? channel : extremes.latest;
+        extremes.all = join(extremes.all, channel);
     }
-    return others;
+    return extremes;
+}
+
+static Channel other_channels(const Extremes *extremes, const Channel *own)
+{
+    return (Channel){own == extremes->earliest ? extremes->but_earliest.first : extremes->all.first,
+                     own == extremes->latest ? extremes->but_latest.last : extremes->all.last};
 }
 
 void tl_ctf_report_missing_ends(const TlCtfSource *source, TlLoad *load)
 {
     g_autoptr(GHashTable) channels = NULL;
+    Extremes extremes = {0};
     for (unsigned i = 0; i < source->streams->len; i++) {
         const TlCtfStream *stream = source->streams->pdata[i];
         const TlCtfPacket *first = stream->packets->pdata[0];
@@ -63,12 +86,14 @@ void tl_ctf_report_missing_ends(const TlCtfSource *source, TlLoad *load)
                 load, &(TlBlindSpot){MAX(last->times.opened, last->times.last), INT64_MAX, last->cpu});
         if (!begins_late && !last->ends_preview)
             continue;
-        if (!channels)
+        if (!channels) {
             channels = find_channels(source);
+            extremes = find_extremes(channels);
+        }
         g_autofree char *key = channel_key(stream);
         const Channel *own = g_hash_table_lookup(channels, key);
         /* A blind spot holds for all events of its CPU, so it must spare the times of other channels. */
-        Channel others = other_channels(channels, own);
+        Channel others = other_channels(&extremes, own);
         begin = MIN(begin, others.first);
         int64_t end = MAX(MAX(last->times.opened, last->times.last), others.last);
         if (begins_late && own->first < begin)

@@ -1,5 +1,6 @@
 #include "formats/ctf/packets/packet.h"
 
+#include "base/parallel.h"
 #include "model/record/event.h"
 
 #include <inttypes.h>
@@ -7,6 +8,7 @@
 #define MAGIC 0xc1fc1fc1
 #define MAX_HEADER_BYTES (1 << 20)
 #define MAX_FALSE_STARTS 1000
+#define MIN_SHARED_PACKETS 2048
 
 typedef struct {
     TlCtfFile *file;
@@ -152,20 +154,74 @@ static uint64_t skip_bad_header(Scan *scan)
     return found;
 }
 
-bool tl_ctf_file_open(TlCtfFile *file, TlReport *report)
+/* A stretch of a long file in which a worker looks for packets ahead of time. It can only guess where the
+ * first begins, so they count only if the scan from the file's start arrives there too. */
+typedef struct {
+    uint64_t from, to;
+    GArray *packets;
+} Piece;
+
+typedef struct {
+    TlCtfFile *file;
+    TlProgress *progress;
+    Piece *pieces;
+    unsigned count, next;
+} Pieces;
+
+static void scan_piece(size_t number, G_GNUC_UNUSED unsigned worker, void *data)
 {
-    g_autoptr(GError) error = NULL;
-    file->packets = g_array_new(false, false, sizeof(TlCtfPacket));
-    file->mapping = tl_mapped_file_open(file->path, &error);
-    if (!file->mapping)
-        tl_report_diagnostic(report, TL_SEVERITY_DAMAGE, NULL, TL_NO_OFFSET, "%s", error->message);
-    return file->mapping != NULL;
+    const Pieces *all = data;
+    g_autofree uint64_t *registers = g_new0(uint64_t, all->file->schema->n_registers);
+    Scan scan = {
+        .file = all->file, .bytes = tl_mapped_file_bytes(all->file->mapping), .walker.registers = registers};
+    Piece *piece = &all->pieces[number];
+    uint64_t limit = piece->to;
+    piece->packets = g_array_new(false, false, sizeof(TlCtfPacket));
+    piece->to = piece->from;
+    TlCtfPacket packet;
+    for (uint64_t size = 0; piece->to < limit && !tl_progress_is_cancelled(all->progress) &&
+                            read_packet(&scan, piece->to, &packet, &size) && size <= packet.bytes.size;
+         piece->to += size)
+        g_array_append_val(piece->packets, packet);
 }
 
-void tl_ctf_find_packets(TlCtfFile *file, TlReport *report, TlProgress *progress)
+/* Packets tend to be of one size. Where they are not, their magic number shows them. */
+static void scan_pieces(Pieces *all, Scan *scan, uint64_t packet_size, unsigned n_workers)
+{
+    uint64_t n_packets = scan->bytes.size / MAX(packet_size, 1);
+    if (n_workers < 2 || n_packets < MIN_SHARED_PACKETS)
+        return;
+    all->count = n_workers;
+    all->pieces = g_new(Piece, n_workers);
+    uint64_t to = scan->bytes.size;
+    for (unsigned i = n_workers; i-- > 0;) {
+        uint64_t guess = MAX(n_packets / n_workers * i, 1) * packet_size;
+        uint64_t found = find_packet(scan, guess);
+        all->pieces[i] = (Piece){.from = found < scan->bytes.size ? found : guess, .to = to};
+        to = all->pieces[i].from;
+    }
+    scan->false_starts = 0;
+    tl_parallel_for(n_workers, scan_piece, all);
+}
+
+/* Takes the packets that were found from `offset` on, and gives the offset after them. */
+static uint64_t take_pieces(Pieces *all, uint64_t offset)
+{
+    for (; all->next < all->count && all->pieces[all->next].from <= offset; all->next++) {
+        const Piece *piece = &all->pieces[all->next];
+        if (piece->from < offset)
+            continue;
+        g_array_append_vals(all->file->packets, piece->packets->data, piece->packets->len);
+        offset = piece->to;
+    }
+    return offset;
+}
+
+void tl_ctf_find_packets(TlCtfFile *file, unsigned n_workers, TlReport *report, TlProgress *progress)
 {
     g_autofree uint64_t *registers = g_new0(uint64_t, file->schema->n_registers);
     Scan scan = {.file = file, .bytes = tl_mapped_file_bytes(file->mapping), .walker.registers = registers};
+    Pieces pieces = {.file = file, .progress = progress};
 
     uint64_t steps = 0;
     bool damaged = false;
@@ -184,15 +240,20 @@ void tl_ctf_find_packets(TlCtfFile *file, TlReport *report, TlProgress *progress
             identify_stream(&scan, &packet);
         if (size > packet.bytes.size)
             size = shorten(&scan, &packet, size, report);
+        if (offset == 0 && !packet.is_misfit)
+            scan_pieces(&pieces, &scan, size, n_workers);
         g_array_append_val(file->packets, packet);
         uint64_t reached = offset * TL_CTF_SCAN_STEPS / scan.bytes.size;
         if (reached > steps) {
             tl_progress_advance(progress, reached - steps);
             steps = reached;
         }
-        offset += size;
+        offset = take_pieces(&pieces, offset + size);
     }
     tl_progress_advance(progress, TL_CTF_SCAN_STEPS - steps);
+    for (unsigned i = 0; i < pieces.count; i++)
+        g_array_unref(pieces.pieces[i].packets);
+    g_free(pieces.pieces);
 }
 
 void tl_ctf_packet_add_break(TlCtfPacket *packet, TlCtfBreak stream_break)

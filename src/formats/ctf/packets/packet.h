@@ -70,10 +70,9 @@ typedef struct {
 /* By how much scanning a file advances the progress. */
 #define TL_CTF_SCAN_STEPS 256
 
-/* Maps the file at `path`. If it cannot, it reports why and returns false. */
-bool tl_ctf_file_open(TlCtfFile *file, TlReport *report);
-/* Fills in the packets, the stream's id and its name of an open file of CTF 1.8 or 2. Reports any damage. */
-void tl_ctf_find_packets(TlCtfFile *file, TlReport *report, TlProgress *progress);
+/* Fills in the packets, the stream's id and its name of an open file of CTF 1.8 or 2. Reports any damage. Up
+ * to `n_workers` share a file of many packets. */
+void tl_ctf_find_packets(TlCtfFile *file, unsigned n_workers, TlReport *report, TlProgress *progress);
 void tl_ctf_file_clear(TlCtfFile *file);
 
 /* Where in its file the bit at `position` is. For a compressed packet, that is the packet's start. */

@@ -57,12 +57,18 @@ static void choose_label_fields(const TlCtfDeclaration *declaration)
 }
 
 /* A trace from per-process buffers tells its process in the environment. */
-static void interpret_environment(TlCtfSchema *schema, TlCtfSource *source, TlLoad *load)
+static void interpret_environment(TlCtfSchema *schema)
 {
     const char *pid_text = tl_ctf_schema_setting(schema, "vpid");
     gint64 pid;
     schema->pid =
         pid_text && g_ascii_string_to_signed(pid_text, 10, 0, INT32_MAX, &pid, NULL) ? pid : TL_UNKNOWN;
+}
+
+void tl_ctf_report_environment(const TlCtfSchema *schema, TlCtfSource *source, TlLoad *load)
+{
+    if (schema->events_tell_cpus)
+        tl_load_set_has_cpus(load);
     /* Otherwise only its events tell which process has that id. */
     if (!schema->has_inner_ids)
         tl_ctf_report_traced_process(
@@ -82,7 +88,7 @@ static bool declares_switches(const TlCtfSchema *schema)
     return false;
 }
 
-void tl_ctf_interpret(TlCtfSchema *schema, TlCtfSource *source, TlLoad *load)
+void tl_ctf_interpret(TlCtfSchema *schema)
 {
     schema->kernel_abi = tl_ctf_kernel_abi(schema);
     bool has_switches = declares_switches(schema);
@@ -100,11 +106,10 @@ void tl_ctf_interpret(TlCtfSchema *schema, TlCtfSource *source, TlLoad *load)
         tl_ctf_watch_role(schema, event_class);
         choose_label_fields(&declaration);
         schema->has_host_ids |= declaration.stream_class->has_switches;
-        if (event_class->meaning.cpu)
-            tl_load_set_has_cpus(load);
+        schema->events_tell_cpus |= event_class->meaning.cpu != 0;
     }
     tl_ctf_interpret_zephyr_addresses(schema);
-    interpret_environment(schema, source, load);
+    interpret_environment(schema);
 }
 
 TlCtfRegister tl_ctf_watch_number(const TlCtfDeclaration *declaration, const char *name)

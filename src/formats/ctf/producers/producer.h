@@ -13,7 +13,10 @@ typedef struct {
 } TlCtfDeclaration;
 
 /* Asks all producers about a linked schema, before it is compiled. */
-void tl_ctf_interpret(TlCtfSchema *schema, TlCtfSource *source, TlLoad *load);
+void tl_ctf_interpret(TlCtfSchema *schema);
+
+/* Reports what the metadata alone tells, once the schema has its `host_scope`. */
+void tl_ctf_report_environment(const TlCtfSchema *schema, TlCtfSource *source, TlLoad *load);
 
 void tl_ctf_interpret_lttng_kernel(const TlCtfDeclaration *declaration);
 void tl_ctf_interpret_lttng_ust(const TlCtfDeclaration *declaration);

@@ -11,10 +11,12 @@
 #define TL_CTF_MAX_METADATA_MIB 64
 
 typedef struct TlCtfSchema TlCtfSchema;
+typedef struct TlCtfLead TlCtfLead;
 
 typedef struct {
     const TlCtfStep *plan; /* steps over its own context and its payload */
     bool allows_fast_path; /* only the common context says whose the event is */
+    bool has_addresses;    /* of code, in its payload */
     uint16_t type;
     TlCtfMeaning meaning;
     uint64_t id;
@@ -25,16 +27,42 @@ typedef struct {
     const char *model_uri;
     TlCtfField *context;
     TlCtfField *payload;
+    const TlCtfLead *leads; /* for each member of the payload */
     TlCtfTextPosition position;
 } TlCtfEventClass;
 
-/* What the indexer's fast path needs of an event class, packed small. */
+/* How the indexer's fast path steps over an event. */
+typedef enum {
+    TL_CTF_PASS_SLOWLY, /* it does not */
+    TL_CTF_PASS_FIXED,
+    TL_CTF_PASS_STRING, /* all but one string is of fixed size */
+    TL_CTF_PASS_SWITCH, /* of fixed size, and laid out as the stream class's `switch_plan` says */
+    TL_CTF_PASS_BY_PLAN,
+} TlCtfPass;
+
+/* What the fast path needs of an event class, packed small. */
 typedef struct {
     const TlCtfStep *plan;
-    uint32_t stride; /* the bits of the whole event, or 0 if they vary */
+    uint16_t size; /* the bytes of the whole event, or of what precedes its string */
+    uint16_t rest; /* the bytes after the string */
     uint16_t type;
-    bool allows_fast_path;
+    uint8_t pass; /* a TlCtfPass */
 } TlCtfShortcut;
+
+/* Where Linux's context switch has a thread's 32-bit id and its name, in bytes from the event's start. */
+#define TL_CTF_COMM_SIZE 16
+typedef struct {
+    struct TlCtfThreadPlace {
+        uint16_t tid, name;
+    } previous, next;
+} TlCtfSwitchPlan;
+
+/* A field's name as a label shows it: " name=". */
+#define TL_CTF_LEAD_SIZE 31
+struct TlCtfLead {
+    char text[TL_CTF_LEAD_SIZE];
+    uint8_t length; /* 0 if it does not fit */
+};
 
 typedef struct {
     uint64_t id;
@@ -45,6 +73,7 @@ typedef struct {
     TlCtfField *common_context;
     TlCtfHeaderPlan header_plan;
     TlCtfContextPlan context_plan;
+    TlCtfSwitchPlan switch_plan;
     const TlCtfStep *common_steps;
     bool events_need_packet; /* a length or selector lies in the packet's header or context */
     bool dated_by_end;       /* the only times are those of the packets' ends */
@@ -81,8 +110,10 @@ struct TlCtfSchema {
     uint32_t n_registers;
     size_t max_fields; /* what aliases may expand to */
 
-    /* Set by tl_ctf_interpret(). */
     uint32_t host_scope; /* keeps apart the threads of different machines */
+
+    /* Set by tl_ctf_interpret(). */
+    bool events_tell_cpus;
     bool has_idle_tasks; /* thread 0 is another one on each CPU */
     bool has_inner_ids;  /* its events name their threads as their pid namespaces do */
     bool has_host_ids;   /* it is a kernel's, and may tell what those are on the host */

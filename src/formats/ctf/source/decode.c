@@ -1,5 +1,6 @@
 #include "formats/ctf/source/decode.h"
 
+#include "formats/ctf/source/label.h"
 #include "formats/ctf/source/running.h"
 #include "formats/ctf/source/source.h"
 
@@ -26,6 +27,7 @@ typedef struct {
     const TlCtfEventClass *event_class;
     TlEvent *event;
     TlValue common, specific, payload;
+    bool has_label;
 } Decoding;
 
 void *tl_ctf_scratch_new(void *data)
@@ -72,10 +74,14 @@ static bool read_scopes(Decoding *decoding, TlDecodeParts parts)
                tl_ctf_read(walker, event_class->payload, &decoding->payload);
     if (!tl_ctf_run_plan(walker, decoding->packet->stream_class->common_steps))
         return false;
-    if (parts & TL_DECODE_LABEL)
-        return tl_ctf_skip(walker, event_class->context) &&
-               tl_ctf_read(walker, event_class->payload, &decoding->payload);
-    return tl_ctf_run_plan(walker, event_class->plan);
+    if (!(parts & TL_DECODE_LABEL))
+        return tl_ctf_run_plan(walker, event_class->plan);
+    if (event_class->context && !tl_ctf_skip(walker, event_class->context))
+        return false;
+    decoding->has_label = event_class->leads && !decoding->packet->stream_class->has_missing_fields &&
+                          !(decoding->scratch->resolver && event_class->has_addresses);
+    return decoding->has_label ? tl_ctf_read_label(decoding->event->label, event_class, walker)
+                               : tl_ctf_read(walker, event_class->payload, &decoding->payload);
 }
 
 static int64_t running_thread(Scratch *scratch, const TlCtfPacket *packet, uint64_t locator)
@@ -142,20 +148,6 @@ static void name_addresses(Decoding *decoding, const TlCtfField *scope, TlValue 
     }
 }
 
-static void write_label(const Decoding *decoding)
-{
-    const TlValue *payload = &decoding->payload;
-    TlValue shown = *payload;
-    if (decoding->event_class->meaning.has_quiet_fields) {
-        shown = tl_value_container(NULL, TL_VALUE_STRUCT, decoding->event->arena, payload->length);
-        for (uint32_t i = 0; i < payload->length; i++) {
-            if (!decoding->event_class->payload->children[i].quiet)
-                tl_value_add(&shown, payload->items[i]);
-        }
-    }
-    tl_value_append_members(decoding->event->label, &shown, TL_CTF_MAX_LABEL);
-}
-
 /* A name that both contexts have means the event's own field. */
 static TlValue join_contexts(const Decoding *decoding)
 {
@@ -215,7 +207,14 @@ static TlValue describe(const Decoding *decoding)
 void tl_ctf_decode(void *source, void *scratch, TlEvent *event, TlDecodeParts parts)
 {
     const TlCtfPacket *packet = tl_ctf_source_packet(source, event->entry.locator);
-    Decoding decoding = {.source = source, .scratch = scratch, .packet = packet, .event = event};
+    /* Member by member: clearing the whole at once takes a slow instruction. */
+    Decoding decoding;
+    decoding.source = source;
+    decoding.scratch = scratch;
+    decoding.packet = packet;
+    decoding.event = event;
+    decoding.common = decoding.specific = decoding.payload = (TlValue){0};
+    decoding.has_label = false;
     TlCtfWalker *walker = &decoding.scratch->walker;
     walker->arena = event->arena;
     tl_ctf_enter_packet(walker, packet);
@@ -236,8 +235,8 @@ void tl_ctf_decode(void *source, void *scratch, TlEvent *event, TlDecodeParts pa
         name_addresses(&decoding, decoding.event_class->payload, &decoding.payload, parts);
     if (decoding.scratch->resolver && parts & TL_DECODE_DETAILS)
         name_addresses(&decoding, packet->stream_class->common_context, &decoding.common, parts);
-    if (parts & TL_DECODE_LABEL)
-        write_label(&decoding);
+    if (parts & TL_DECODE_LABEL && !decoding.has_label)
+        tl_ctf_append_label(event->label, decoding.event_class, &decoding.payload, event->arena);
     if (parts & TL_DECODE_FIELDS) {
         event->fields = decoding.payload.length ? decoding.payload : (TlValue){0};
         event->context = join_contexts(&decoding);

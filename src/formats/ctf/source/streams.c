@@ -7,6 +7,9 @@
 /* The model keeps the highest locators for its own records. */
 #define MAX_LOCATOR (TL_LOCATOR_MAX - UINT32_MAX)
 
+/* So that most buckets lie in one packet, and need no search. */
+#define BUCKETS_PER_PACKET 16
+
 static char *label_stream(const TlCtfSource *source, const TlCtfFile *file)
 {
     if (file->stream_name)
@@ -102,7 +105,7 @@ static void order_packets(TlCtfStream *stream)
 static void fill_buckets(TlCtfSource *source, uint64_t n_locators)
 {
     const TlCtfPacket *const *packets = (const TlCtfPacket *const *)source->packets->pdata;
-    while (n_locators >> source->bucket_shift > source->packets->len)
+    while (n_locators >> source->bucket_shift > (uint64_t)source->packets->len * BUCKETS_PER_PACKET)
         source->bucket_shift++;
     size_t n_buckets = (n_locators >> source->bucket_shift) + 2;
     source->buckets = g_new(uint32_t, n_buckets);
