@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "cli/command.h"
 #include "model/cache/file.h"
+#include "model/cache/sidecar.h"
 #include "open/usage.h"
 
 #include <fcntl.h>
@@ -34,9 +35,12 @@ static void append_item(GString *out, const TlCacheEntry *item)
     g_autofree char *events = sound ? tl_units_count(trailer.n_events) : g_strdup("");
     g_autofree char *trace =
         tl_text_printable(sound ? trailer.trace_path : "(damaged, or of another version)");
-    g_string_append_printf(out, "%-16s  %*s%s  %14s  %s%s\n", item->in_use ? "in use" : used,
-                           (int)MAX(9 - g_utf8_strlen(size, -1), 0), "", size, events, trace,
-                           sound && trailer.sidecar_size > 0 ? " (spans)" : "");
+    g_string_append_printf(out, "%-16s  %*s%s  %14s  %s", item->in_use ? "in use" : used,
+                           (int)MAX(9 - g_utf8_strlen(size, -1), 0), "", size, events, trace);
+    const char *result = sound ? tl_sidecar_describe(trailer.trace_path, item->path) : NULL;
+    if (result)
+        g_string_append_printf(out, " (%s)", result);
+    g_string_append_c(out, '\n');
 }
 
 static void append_listing(GString *out, const TlCacheSettings *settings)

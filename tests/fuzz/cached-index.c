@@ -120,7 +120,7 @@ static void try_damage(const File *file, TlReader *patches, uint64_t expected, u
 
 static void try_other_spans(const char *trace_path, TlReader patches, TlTrace *trace)
 {
-    g_autofree char *path = tl_sidecar_path_for(trace_path);
+    g_autofree char *path = tl_sidecar_path_for(trace_path, TL_SIDECAR_SPANS);
     unlink(path);
     g_autoptr(TlSpans) sound = tl_spans_new(trace, trace->grouping, NULL, NULL, NULL);
     if (access(path, F_OK) != 0)

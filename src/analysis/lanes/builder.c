@@ -1,5 +1,6 @@
 #include "analysis/lanes/builder.h"
 
+#include "analysis/lanes/summary.h"
 #include "base/arena.h"
 #include "base/pages.h"
 
@@ -36,6 +37,18 @@ void *tl_lane_pool_alloc(TlLanePool *pool, size_t size)
     return memory;
 }
 
+void *tl_lane_pool_keep(TlLanePool *pool, TlRevision *revision)
+{
+    if (!revision) {
+        pool->failed = true;
+        return NULL;
+    }
+    if (!pool->revisions)
+        pool->revisions = g_ptr_array_new_with_free_func((GDestroyNotify)tl_revision_unref);
+    g_ptr_array_add(pool->revisions, revision);
+    return revision->data;
+}
+
 void tl_lane_pool_rewind(TlLanePool *pool, const TlLanePool *mark)
 {
     while (pool->chunks != mark->chunks) {
@@ -43,22 +56,15 @@ void tl_lane_pool_rewind(TlLanePool *pool, const TlLanePool *mark)
         pool->chunks = chunk->older;
         tl_pages_free(chunk, chunk->size);
     }
+    GPtrArray *revisions = pool->revisions;
     *pool = *mark;
+    pool->revisions = revisions;
 }
 
 void tl_lane_pool_clear(TlLanePool *pool)
 {
+    g_clear_pointer(&pool->revisions, g_ptr_array_unref);
     tl_lane_pool_rewind(pool, &(TlLanePool){0});
-}
-
-static double bit_density(int64_t first, int64_t last)
-{
-    return 32 / ((double)tl_interval_length(first, last) + 1);
-}
-
-static inline uint32_t bits_between(double first, double last)
-{
-    return (uint32_t)((UINT64_C(2) << MIN((int)last, 31)) - (UINT64_C(1) << MIN((int)first, 31)));
 }
 
 /* All times but the last end are within reach of the first. */
@@ -68,7 +74,7 @@ static TlLaneNode pack_intervals(const TlLanePending *pending, unsigned count, T
     uint64_t busy = 0;
     uint64_t longest = 0;
     uint32_t touched = 0;
-    double bits_per_ns = bit_density(first, pending[count - 1].end);
+    double bits_per_ns = tl_lane_bit_density(first, pending[count - 1].end);
     uint32_t label = pending[0].label_and_open;
     for (unsigned i = 0; i < count; i++) {
         uint64_t begin = (uint64_t)pending[i].begin - (uint64_t)first;
@@ -78,7 +84,7 @@ static TlLaneNode pack_intervals(const TlLanePending *pending, unsigned count, T
             (TlPackedInterval){(uint32_t)begin, (uint32_t)end, pending[i].label_and_open << 8 | high};
         label = end - begin > longest ? pending[i].label_and_open : label;
         longest = MAX(longest, end - begin);
-        touched |= bits_between((double)(int64_t)begin * bits_per_ns,
+        touched |= tl_lane_bits_between((double)(int64_t)begin * bits_per_ns,
                                 (double)(int64_t)MIN(end, INT64_MAX) * bits_per_ns);
         busy += end - begin;
     }
@@ -117,9 +123,10 @@ static void add_leaf(TlLaneBuilder *builder, TlLanePool *pool, const TlLanePendi
     for (size_t i = 0; any_tie && i < count; i++)
         memcpy((uint8_t *)(intervals + count) + 2 * i, pending[i].ties, 2);
     builder->leaves[builder->n_leaves++] = leaf;
+    builder->n_packed += count;
 }
 
-static void flush(TlLaneBuilder *builder, TlLanePool *pool)
+void tl_lane_builder_flush(TlLaneBuilder *builder, TlLanePool *pool)
 {
     for (unsigned done = 0, count; done < builder->n_pending; done += count) {
         const TlLanePending *pending = builder->pending + done;
@@ -135,77 +142,32 @@ static void flush(TlLaneBuilder *builder, TlLanePool *pool)
 void tl_lane_builder_make_room(TlLaneBuilder *builder, TlLanePool *pool)
 {
     if (builder->pending_room == TL_LANE_LEAF_SIZE) {
-        flush(builder, pool);
+        tl_lane_builder_flush(builder, pool);
         return;
     }
     builder->pending_room = MAX(builder->pending_room * 2, 1);
     builder->pending = g_renew(TlLanePending, builder->pending, builder->pending_room);
 }
 
-/* What a child touches, in the bits of its parent. */
-static uint32_t touched_within(const TlLaneNode *child, const TlLaneNode *parent)
+static const TlLane *finish_in_pool(const TlLaneBuilder *builder, TlLanePool *pool)
 {
-    double density = bit_density(parent->first, parent->last);
-    double start = (double)tl_interval_length(parent->first, child->first) * density;
-    double step = density / bit_density(child->first, child->last);
-    uint32_t touched = 0;
-    for (uint64_t rest = child->touched; rest != 0;) {
-        int first = __builtin_ctzll(rest);
-        int end = first + __builtin_ctzll(~(rest >> first));
-        touched |= bits_between(MIN(start + first * step, 31), MIN(start + end * step, 31));
-        rest = rest >> end << end;
-    }
-    return touched;
-}
-
-static TlLaneNode merge_nodes(const TlLaneNode *children, size_t count)
-{
-    TlLaneNode sum = {
-        .first = children[0].first, .last = children[count - 1].last, .label = children[0].label};
-    for (const TlLaneNode *child = children; child < children + count; child++) {
-        sum.touched |= touched_within(child, &sum);
-        sum.count += child->count;
-        sum.busy += child->busy;
-        if (child->longest > sum.longest) {
-            sum.longest = child->longest;
-            sum.label = child->label;
-        }
-    }
-    return sum;
-}
-
-static void sum_up(const TlLaneLeaf *leaves, uint64_t n_leaves, TlLaneNode *nodes)
-{
-    const TlLaneNode *below = NULL;
-    for (uint64_t size = n_leaves; size > 1;) {
-        for (uint64_t first = 0; first < size; first += TL_FANOUT) {
-            TlLaneNode children[TL_FANOUT];
-            size_t count = MIN(TL_FANOUT, size - first);
-            for (size_t i = 0; i < count; i++)
-                children[i] = below ? below[first + i] : leaves[first + i].node;
-            nodes[first / TL_FANOUT] = merge_nodes(children, count);
-        }
-        size = (size + TL_FANOUT - 1) / TL_FANOUT;
-        below = nodes;
-        nodes += size;
-    }
+    uint64_t n_leaves = builder->n_leaves;
+    TlLane *lane = tl_lane_pool_alloc(pool, sizeof(TlLane) + tl_lane_summary_size(n_leaves));
+    if (!lane)
+        return NULL;
+    const TlLaneLeaf *leaves = memcpy(lane + 1, builder->leaves, n_leaves * sizeof(TlLaneLeaf));
+    *lane = (TlLane){leaves, (const TlLaneNode *)(leaves + n_leaves), n_leaves, .count = builder->n_packed};
+    tl_lane_sum_up(lane, 0);
+    return lane;
 }
 
 const TlLane *tl_lane_builder_finish(TlLaneBuilder *builder, TlLanePool *pool)
 {
     static const TlLane empty = {0};
-    flush(builder, pool);
-    uint64_t n_leaves = builder->n_leaves;
-    size_t size = sizeof(TlLane) + tl_lane_summary_size(n_leaves);
-    TlLane *lane = n_leaves > 0 ? tl_lane_pool_alloc(pool, size) : NULL;
-    if (lane) {
-        TlLaneLeaf *leaves = memcpy(lane + 1, builder->leaves, n_leaves * sizeof(TlLaneLeaf));
-        TlLaneNode *nodes = (TlLaneNode *)(leaves + n_leaves);
-        sum_up(leaves, n_leaves, nodes);
-        *lane = (TlLane){.leaves = leaves, .nodes = nodes, .n_leaves = n_leaves};
-        for (uint64_t i = 0; i < n_leaves; i++)
-            lane->count += leaves[i].node.n_intervals;
-    }
+    tl_lane_builder_flush(builder, pool);
+    const TlLane *lane = NULL;
+    if (builder->n_packed > 0)
+        lane = pool->grows || builder->earlier ? tl_lane_grow(builder, pool) : finish_in_pool(builder, pool);
     tl_lane_builder_clear(builder);
     return lane ? lane : &empty;
 }

@@ -4,6 +4,7 @@
 
 #include "analysis/lanes/lane.h"
 #include "base/checked-blocks.h"
+#include "base/revision.h"
 
 #define TL_LANE_LEAF_SIZE 32
 #define TL_LANE_REACH (UINT64_C(1) << 36) /* how far after its leaf's first time a packed time can lie */
@@ -49,22 +50,50 @@ struct TlLane {
     const TlLaneLeaf *leaves;
     const TlLaneNode *nodes; /* the lowest level first, up to a single node; none for a single leaf */
     uint64_t n_leaves, count;
-    uintptr_t origin; /* these two only if it lies in a cached file */
-    TlCheckedBlocks *blocks;
+    uintptr_t origin;
+    TlCheckedBlocks *blocks;           /* if it lies in a cached file */
+    const struct TlLaneGrowth *growth; /* if a later lane can carry on from it. It has the nodes then */
 };
+
+/* The arrays of a lane of a growing trace. */
+typedef struct TlLaneGrowth {
+    uint64_t kept_leaves; /* how many it has in common with the lane that it carries on from */
+    TlRevision *intervals;
+    unsigned top;
+    TlRevision *levels[]; /* the leaves, and the nodes of each level up to `top` */
+} TlLaneGrowth;
+
+/* A lane's summary by levels. Level 0 is the leaves, and the top level has one item. */
+typedef struct {
+    const TlLaneNode *levels[TL_MAX_LEVELS]; /* from level 1 on */
+    uint64_t sizes[TL_MAX_LEVELS];
+    unsigned top;
+} TlLaneTree;
+
+void tl_lane_tree_init(TlLaneTree *tree, const TlLane *lane);
+
+static inline uint64_t tl_lane_size_above(uint64_t size)
+{
+    return (size + TL_FANOUT - 1) / TL_FANOUT;
+}
 
 /* The leaves, and the nodes that follow them. */
 static inline uint64_t tl_lane_summary_size(uint64_t n_leaves)
 {
     uint64_t n_nodes = 0;
     for (uint64_t size = n_leaves; size > 1; n_nodes += size)
-        size = (size + TL_FANOUT - 1) / TL_FANOUT;
+        size = tl_lane_size_above(size);
     return n_leaves * sizeof(TlLaneLeaf) + n_nodes * sizeof(TlLaneNode);
 }
 
 static inline size_t tl_packed_intervals_size(size_t count, bool has_ties)
 {
     return count * (sizeof(TlPackedInterval) + (has_ties ? 2 : 0));
+}
+
+static inline size_t tl_lane_leaf_size(const TlLaneLeaf *leaf)
+{
+    return tl_packed_intervals_size(leaf->node.n_intervals, leaf->node.has_ties);
 }
 
 static inline const TlLaneLeaf *tl_lane_leaf(const TlLane *lane, uint64_t number)
@@ -130,13 +159,18 @@ typedef struct TlLanePool {
     size_t room;
     uint64_t used;
     TlStorage storage;
+    GPtrArray *revisions; /* of its growing lanes, or NULL */
+    bool grows;           /* set it for a growing trace: later lanes can then carry on from its lanes */
     bool failed; /* memory ran out, and intervals were dropped */
 } TlLanePool;
 
 /* NULL, with `failed` set, when there is no room. */
 void *tl_lane_pool_alloc(TlLanePool *pool, size_t size);
 
-/* Frees all that was taken since `mark` was copied from the pool. */
+/* Takes `revision`, and returns its memory. NULL, with `failed` set, if it is NULL. */
+void *tl_lane_pool_keep(TlLanePool *pool, TlRevision *revision);
+
+/* Frees all that was allocated since `mark` was copied from the pool. */
 void tl_lane_pool_rewind(TlLanePool *pool, const TlLanePool *mark);
 void tl_lane_pool_clear(TlLanePool *pool);
 
@@ -152,7 +186,25 @@ typedef struct {
     uint32_t n_pending, pending_room;
     TlLaneLeaf *leaves;
     uint64_t n_leaves, leaf_room;
+    const TlLane *earlier; /* or NULL. Its first `kept_leaves` come before `leaves` */
+    uint64_t kept_leaves;
+    uint64_t n_packed; /* intervals in all those leaves */
 } TlLaneBuilder;
+
+/* Starts a new builder with the first `count` intervals of `earlier`, which must live until the builder is
+ * finished. If `earlier` came from a pool that `grows`, the cost follows what is left out and what is added.
+ */
+void tl_lane_builder_resume(TlLaneBuilder *builder, TlLanePool *pool, const TlLane *earlier, uint64_t count);
+
+/* The same intervals in a lane that lives as long as `pool`. It is quick for a lane from a pool that `grows`.
+ */
+const TlLane *tl_lane_share(const TlLane *lane, TlLanePool *pool);
+
+/* How many intervals it has so far: what to note in a checkpoint. */
+static inline uint64_t tl_lane_builder_count(const TlLaneBuilder *builder)
+{
+    return builder->n_packed + builder->n_pending;
+}
 
 void tl_lane_builder_make_room(TlLaneBuilder *builder, TlLanePool *pool);
 
@@ -166,6 +218,9 @@ static inline void tl_lane_builder_add(TlLaneBuilder *builder, TlLanePool *pool,
                                                              interval.label << 1 | interval.open,
                                                              {interval.begin_tie, interval.end_tie}};
 }
+
+/* Packs what is pending, so that the builder holds only leaves. */
+void tl_lane_builder_flush(TlLaneBuilder *builder, TlLanePool *pool);
 
 /* Both leave the builder as new. */
 const TlLane *tl_lane_builder_finish(TlLaneBuilder *builder, TlLanePool *pool);

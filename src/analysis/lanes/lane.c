@@ -9,9 +9,9 @@ TlLaneTotals tl_lane_totals(const TlLane *lane)
 {
     if (lane->n_leaves == 0)
         return (TlLaneTotals){0};
-    uint64_t n_nodes =
-        (tl_lane_summary_size(lane->n_leaves) - lane->n_leaves * sizeof(TlLaneLeaf)) / sizeof(TlLaneNode);
-    const TlLaneNode *root = n_nodes > 0 ? &lane->nodes[n_nodes - 1] : &lane->leaves[0].node;
+    TlLaneTree tree;
+    tl_lane_tree_init(&tree, lane);
+    const TlLaneNode *root = tree.top > 0 ? tree.levels[tree.top] : &lane->leaves[0].node;
     tl_checked_blocks_use(lane->blocks, root);
     return (TlLaneTotals){root->busy, root->longest};
 }

@@ -15,8 +15,7 @@
 
 typedef struct {
     const TlLane *lane;
-    const TlLaneNode *levels[TL_MAX_LEVELS];
-    uint64_t sizes[TL_MAX_LEVELS];
+    TlLaneTree tree;
     TlColumnScale scale;
     float column_length, box_length; /* both a little short */
     TlLaneColumn *columns;
@@ -172,9 +171,9 @@ static inline bool add_whole(const Query *query, const TlLaneNode *node)
 
 static void add_nodes(Query *query, unsigned level, uint64_t first)
 {
-    uint64_t end = MIN(first + TL_FANOUT, query->sizes[level]);
+    uint64_t end = MIN(first + TL_FANOUT, query->tree.sizes[level]);
     for (uint64_t at = first; at < end; at++) {
-        const TlLaneNode *node = level > 0 ? &query->levels[level][at] : &query->lane->leaves[at].node;
+        const TlLaneNode *node = level > 0 ? &query->tree.levels[level][at] : &query->lane->leaves[at].node;
         tl_checked_blocks_use(query->lane->blocks, node);
         if (node->first > query->scale.last)
             return;
@@ -191,18 +190,13 @@ size_t tl_lane_query(const TlLane *lane, const TlColumnScale *scale, TlLaneColum
 {
     float column_length = (float)(ROUNDING_MARGIN / scale->columns_per_ns);
     Query query = {.lane = lane,
-                   .sizes = {lane->n_leaves},
                    .scale = *scale,
                    .box_length = TL_LANE_BOX_COLUMNS * column_length,
                    .column_length = column_length,
                    .columns = columns,
                    .boxes = boxes};
-    unsigned top = 0;
-    for (const TlLaneNode *nodes = lane->nodes; query.sizes[top] > 1; nodes += query.sizes[top]) {
-        query.sizes[top + 1] = (query.sizes[top] + TL_FANOUT - 1) / TL_FANOUT;
-        query.levels[++top] = nodes;
-    }
-    add_nodes(&query, top, 0);
+    tl_lane_tree_init(&query.tree, lane);
+    add_nodes(&query, query.tree.top, 0);
     for (size_t i = query.n_queued - MIN(query.n_queued, QUEUE_SIZE); i < query.n_queued; i++)
         add_intervals(&query, query.queue[i % QUEUE_SIZE]);
     return query.n_boxes;

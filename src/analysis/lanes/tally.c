@@ -20,16 +20,29 @@ static inline void add_interval(const TlLaneTally *tally, double *sums, uint32_t
 
 TlLaneTally tl_lane_tally_new(const TlLane *lane, unsigned n_labels, TlLanePool *pool)
 {
-    TlLaneTally tally = {lane, n_labels, NULL};
-    size_t count = n_sums(&tally);
+    return tl_lane_tally_resume(lane, &(TlLaneTally){.n_labels = n_labels}, pool);
+}
+
+TlLaneTally tl_lane_tally_resume(const TlLane *lane, const TlLaneTally *earlier, TlLanePool *pool)
+{
+    TlLaneTally tally = {lane, earlier->n_labels, NULL, NULL};
     /* A single leaf is read as quickly, and most lanes of a trace with very many threads have no more. */
-    double *sums =
-        lane->n_leaves > 1 ? tl_lane_pool_alloc(pool, (lane->n_leaves + 1) * count * sizeof(double)) : NULL;
+    if (lane->n_leaves <= 1)
+        return tally;
+    size_t count = n_sums(&tally);
+    size_t row = count * sizeof(double);
+    size_t size = (lane->n_leaves + 1) * row;
+    uint64_t kept = lane->growth && earlier->revision ? lane->growth->kept_leaves : 0;
+    if (lane->growth)
+        tally.revision = tl_revision_new(kept > 0 ? earlier->revision : NULL, kept > 0 ? (kept + 1) * row : 0,
+                                         size, pool->storage);
+    double *sums = lane->growth ? tl_lane_pool_keep(pool, tally.revision) : tl_lane_pool_alloc(pool, size);
     if (!sums)
         return tally;
-    tally.before = memset(sums, 0, count * sizeof(double));
-    for (uint64_t leaf = 0; leaf < lane->n_leaves; leaf++) {
-        sums = memcpy(sums + count, sums, count * sizeof(double));
+    tally.before = kept > 0 ? sums : memset(sums, 0, row);
+    sums += kept * count;
+    for (uint64_t leaf = kept; leaf < lane->n_leaves; leaf++) {
+        sums = memcpy(sums + count, sums, row);
         for (unsigned at = 0; at < tl_lane_leaf(lane, leaf)->node.n_intervals; at++) {
             TlInterval interval = tl_lane_leaf_get(lane, leaf, at);
             add_interval(&tally, sums, interval.label,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/lanes/lane.h"
+#include "base/revision.h"
 
 typedef struct TlLanePool TlLanePool;
 
@@ -13,10 +14,14 @@ typedef struct {
     const TlLane *lane;
     unsigned n_labels;    /* there is a sum of lengths for each; or TL_TALLY_AMOUNTS */
     const double *before; /* the sums before each leaf, and after the last */
+    TlRevision *revision; /* holds them, for a lane that can grow */
 } TlLaneTally;
 
 /* All labels are below `n_labels`. It lives as long as the lane and the pool. */
 TlLaneTally tl_lane_tally_new(const TlLane *lane, unsigned n_labels, TlLanePool *pool);
+
+/* The same for a lane that was resumed or shared from the lane of `earlier`, at the cost of what differs. */
+TlLaneTally tl_lane_tally_resume(const TlLane *lane, const TlLaneTally *earlier, TlLanePool *pool);
 
 /* Adds each column's sums to `sums`, column after column, in units of a column's time. Time can be counted in
  * the next column only if it lies within a quarter of a column of it. The cost follows the columns. */

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "analysis/lanes/stack.h"
+#include "analysis/lanes/store.h"
 #include "analysis/spans/namer.h"
 #include "analysis/spans/spans.h"
 #include "base/parallel.h"
-#include "model/cache/sidecar.h"
 #include "model/timeline.h"
 
 #define TL_NO_NAME UINT32_MAX
@@ -67,7 +67,7 @@ struct TlSpans {
     GHashTable *labels; /* by name */
     TlArena texts;
     TlWorkerPool pools[TL_MAX_WORKERS];
-    TlSidecar *sidecar; /* holds the lanes, if they were read from the cache */
+    TlLaneStore *store; /* holds the lanes, if they were read from the cache */
 };
 
 /* The steps of tl_spans_new(), with tl_spans_plan() between them. */

@@ -168,7 +168,7 @@ static void clear_spans(void *data)
         tl_span_rule_free(spans->own[i].rule);
     for (size_t worker = 0; worker < TL_MAX_WORKERS; worker++)
         tl_lane_pool_clear(&spans->pools[worker].pool);
-    g_clear_pointer(&spans->sidecar, tl_sidecar_free);
+    g_clear_pointer(&spans->store, tl_lane_store_free);
     g_free(spans->lanes);
     g_free(spans->n_lanes);
     g_free(spans->own);

@@ -190,8 +190,10 @@ void tl_cache_write(TlTraceCache *cache, TlTracePrivate *trace)
     if (pack->descriptor < 0 || !write_file(cache, trace, pack) ||
         !tl_cache_draft_publish(cache->draft, cache->path))
         return;
-    g_autofree char *outdated_sidecar = tl_sidecar_path_for(cache->trace_path);
-    unlink(outdated_sidecar);
+    for (TlSidecarKind kind = 0; kind < TL_N_SIDECAR_KINDS; kind++) {
+        g_autofree char *outdated = tl_sidecar_path_for(cache->trace_path, kind);
+        unlink(outdated);
+    }
     tl_cache_move_segments(pack->descriptor, cache->slots);
     trace->public.cache_use = TL_CACHE_STORED;
     tl_cache_trim(cache->settings.limit, NULL);

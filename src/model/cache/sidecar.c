@@ -11,11 +11,28 @@ typedef struct {
     TlCacheFile *file;
 } Sidecar;
 
+static const char *const kind_names[TL_N_SIDECAR_KINDS] = {
+    [TL_SIDECAR_SPANS] = "spans",
+    [TL_SIDECAR_OWN_SPANS] = "spans by rules",
+    [TL_SIDECAR_SCHEDULING] = "scheduling",
+    [TL_SIDECAR_LOAD] = "load",
+};
+
 /* The name of an index comes from an absolute path, so the two never meet. */
-char *tl_sidecar_path_for(const char *trace_path)
+char *tl_sidecar_path_for(const char *trace_path, TlSidecarKind kind)
 {
-    g_autofree char *name = g_strconcat("annex of ", trace_path, NULL);
+    g_autofree char *name = g_strconcat(kind_names[kind], " of ", trace_path, NULL);
     return tl_cache_path_for(name);
+}
+
+const char *tl_sidecar_describe(const char *trace_path, const char *path)
+{
+    for (TlSidecarKind kind = 0; kind < TL_N_SIDECAR_KINDS; kind++) {
+        g_autofree char *own_path = tl_sidecar_path_for(trace_path, kind);
+        if (g_str_equal(own_path, path))
+            return kind_names[kind];
+    }
+    return NULL;
 }
 
 static uint64_t room_beside_index(const char *trace_path, uint64_t limit)
@@ -40,7 +57,7 @@ static bool write_file(TlCacheDraft *draft, TlCacheTrailer *trailer, const TlSid
     return written && tl_cache_write_trailer(pack, trailer);
 }
 
-bool tl_sidecar_write(const TlTrace *trace, uint64_t size, const TlSidecarWriter *writer)
+bool tl_sidecar_write(const TlTrace *trace, TlSidecarKind kind, uint64_t size, const TlSidecarWriter *writer)
 {
     if (trace->cache_use == TL_CACHE_NONE)
         return false;
@@ -53,7 +70,7 @@ bool tl_sidecar_write(const TlTrace *trace, uint64_t size, const TlSidecarWriter
     if (tl_cache_layout(&trailer).metadata > room)
         return false;
 
-    g_autofree char *path = tl_sidecar_path_for(inside->cache_trace_path);
+    g_autofree char *path = tl_sidecar_path_for(inside->cache_trace_path, kind);
     g_autofree TlPack *pack = g_new0(TlPack, 1);
     TlCacheDraft *draft = tl_cache_draft_new();
     bool written = write_file(draft, &trailer, writer, pack) && pack->offset <= room &&
@@ -64,12 +81,12 @@ bool tl_sidecar_write(const TlTrace *trace, uint64_t size, const TlSidecarWriter
     return written;
 }
 
-TlSidecar *tl_sidecar_open(const TlTrace *trace, bool (*refill)(uint8_t *bytes, void *data), void *data)
+TlSidecar *tl_sidecar_open(const TlTrace *trace, TlSidecarKind kind, bool (*refill)(uint8_t *bytes, void *data), void *data)
 {
     if (trace->cache_use == TL_CACHE_NONE)
         return NULL;
     const TlTracePrivate *inside = tl_trace_private(trace);
-    g_autofree char *path = tl_sidecar_path_for(inside->cache_trace_path);
+    g_autofree char *path = tl_sidecar_path_for(inside->cache_trace_path, kind);
     TlCacheFile *file = tl_cache_file_open(path, inside->cache_key);
     if (!file)
         return NULL;

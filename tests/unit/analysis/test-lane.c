@@ -277,9 +277,13 @@ START_TEST(test_a_flat_lane_reads_the_same_wherever_it_is_damaged)
         g_autoptr(GArray) all = random_intervals(random, seed);
         TlLanePool pool = {0};
         const TlLane *built = build(all, &pool);
-        size_t size = tl_lane_flat_size(built);
+        uint64_t middle = built->n_leaves / 3;
+        TlLanePart first = {built, 0, middle, tl_lane_summary_size(built->n_leaves)};
+        TlLanePart second = {built, middle, built->n_leaves, first.offset + tl_lane_part_size(&first)};
+        size_t size = second.offset + tl_lane_part_size(&second);
         g_autofree uint8_t *sound = g_malloc0(size);
-        tl_lane_flatten(built, sound, NULL);
+        tl_lane_flatten(&first, sound);
+        tl_lane_flatten(&second, sound);
         g_autofree uint64_t *sums = tl_blocks_sum_up((TlBytes){sound, size});
         for (int trial = 0; trial < 20; trial++) {
             Flat flat = {g_memdup2(sound, size), sound, size, 0};
@@ -297,6 +301,61 @@ START_TEST(test_a_flat_lane_reads_the_same_wherever_it_is_damaged)
         tl_lane_pool_clear(&pool);
     }
     ck_assert_uint_gt(n_repairs, 100);
+}
+END_TEST
+
+static void check_all(const TlLane *lane, const GArray *all)
+{
+    TlInterval at;
+    guint count = 0;
+    bool same = tl_lane_count(lane) == all->len;
+    for (bool more = tl_lane_seek(lane, INT64_MIN, &at); more && same; more = tl_lane_next(lane, &at))
+        same = is_same(&at, &g_array_index(all, TlInterval, count++));
+    ck_assert(same && count == all->len);
+}
+
+static void check_tally(const TlLaneTally *tally, const GArray *all)
+{
+    int64_t from = g_array_index(all, TlInterval, 0).begin - 1;
+    int64_t to = g_array_index(all, TlInterval, all->len - 1).end + 2;
+    double expected = 0;
+    for (const TlInterval *one = (TlInterval *)all->data; one < (TlInterval *)all->data + all->len; one++)
+        expected += (double)(one->end - one->begin) * one->label / (double)(to - from);
+    double share = 0;
+    tl_lane_tally_shares(tally, from, to, &share);
+    ck_assert_double_eq_tol(share, expected, expected * 1e-6 + 1e-9);
+}
+
+START_TEST(test_a_lane_carries_on_from_any_start_of_an_earlier_one)
+{
+    for (unsigned seed = 1; seed < N_SEEDS; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        g_autoptr(GArray) source = random_intervals(random, seed);
+        g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(TlInterval));
+        TlLanePool pool = {.grows = seed % 7 != 0};
+        TlLaneTally tally = tl_lane_tally_new(build(all, &pool), TL_TALLY_AMOUNTS, &pool);
+        for (guint taken = 0; taken < source->len;) {
+            g_autoptr(GArray) before = g_array_copy(all);
+            g_array_set_size(all, all->len - (guint)(g_rand_int_range(random, 0, (int)all->len + 1) >> taken % 12));
+            TlLanePool next = {.grows = pool.grows};
+            TlLaneBuilder builder;
+            tl_lane_builder_resume(&builder, &next, tally.lane, all->len);
+            for (int left = 1 << g_rand_int_range(random, 0, 13); left > 0 && taken < source->len; left--) {
+                g_array_append_val(all, g_array_index(source, TlInterval, taken));
+                tl_lane_builder_add(&builder, &next, g_array_index(source, TlInterval, taken++));
+            }
+            TlLaneTally grown = tl_lane_tally_resume(tl_lane_builder_finish(&builder, &next), &tally, &next);
+            check_all(tally.lane, before);
+            tl_lane_pool_clear(&pool);
+            pool.grows = next.grows;
+            tally = tl_lane_tally_resume(tl_lane_share(grown.lane, &pool), &grown, &pool);
+            tl_lane_pool_clear(&next);
+            check_all(tally.lane, all);
+            check_tally(&tally, all);
+            read_somehow(tally.lane, all, random);
+        }
+        tl_lane_pool_clear(&pool);
+    }
 }
 END_TEST
 
@@ -319,4 +378,4 @@ END_TEST
 
 TL_TEST_MAIN("lane", test_a_lane_gives_back_its_intervals, test_the_query_agrees_with_naive_drawing,
              test_each_column_has_its_share_of_time, test_a_flat_lane_reads_the_same_wherever_it_is_damaged,
-             test_an_interval_may_last_for_all_time)
+             test_a_lane_carries_on_from_any_start_of_an_earlier_one, test_an_interval_may_last_for_all_time)
