@@ -3,6 +3,7 @@
 #include "analysis/lanes/summary.h"
 #include "base/arena.h"
 #include "base/pages.h"
+#include "base/parallel.h"
 
 #include <string.h>
 
@@ -74,18 +75,18 @@ static TlLaneNode pack_intervals(const TlLanePending *pending, unsigned count, T
     uint64_t busy = 0;
     uint64_t longest = 0;
     uint32_t touched = 0;
-    double bits_per_ns = tl_lane_bit_density(first, pending[count - 1].end);
-    uint32_t label = pending[0].label_and_open;
+    /* In a fixed point with 5 bits before it, this turns a time into the number of its bit. */
+    uint64_t scale = UINT64_MAX / ((uint64_t)tl_interval_length(first, pending[count - 1].end) + 1);
+    unsigned longest_at = 0;
     for (unsigned i = 0; i < count; i++) {
         uint64_t begin = (uint64_t)pending[i].begin - (uint64_t)first;
         uint64_t end = (uint64_t)pending[i].end - (uint64_t)first;
         uint32_t high = (uint32_t)(begin >> 32 | (end >> 28 & 0xf0));
         intervals[i] =
             (TlPackedInterval){(uint32_t)begin, (uint32_t)end, pending[i].label_and_open << 8 | high};
-        label = end - begin > longest ? pending[i].label_and_open : label;
+        longest_at = end - begin > longest ? i : longest_at;
         longest = MAX(longest, end - begin);
-        touched |= tl_lane_bits_between((double)(int64_t)begin * bits_per_ns,
-                                (double)(int64_t)MIN(end, INT64_MAX) * bits_per_ns);
+        touched |= (2U << (end * scale >> 59)) - (1U << (begin * scale >> 59));
         busy += end - begin;
     }
     return (TlLaneNode){.first = first,
@@ -94,7 +95,7 @@ static TlLaneNode pack_intervals(const TlLanePending *pending, unsigned count, T
                         .busy = (float)busy,
                         .longest = (float)longest,
                         .touched = touched,
-                        .label = label >> 1,
+                        .label = pending[longest_at].label_and_open >> 1,
                         .n_intervals = (uint8_t)count};
 }
 
@@ -126,7 +127,7 @@ static void add_leaf(TlLaneBuilder *builder, TlLanePool *pool, const TlLanePendi
     builder->n_packed += count;
 }
 
-void tl_lane_builder_flush(TlLaneBuilder *builder, TlLanePool *pool)
+static void flush(TlLaneBuilder *builder, TlLanePool *pool)
 {
     for (unsigned done = 0, count; done < builder->n_pending; done += count) {
         const TlLanePending *pending = builder->pending + done;
@@ -142,32 +143,107 @@ void tl_lane_builder_flush(TlLaneBuilder *builder, TlLanePool *pool)
 void tl_lane_builder_make_room(TlLaneBuilder *builder, TlLanePool *pool)
 {
     if (builder->pending_room == TL_LANE_LEAF_SIZE) {
-        tl_lane_builder_flush(builder, pool);
+        flush(builder, pool);
         return;
     }
     builder->pending_room = MAX(builder->pending_room * 2, 1);
     builder->pending = g_renew(TlLanePending, builder->pending, builder->pending_room);
 }
 
+typedef struct {
+    TlLaneLeaf *leaves;
+    uint64_t count, before;
+} Block;
+
+static void clear_block(void *block)
+{
+    g_free(((Block *)block)->leaves);
+}
+
+static uint64_t count_in_blocks(const TlLaneBuilder *builder)
+{
+    const Block *last =
+        builder->blocks ? &g_array_index(builder->blocks, Block, builder->blocks->len - 1) : NULL;
+    return last ? last->before + last->count : 0;
+}
+
+void tl_lane_builder_append(TlLaneBuilder *builder, TlLanePool *pool, TlLaneBuilder *later)
+{
+    if (later->n_leaves > 0) {
+        flush(builder, pool);
+        Block block = {builder->leaves, builder->n_leaves, count_in_blocks(builder)};
+        if (!builder->blocks) {
+            builder->blocks = g_array_new(FALSE, FALSE, sizeof(Block));
+            g_array_set_clear_func(builder->blocks, clear_block);
+        }
+        g_array_append_val(builder->blocks, block);
+        builder->leaves = g_steal_pointer(&later->leaves);
+        builder->n_leaves = later->n_leaves;
+        builder->leaf_room = later->leaf_room;
+        builder->n_packed += later->n_packed;
+    }
+    for (uint32_t i = 0; i < later->n_pending; i++) {
+        if (builder->n_pending == builder->pending_room)
+            tl_lane_builder_make_room(builder, pool);
+        builder->pending[builder->n_pending++] = later->pending[i];
+    }
+    tl_lane_builder_clear(later);
+}
+
+typedef struct {
+    const Block *blocks;
+    TlLaneLeaf *leaves;
+} Gathering;
+
+static void gather_block(size_t number, G_GNUC_UNUSED unsigned worker, void *data)
+{
+    const Gathering *gathering = data;
+    const Block *block = &gathering->blocks[number];
+    if (block->count > 0)
+        memcpy(gathering->leaves + block->before, block->leaves, block->count * sizeof(TlLaneLeaf));
+}
+
+static TlLaneLeaf *gather_leaves(const TlLaneBuilder *builder, TlLaneLeaf *leaves)
+{
+    uint64_t before = count_in_blocks(builder);
+    Gathering gathering = {builder->blocks ? (const Block *)builder->blocks->data : NULL, leaves};
+    if (before >= TL_MANY_LEAVES)
+        tl_parallel_for(builder->blocks->len, gather_block, &gathering);
+    for (size_t i = 0; before > 0 && before < TL_MANY_LEAVES && i < builder->blocks->len; i++)
+        gather_block(i, 0, &gathering);
+    if (builder->n_leaves > 0)
+        memcpy(leaves + before, builder->leaves, builder->n_leaves * sizeof(TlLaneLeaf));
+    return leaves;
+}
+
 static const TlLane *finish_in_pool(const TlLaneBuilder *builder, TlLanePool *pool)
 {
-    uint64_t n_leaves = builder->n_leaves;
+    uint64_t n_leaves = count_in_blocks(builder) + builder->n_leaves;
     TlLane *lane = tl_lane_pool_alloc(pool, sizeof(TlLane) + tl_lane_summary_size(n_leaves));
     if (!lane)
         return NULL;
-    const TlLaneLeaf *leaves = memcpy(lane + 1, builder->leaves, n_leaves * sizeof(TlLaneLeaf));
+    const TlLaneLeaf *leaves = gather_leaves(builder, (TlLaneLeaf *)(lane + 1));
     *lane = (TlLane){leaves, (const TlLaneNode *)(leaves + n_leaves), n_leaves, .count = builder->n_packed};
     tl_lane_sum_up(lane, 0);
     return lane;
 }
 
+static const TlLane *finish_growing(const TlLaneBuilder *builder, TlLanePool *pool)
+{
+    uint64_t count = count_in_blocks(builder) + builder->n_leaves;
+    g_autofree TlLaneLeaf *leaves = g_try_new(TlLaneLeaf, count + 1);
+    pool->failed |= !leaves;
+    return leaves ? tl_lane_grow(builder, gather_leaves(builder, leaves), count, pool) : NULL;
+}
+
 const TlLane *tl_lane_builder_finish(TlLaneBuilder *builder, TlLanePool *pool)
 {
     static const TlLane empty = {0};
-    tl_lane_builder_flush(builder, pool);
+    flush(builder, pool);
     const TlLane *lane = NULL;
     if (builder->n_packed > 0)
-        lane = pool->grows || builder->earlier ? tl_lane_grow(builder, pool) : finish_in_pool(builder, pool);
+        lane =
+            pool->grows || builder->earlier ? finish_growing(builder, pool) : finish_in_pool(builder, pool);
     tl_lane_builder_clear(builder);
     return lane ? lane : &empty;
 }
@@ -176,5 +252,6 @@ void tl_lane_builder_clear(TlLaneBuilder *builder)
 {
     g_free(builder->pending);
     g_free(builder->leaves);
+    g_clear_pointer(&builder->blocks, g_array_unref);
     *builder = (TlLaneBuilder){0};
 }

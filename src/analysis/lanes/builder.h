@@ -161,7 +161,7 @@ typedef struct TlLanePool {
     TlStorage storage;
     GPtrArray *revisions; /* of its growing lanes, or NULL */
     bool grows;           /* set it for a growing trace: later lanes can then carry on from its lanes */
-    bool failed; /* memory ran out, and intervals were dropped */
+    bool failed;          /* memory ran out, and intervals were dropped */
 } TlLanePool;
 
 /* NULL, with `failed` set, when there is no room. */
@@ -186,7 +186,8 @@ typedef struct {
     uint32_t n_pending, pending_room;
     TlLaneLeaf *leaves;
     uint64_t n_leaves, leaf_room;
-    const TlLane *earlier; /* or NULL. Its first `kept_leaves` come before `leaves` */
+    GArray *blocks;        /* or NULL: further arrays of leaves, which come before `leaves` */
+    const TlLane *earlier; /* or NULL. Its first `kept_leaves` come before all these */
     uint64_t kept_leaves;
     uint64_t n_packed; /* intervals in all those leaves */
 } TlLaneBuilder;
@@ -219,8 +220,10 @@ static inline void tl_lane_builder_add(TlLaneBuilder *builder, TlLanePool *pool,
                                                              {interval.begin_tie, interval.end_tie}};
 }
 
-/* Packs what is pending, so that the builder holds only leaves. */
-void tl_lane_builder_flush(TlLaneBuilder *builder, TlLanePool *pool);
+/* Adds all intervals of `later`, without copying most, and leaves that as new. So the stretches of one lane
+ * can be built on several workers. `later` was neither resumed nor appended to, and its pool lives as long.
+ */
+void tl_lane_builder_append(TlLaneBuilder *builder, TlLanePool *pool, TlLaneBuilder *later);
 
 /* Both leave the builder as new. */
 const TlLane *tl_lane_builder_finish(TlLaneBuilder *builder, TlLanePool *pool);

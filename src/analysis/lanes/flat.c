@@ -42,7 +42,7 @@ bool tl_lane_from_flat(TlLane *lane, TlBytes flat, uint64_t n_leaves, uint64_t c
         tl_lane_summary_size(n_leaves) + count * sizeof(TlPackedInterval) > flat.size)
         return false;
     const TlLaneLeaf *leaves = (const TlLaneLeaf *)flat.data;
-    *lane = (TlLane){leaves, (const TlLaneNode *)(leaves + n_leaves), n_leaves, count, (uintptr_t)flat.data,
-                     blocks, NULL};
+    *lane = (TlLane){
+        leaves, (const TlLaneNode *)(leaves + n_leaves), n_leaves, count, (uintptr_t)flat.data, blocks, NULL};
     return true;
 }

@@ -51,7 +51,8 @@ const TlLane *tl_lane_share(const TlLane *lane, TlLanePool *pool)
     return copy;
 }
 
-static bool revise_levels(TlLaneGrowth *growth, const TlLaneGrowth *earlier, uint64_t n_leaves, TlLanePool *pool)
+static bool revise_levels(TlLaneGrowth *growth, const TlLaneGrowth *earlier, uint64_t n_leaves,
+                          TlLanePool *pool)
 {
     uint64_t kept = growth->kept_leaves;
     uint64_t size = n_leaves;
@@ -67,15 +68,16 @@ static bool revise_levels(TlLaneGrowth *growth, const TlLaneGrowth *earlier, uin
     return true;
 }
 
-const TlLane *tl_lane_grow(const TlLaneBuilder *builder, TlLanePool *pool)
+const TlLane *tl_lane_grow(const TlLaneBuilder *builder, const TlLaneLeaf *added, uint64_t n_added,
+                           TlLanePool *pool)
 {
     const TlLaneGrowth *earlier = builder->earlier ? builder->earlier->growth : NULL;
     const TlLaneLeaf *last_kept = earlier ? &builder->earlier->leaves[builder->kept_leaves - 1] : NULL;
     uint64_t offset = last_kept ? last_kept->intervals + tl_align_8(tl_lane_leaf_size(last_kept)) : 0;
     uint64_t size = offset;
-    for (uint64_t i = 0; i < builder->n_leaves; i++)
-        size += tl_align_8(tl_lane_leaf_size(&builder->leaves[i]));
-    uint64_t n_leaves = builder->kept_leaves + builder->n_leaves;
+    for (uint64_t i = 0; i < n_added; i++)
+        size += tl_align_8(tl_lane_leaf_size(&added[i]));
+    uint64_t n_leaves = builder->kept_leaves + n_added;
     unsigned top = 0;
     for (uint64_t level_size = n_leaves; level_size > 1; level_size = tl_lane_size_above(level_size))
         top++;
@@ -83,14 +85,15 @@ const TlLane *tl_lane_grow(const TlLaneBuilder *builder, TlLanePool *pool)
     TlLane *lane = new_lane(pool, top, &growth);
     if (!lane)
         return NULL;
-    *growth = (TlLaneGrowth){builder->kept_leaves,
-                             tl_revision_new(earlier ? earlier->intervals : NULL, offset, size, pool->storage), top};
+    *growth = (TlLaneGrowth){
+        builder->kept_leaves,
+        tl_revision_new(earlier ? earlier->intervals : NULL, offset, size, pool->storage), top};
     uint8_t *intervals = tl_lane_pool_keep(pool, growth->intervals);
     if (!intervals || !revise_levels(growth, earlier, n_leaves, pool))
         return NULL;
     TlLaneLeaf *leaves = growth->levels[0]->data;
-    for (uint64_t i = 0; i < builder->n_leaves; i++) {
-        const TlLaneLeaf *leaf = &builder->leaves[i];
+    for (uint64_t i = 0; i < n_added; i++) {
+        const TlLaneLeaf *leaf = &added[i];
         leaves[builder->kept_leaves + i] = (TlLaneLeaf){leaf->node, offset};
         memcpy(intervals + offset, (const void *)leaf->intervals, tl_lane_leaf_size(leaf));
         offset += tl_align_8(tl_lane_leaf_size(leaf));

@@ -47,7 +47,8 @@ static Plan make_plan(const TlLaneSet *set)
     for (size_t i = 0; i < set->n_lanes; i++) {
         const TlLane *lane = set->lanes[i];
         for (uint64_t leaf = 0; leaf < lane->n_leaves; leaf += LEAVES_PER_JOB)
-            g_array_append_vals(plan.jobs, &(Job){{lane, leaf, MIN(leaf + LEAVES_PER_JOB, lane->n_leaves), 0}, i}, 1);
+            g_array_append_vals(plan.jobs,
+                                &(Job){{lane, leaf, MIN(leaf + LEAVES_PER_JOB, lane->n_leaves), 0}, i}, 1);
     }
     Job *jobs = (Job *)plan.jobs->data;
     tl_parallel_for(plan.jobs->len, measure_part, jobs);
@@ -181,7 +182,8 @@ static bool restore(Store *store)
 TlLaneStore *tl_lane_store_open(const TlTrace *trace, TlSidecarKind kind, TlRebuildFunc rebuild, void *data)
 {
     Store *store = g_new(Store, 1);
-    *store = (Store){.sidecar = tl_sidecar_open(trace, kind, refill, store), .rebuild = rebuild, .data = data};
+    *store =
+        (Store){.sidecar = tl_sidecar_open(trace, kind, refill, store), .rebuild = rebuild, .data = data};
     if (store->sidecar && restore(store))
         return &store->public;
     tl_lane_store_free(&store->public);
