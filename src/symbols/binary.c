@@ -36,6 +36,11 @@ struct TlBinary {
 
     _Atomic(const char *) objection; /* why the file did not serve one of its mappings, or NULL */
 
+    /* A perf map is read again as it grows. Its `table` is used with `answering` held, and the names that it
+     * gave are copied. */
+    atomic_uint map_version;
+    GStringChunk *names;
+
     GMutex answering;                    /* held only for a moment */
     GHashTable *answers[N_ANSWER_KINDS]; /* by address in the file; NULL is an answer too */
 };
@@ -70,6 +75,7 @@ void tl_binary_free(TlBinary *binary)
     g_clear_pointer(&binary->stubs, tl_symbol_table_free);
     g_clear_pointer(&binary->debug_file, tl_elf_file_free);
     g_clear_pointer(&binary->file, tl_elf_file_free);
+    g_clear_pointer(&binary->names, g_string_chunk_free);
     g_free(binary->problem);
     g_mutex_clear(&binary->reading);
     g_mutex_clear(&binary->answering);
@@ -142,9 +148,18 @@ static void load_elf(TlBinary *binary)
 
 static void load_jit_map(TlBinary *binary, const TlSpaces *spaces)
 {
+    unsigned version = binary->search->map_version;
     const char *problem = NULL;
-    binary->table = tl_perf_map_find(binary->search, spaces, binary->identity.pid, &problem);
-    binary->problem = g_strdup(problem);
+    g_autoptr(TlSymbolTable) table = tl_perf_map_find(binary->search, spaces, binary->identity.pid, &problem);
+    g_mutex_lock(&binary->answering);
+    if (table) { /* a runtime may delete its map when it ends */
+        TlSymbolTable *outdated = binary->table;
+        binary->table = table;
+        table = outdated;
+    }
+    binary->objection = binary->table ? NULL : problem;
+    g_mutex_unlock(&binary->answering);
+    binary->map_version = version;
 }
 
 static bool load(TlBinary *binary, TlLookup *lookup)
@@ -224,7 +239,7 @@ static bool translate(TlBinary *binary, const TlMapping *mapping, uint64_t addre
         binary->objection = objection;
         return false;
     }
-    if (binary->kind == TL_BINARY_JIT_MAP || !mapping) {
+    if (!mapping) {
         *result = address + binary->shift;
         return true;
     }
@@ -232,8 +247,39 @@ static bool translate(TlBinary *binary, const TlMapping *mapping, uint64_t addre
            tl_elf_file_translate(binary->file, mapping, address, result);
 }
 
+static bool find_in_jit_map(TlBinary *binary, TlFrame *frame)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&binary->answering);
+    if (!tl_symbol_table_find(binary->table, frame->address, frame))
+        return false;
+    if (!binary->names)
+        binary->names = g_string_chunk_new(4096);
+    frame->symbol = g_string_chunk_insert_const(binary->names, frame->symbol);
+    return true;
+}
+
+static void describe_generated_code(TlBinary *binary, TlLookup *lookup, TlFrame *frame)
+{
+    if (!load(binary, lookup) || frame->symbol || find_in_jit_map(binary, frame) ||
+        binary->map_version == binary->search->map_version)
+        return;
+    if (!lookup->may_wait) {
+        lookup->provisional = true;
+        return;
+    }
+    g_mutex_lock(&binary->reading);
+    if (binary->map_version != binary->search->map_version)
+        load_jit_map(binary, lookup->spaces);
+    g_mutex_unlock(&binary->reading);
+    find_in_jit_map(binary, frame);
+}
+
 void tl_binary_describe(TlBinary *binary, const TlMapping *mapping, TlLookup *lookup, TlFrame *frame)
 {
+    if (binary->kind == TL_BINARY_JIT_MAP) {
+        describe_generated_code(binary, lookup, frame);
+        return;
+    }
     uint64_t address;
     if (!load(binary, lookup) || !translate(binary, mapping, frame->address, &address))
         return;

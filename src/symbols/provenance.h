@@ -12,13 +12,13 @@ typedef struct {
 /* All zeros unless it is a regular file. */
 TlFileStamp tl_file_stamp(const char *path);
 
-/* When and where a trace was recorded. */
+/* When and where a trace was recorded. The times of one that is followed move on during lookups. */
 typedef struct {
-    int64_t began, ended;       /* by its file, so both are too late in a copy */
-    int64_t last_wall_time;     /* of its last record */
-    int64_t last_uptime;        /* the same, in nanoseconds since its machine booted */
-    int64_t ended_if_here;      /* the latest that this uptime can have been on this machine */
-    _Atomic(const char *) host; /* or NULL */
+    _Atomic int64_t began, ended;   /* by its file, so both are too late in a copy */
+    _Atomic int64_t last_wall_time; /* of its last record */
+    _Atomic int64_t last_uptime;    /* the same, in nanoseconds since its machine booted */
+    _Atomic int64_t ended_if_here;  /* the latest that this uptime can have been on this machine */
+    _Atomic(const char *) host;     /* or NULL */
 } TlProvenance;
 
 /* `path` may be "-" or a pipe, which count as recorded just now. */

@@ -123,9 +123,9 @@ static bool find_space(TlResolver *resolver, bool in_kernel)
     return true;
 }
 
-uintptr_t tl_resolver_space_identity(TlResolver *resolver, bool in_kernel)
+uint64_t tl_resolver_space_identity(TlResolver *resolver, bool in_kernel)
 {
-    return find_space(resolver, in_kernel) ? (uintptr_t)resolver->spaces[in_kernel].space : 0;
+    return find_space(resolver, in_kernel) ? tl_space_identity(resolver->spaces[in_kernel].space) : 0;
 }
 
 bool tl_resolver_has_mappings(TlResolver *resolver)

@@ -101,5 +101,6 @@ void tl_symbols_restore(TlSymbols *symbols, TlReader *reader)
     kernel->anchor = tl_unpack_number(reader);
     int64_t wall_time = (int64_t)tl_unpack_number(reader);
     tl_symbols_set_last_record(symbols, wall_time, (int64_t)tl_unpack_number(reader));
-    symbols->n_changes++;
+    symbols->n_applied = 0;
+    symbols->version++;
 }

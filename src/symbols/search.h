@@ -11,6 +11,7 @@ typedef struct {
     TlSymbolOptions options;
     _Atomic(const char *) kernel_release; /* of the recording, or NULL */
     TlProvenance provenance;
+    atomic_uint map_version; /* rises when perf maps may have grown */
 } TlSearch;
 
 /* What a trace knows of a file. */

@@ -6,7 +6,7 @@
 
 /* Immutable, and counts references. Its regions have their binaries. */
 typedef struct {
-    uint64_t n_changes;
+    uint64_t version;
     TlSpaces *spaces;
     TlKernel *kernel;
     bool has_kernel_mapping;

@@ -1,146 +1,84 @@
 #include "symbols/spaces.h"
 
-#include "base/arena.h"
-
-/* A treap of boundaries: `region` holds from `start` up to the next node. */
-typedef struct Node {
-    uint64_t start;
-    struct Node *left, *right;
-    TlRegion *region; /* NULL for a gap */
-    uint32_t priority;
-    uint32_t edit; /* only the edit that made a node may change it */
-} Node;
+#include "symbols/region-tree.h"
 
 struct TlSpace {
     const TlSpaceChange *cause; /* NULL for the time before the first change */
-    Node *root;
-    Node *upcoming; /* what a later state dump shows to have been there */
+    TlRegionNode *root;
+    TlRegionNode *upcoming; /* what a later state dump shows to have been there */
     TlProgram program;
+    uint64_t identity;
     bool is_latest; /* of its process. Otherwise the next state follows it in memory. */
 };
 
+/* Shared by all spaces in which the process has not changed. */
 typedef struct {
     int64_t pid;
-    GArray *states; /* TlSpace, oldest first */
+    GArray *states;        /* TlSpace, oldest first */
+    uint64_t made_in_step; /* only that step may change it */
 } History;
 
+/* What spaces share with those that extend them. It only grows, and only the newest adds to it. */
+typedef struct {
+    GPtrArray *batches; /* the arrays of changes */
+    GPtrArray *applied; /* all of those changes, in order */
+    TlRegionTrees trees;
+    uint64_t step, n_states;
+    uint64_t n_redone; /* changes that were applied again, and so left unused nodes */
+    bool has_dumps;
+} Store;
+
 struct TlSpaces {
-    GArray *changes;
+    Store *store;
     GHashTable *histories;
-    TlArena arena;
-    GRand *random; /* seeded afresh, so that no trace can make a tree deep */
-    uint32_t edit;
 };
 
-static const Node *tree_floor(const Node *node, uint64_t address)
+/* Extending spaces by one batch of changes. */
+typedef struct {
+    Store *store;
+    GHashTable *histories;
+    GPtrArray *changed; /* of History */
+    const GArray *batch;
+    TlMoment from; /* states from then on are made anew */
+    bool has_failed;
+} Step;
+
+static void clear_history(void *history)
 {
-    const Node *found = NULL;
-    while (node) {
-        if (node->start <= address) {
-            found = node;
-            node = node->right;
-        } else {
-            node = node->left;
-        }
+    g_array_unref(((History *)history)->states);
+}
+
+static void release_history(void *history)
+{
+    g_atomic_rc_box_release_full(history, clear_history);
+}
+
+/* The step's own copy. */
+static GArray *states_of(Step *step, int64_t pid)
+{
+    const History *shared = g_hash_table_lookup(step->histories, &pid);
+    if (shared && shared->made_in_step == step->store->step)
+        return shared->states;
+    History *history = g_atomic_rc_box_new(History);
+    *history = (History){pid, g_array_new(FALSE, FALSE, sizeof(TlSpace)), step->store->step};
+    if (shared) {
+        guint kept = shared->states->len;
+        while (kept > 1 && !tl_moment_is_before(
+                               g_array_index(shared->states, TlSpace, kept - 1).cause->moment, step->from))
+            kept--;
+        g_array_append_vals(history->states, shared->states->data, kept);
+        g_array_index(history->states, TlSpace, kept - 1).is_latest = false;
+    } else {
+        g_array_append_vals(history->states, &(TlSpace){.identity = ++step->store->n_states}, 1);
     }
-    return found;
-}
-
-static TlRegion *tree_find(const Node *root, uint64_t address)
-{
-    const Node *node = tree_floor(root, address);
-    return node ? node->region : NULL;
-}
-
-static Node *node_new(TlSpaces *spaces, Node contents)
-{
-    Node *node = tl_arena_alloc(&spaces->arena, sizeof *node);
-    *node = contents;
-    node->edit = spaces->edit;
-    return node;
-}
-
-static Node *node_for_writing(TlSpaces *spaces, Node *node)
-{
-    return node->edit == spaces->edit ? node : node_new(spaces, *node);
-}
-
-static void tree_split(TlSpaces *spaces, Node *node, uint64_t address, Node **below, Node **rest)
-{
-    while (node) {
-        node = node_for_writing(spaces, node);
-        if (node->start < address) {
-            *below = node;
-            below = &node->right;
-            node = node->right;
-        } else {
-            *rest = node;
-            rest = &node->left;
-            node = node->left;
-        }
-    }
-    *below = *rest = NULL;
-}
-
-static Node *tree_join(TlSpaces *spaces, Node *low, Node *high)
-{
-    Node *root = NULL;
-    Node **link = &root;
-    while (low && high) {
-        if (low->priority > high->priority) {
-            *link = node_for_writing(spaces, low);
-            link = &(*link)->right;
-            low = *link;
-        } else {
-            *link = node_for_writing(spaces, high);
-            link = &(*link)->left;
-            high = *link;
-        }
-    }
-    *link = low ? low : high;
-    return root;
-}
-
-static Node *tree_append(TlSpaces *spaces, Node *root, uint64_t start, TlRegion *region)
-{
-    Node boundary = {.start = start, .region = region, .priority = g_rand_int(spaces->random)};
-    return tree_join(spaces, root, node_new(spaces, boundary));
-}
-
-/* A new tree, in which the addresses of `range` belong to `region`. */
-static Node *tree_assign(TlSpaces *spaces, Node *root, const TlMapping *range, TlRegion *region)
-{
-    if (range->size == 0)
-        return root;
-    spaces->edit++;
-    Node *below, *covered, *above = NULL;
-    tree_split(spaces, root, range->start, &below, &covered);
-    below = tree_append(spaces, below, range->start, region);
-    if (range->size >= UINT64_MAX - range->start)
-        return below;
-
-    uint64_t end = range->start + range->size;
-    tree_split(spaces, covered, end + 1, &covered, &above);
-    return tree_join(spaces, tree_append(spaces, below, end, tree_find(root, end)), above);
-}
-
-static void history_free(void *data)
-{
-    History *history = data;
-    g_array_unref(history->states);
-    g_free(history);
-}
-
-static GArray *states_of(TlSpaces *spaces, int64_t pid)
-{
-    History *history = g_hash_table_lookup(spaces->histories, &pid);
-    if (!history) {
-        history = g_new(History, 1);
-        *history = (History){pid, g_array_new(FALSE, TRUE, sizeof(TlSpace))};
-        g_array_set_size(history->states, 1);
-        g_hash_table_insert(spaces->histories, &history->pid, history);
-    }
+    g_hash_table_replace(step->histories, &history->pid, history);
+    g_ptr_array_add(step->changed, history);
     return history->states;
+}
+
+static bool is_in_batch(const Step *step, const TlRegion *region)
+{
+    return (uintptr_t)region - (uintptr_t)step->batch->data < step->batch->len * sizeof(TlSpaceChange);
 }
 
 static TlSpace latest_state(const GArray *states)
@@ -149,14 +87,16 @@ static TlSpace latest_state(const GArray *states)
 }
 
 /* Applies an unload, a build id or a debug link to the mapping that begins at the change's address. */
-static Node *apply_amendment(TlSpaces *spaces, Node *root, const TlSpaceChange *change)
+static TlRegionNode *apply_amendment(Step *step, TlRegionNode *root, const TlSpaceChange *change)
 {
-    TlRegion *region = tree_find(root, change->region.mapping.start);
+    TlRegion *region = tl_region_tree_find(root, change->region.mapping.start);
     if (!region || region->mapping.start != change->region.mapping.start)
         return root;
     if (change->kind == TL_SPACE_UNLOAD)
-        return tree_assign(spaces, root, &region->mapping, NULL);
-    if (change->kind == TL_SPACE_BUILD_ID) {
+        return tl_region_tree_assign(&step->store->trees, root, &region->mapping, NULL);
+    if (!is_in_batch(step, region)) { /* other threads read it */
+        step->has_failed = true;
+    } else if (change->kind == TL_SPACE_BUILD_ID) {
         region->mapping.build_id = change->region.mapping.build_id;
     } else {
         region->debug_link = change->region.debug_link;
@@ -165,36 +105,42 @@ static Node *apply_amendment(TlSpaces *spaces, Node *root, const TlSpaceChange *
     return root;
 }
 
-static void apply_change(TlSpaces *spaces, TlSpaceChange *change)
+static void apply_change(Step *step, TlSpaceChange *change)
 {
-    GArray *states = states_of(spaces, change->region.pid);
+    GArray *states = states_of(step, change->region.pid);
     TlSpace state = latest_state(states);
-    Node *before = state.root;
+    TlRegionNode *before = state.root;
     if (change->kind == TL_SPACE_MAP) {
-        state.root = tree_assign(spaces, before, &change->region.mapping, &change->region);
+        state.root =
+            tl_region_tree_assign(&step->store->trees, before, &change->region.mapping, &change->region);
         tl_program_add_mapping(&state.program, &change->region.mapping);
+        step->store->has_dumps |= change->region.mapping.already_there;
     } else if (change->kind == TL_SPACE_FORK) {
-        state = latest_state(states_of(spaces, change->parent));
+        state = latest_state(states_of(step, change->parent));
     } else if (change->kind == TL_SPACE_EXEC) {
         state = (TlSpace){0};
     } else {
-        state.root = apply_amendment(spaces, before, change);
+        state.root = apply_amendment(step, before, change);
     }
     state.cause = change;
+    state.identity = ++step->store->n_states;
     if (state.root != before)
         g_array_append_val(states, state);
 }
 
 /* A state dump reaches back as far as the start of its program. */
-static void apply_dumps_backwards(TlSpaces *spaces, GArray *states)
+static void apply_dumps_backwards(Store *store, GArray *states)
 {
+    g_array_index(states, TlSpace, states->len - 1).upcoming = NULL;
     for (size_t i = states->len - 1; i > 0; i--) {
         TlSpace *state = &g_array_index(states, TlSpace, i);
         TlSpaceChange *cause = (TlSpaceChange *)state->cause;
         if (cause->kind == TL_SPACE_MAP && cause->region.mapping.already_there)
-            state[-1].upcoming = tree_assign(spaces, state->upcoming, &cause->region.mapping, &cause->region);
-        else if (cause->kind != TL_SPACE_EXEC && cause->kind != TL_SPACE_FORK)
-            state[-1].upcoming = state->upcoming;
+            state[-1].upcoming =
+                tl_region_tree_assign(&store->trees, state->upcoming, &cause->region.mapping, &cause->region);
+        else
+            state[-1].upcoming =
+                cause->kind == TL_SPACE_EXEC || cause->kind == TL_SPACE_FORK ? NULL : state->upcoming;
     }
 }
 
@@ -205,34 +151,107 @@ static int compare_changes(const void *a, const void *b)
            tl_moment_is_before(left->moment, right->moment);
 }
 
-TlSpaces *tl_spaces_new(GArray *changes)
+static int compare_pointers_to_changes(const void *a, const void *b)
 {
-    TlSpaces *spaces = g_new0(TlSpaces, 1);
-    spaces->changes = g_array_ref(changes);
-    spaces->histories = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, history_free);
-    spaces->random = g_rand_new();
+    return compare_changes(*(const void *const *)a, *(const void *const *)b);
+}
 
-    g_array_sort(changes, compare_changes); /* stable, for the changes of one record */
-    for (size_t i = 0; i < changes->len; i++)
-        apply_change(spaces, &g_array_index(changes, TlSpaceChange, i));
+/* Those that were applied from the step's moment on, and the new ones, in order. */
+static GPtrArray *take_changes_to_apply(Step *step, GArray *batch)
+{
+    GPtrArray *applied = step->store->applied;
+    guint kept = applied->len;
+    while (kept > 0 &&
+           !tl_moment_is_before(((const TlSpaceChange *)applied->pdata[kept - 1])->moment, step->from))
+        kept--;
+    GPtrArray *changes = g_ptr_array_new();
+    for (guint i = kept; i < applied->len; i++) {
+        TlSpaceChange *change = applied->pdata[i];
+        step->has_failed |= change->kind == TL_SPACE_BUILD_ID || change->kind == TL_SPACE_DEBUG_LINK;
+        g_ptr_array_add(changes, change);
+    }
+    bool is_late = changes->len > 0;
+    step->store->n_redone += changes->len;
+    g_ptr_array_set_size(applied, (int)kept);
+    for (guint i = 0; i < batch->len; i++)
+        g_ptr_array_add(changes, &g_array_index(batch, TlSpaceChange, i));
+    if (is_late)
+        g_ptr_array_sort(changes, compare_pointers_to_changes);
+    return changes;
+}
 
-    GHashTableIter iter;
-    void *history;
-    g_hash_table_iter_init(&iter, spaces->histories);
-    while (g_hash_table_iter_next(&iter, NULL, &history)) {
-        GArray *states = ((History *)history)->states;
-        apply_dumps_backwards(spaces, states);
+static bool apply_batch(TlSpaces *spaces, GArray *batch)
+{
+    if (batch->len == 0)
+        return true;
+    Store *store = spaces->store;
+    g_array_sort(batch, compare_changes); /* stable, for the changes of one record */
+    g_ptr_array_add(store->batches, g_array_ref(batch));
+    store->step++;
+    g_autoptr(GPtrArray) changed = g_ptr_array_new();
+    Step step = {store, spaces->histories, changed, batch, g_array_index(batch, TlSpaceChange, 0).moment,
+                 false};
+    g_autoptr(GPtrArray) changes = take_changes_to_apply(&step, batch);
+    for (guint i = 0; i < changes->len; i++) {
+        apply_change(&step, changes->pdata[i]);
+        g_ptr_array_add(store->applied, changes->pdata[i]);
+    }
+    for (guint i = 0; i < changed->len; i++) {
+        GArray *states = ((History *)changed->pdata[i])->states;
+        if (store->has_dumps) {
+            apply_dumps_backwards(store, states);
+            store->n_redone += states->len;
+        }
         g_array_index(states, TlSpace, states->len - 1).is_latest = true;
     }
-    g_clear_pointer(&spaces->random, g_rand_free);
+    return !step.has_failed;
+}
+
+static TlSpaces *new_empty_spaces(Store *store)
+{
+    TlSpaces *spaces = g_new(TlSpaces, 1);
+    *spaces = (TlSpaces){store, g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, release_history)};
     return spaces;
+}
+
+TlSpaces *tl_spaces_new(GArray *changes, const TlSpaces *earlier)
+{
+    Store *store = g_atomic_rc_box_new0(Store);
+    store->batches = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    store->applied = g_ptr_array_new();
+    store->trees.random = g_rand_new();
+    store->n_states = earlier ? earlier->store->n_states : 0;
+    TlSpaces *spaces = new_empty_spaces(store);
+    apply_batch(spaces, changes);
+    store->n_redone = 0;
+    return spaces;
+}
+
+TlSpaces *tl_spaces_extend(const TlSpaces *earlier, GArray *changes)
+{
+    if (earlier->store->n_redone > 2 * (uint64_t)earlier->store->applied->len)
+        return NULL;
+    g_autoptr(TlSpaces) spaces = new_empty_spaces(g_atomic_rc_box_acquire(earlier->store));
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, earlier->histories);
+    for (void *pid, *history; g_hash_table_iter_next(&iter, &pid, &history);)
+        g_hash_table_insert(spaces->histories, pid, g_atomic_rc_box_acquire(history));
+    return apply_batch(spaces, changes) ? g_steal_pointer(&spaces) : NULL;
+}
+
+static void clear_store(void *data)
+{
+    Store *store = data;
+    g_ptr_array_unref(store->batches);
+    g_ptr_array_unref(store->applied);
+    tl_arena_clear(&store->trees.arena);
+    g_rand_free(store->trees.random);
 }
 
 void tl_spaces_free(TlSpaces *spaces)
 {
-    g_array_unref(spaces->changes);
     g_hash_table_unref(spaces->histories);
-    tl_arena_clear(&spaces->arena);
+    g_atomic_rc_box_release_full(spaces->store, clear_store);
     g_free(spaces);
 }
 
@@ -256,6 +275,11 @@ const TlSpace *tl_spaces_at(const TlSpaces *spaces, int64_t pid, TlMoment moment
     return state;
 }
 
+uint64_t tl_space_identity(const TlSpace *space)
+{
+    return space ? space->identity : 0;
+}
+
 const TlProgram *tl_space_program(const TlSpace *space)
 {
     return space && space->root ? &space->program : NULL;
@@ -265,13 +289,13 @@ const TlRegion *tl_space_find(const TlSpace *space, uint64_t address)
 {
     if (!space)
         return NULL;
-    const TlRegion *region = tree_find(space->root, address);
-    return region ? region : tree_find(space->upcoming, address);
+    const TlRegion *region = tl_region_tree_find(space->root, address);
+    return region ? region : tl_region_tree_find(space->upcoming, address);
 }
 
 const TlRegion *tl_space_find_stretch(const TlSpace *space, uint64_t *address)
 {
-    const Node *found = space ? tree_floor(space->root, *address) : NULL;
+    const TlRegionNode *found = space ? tl_region_tree_floor(space->root, *address) : NULL;
     *address = found ? found->start : 0;
     return found ? found->region : NULL;
 }

@@ -37,8 +37,12 @@ typedef struct TlSpaces TlSpaces;
 typedef struct TlSpace TlSpace;
 
 /* Sorts an array of TlSpaceChange and applies them in order. Keeps a reference to `changes`, in which the
- * regions lie. */
-TlSpaces *tl_spaces_new(GArray *changes);
+ * regions lie. `earlier` may be NULL; it only keeps identities apart. */
+TlSpaces *tl_spaces_new(GArray *changes, const TlSpaces *earlier);
+
+/* The same for changes that come on top of those of `earlier`, at a cost that follows what they affect. Each
+ * TlSpaces can be extended once. NULL if all changes must be applied anew. */
+TlSpaces *tl_spaces_extend(const TlSpaces *earlier, GArray *changes);
 void tl_spaces_free(TlSpaces *spaces);
 
 /* NULL for a process that no change mentions. */
@@ -47,6 +51,9 @@ const TlSpace *tl_spaces_at(const TlSpaces *spaces, int64_t pid, TlMoment moment
 /* True only if tl_spaces_at() would give this space, which may be NULL. Quicker, for trying the last one
  * again. */
 bool tl_space_is_at(const TlSpace *space, int64_t pid, TlMoment moment);
+
+/* No other state has this number, in these spaces or any that they were made from. 0 for NULL. */
+uint64_t tl_space_identity(const TlSpace *space);
 
 /* NULL while nothing is mapped. */
 const TlProgram *tl_space_program(const TlSpace *space);

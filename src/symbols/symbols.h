@@ -23,8 +23,8 @@ typedef struct TlSymbols TlSymbols;
 TlSymbols *tl_symbols_new(const TlSymbolOptions *options);
 void tl_symbols_free(TlSymbols *symbols);
 
-/* Changes may be reported from any thread and in any order. One that comes after a lookup makes the next
- * lookup apply them all again, so report them in bulk. Texts are copied, up to a NUL or their length. */
+/* Changes may be reported from any thread and in any order. The next lookup applies those that are new, and
+ * all that are dated after them, so report them in bulk. Texts are copied, up to a NUL or their length. */
 
 void tl_symbols_add_mapping(TlSymbols *symbols, int64_t pid, TlMoment moment, const TlMapping *mapping);
 
@@ -57,6 +57,14 @@ void tl_symbols_set_host(TlSymbols *symbols, const char *host);
 
 /* The time of its last record, in nanoseconds since 1970 and since it booted. Either may be 0. */
 void tl_symbols_set_last_record(TlSymbols *symbols, int64_t wall_time, int64_t uptime);
+
+/* For a trace that is followed, after each update. From the first call on, changes take effect only here, so
+ * that lookups on other threads never wait for them. No file is read twice, but for a perf map that grows. */
+void tl_symbols_update(TlSymbols *symbols, bool is_last);
+
+/* Drops the changes to address spaces before a moment. First report again, at that moment, what still counts.
+ */
+void tl_symbols_forget(TlSymbols *symbols, TlMoment before);
 
 /* Write to the cache, and read back, all that was reported except the machine. Restoring comes before the
  * first lookup. */
@@ -107,7 +115,7 @@ void tl_resolver_find_variable(TlResolver *resolver, uint64_t address, TlFrame *
 bool tl_resolver_found_interrupt(const TlResolver *resolver);
 
 /* Equal for two seeks if the addresses of the process, or of the kernel, mean the same in both. */
-uintptr_t tl_resolver_space_identity(TlResolver *resolver, bool in_kernel);
+uint64_t tl_resolver_space_identity(TlResolver *resolver, bool in_kernel);
 
 /* Whether anything is known to be mapped in the process or in the kernel. */
 bool tl_resolver_has_mappings(TlResolver *resolver);

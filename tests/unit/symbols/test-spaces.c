@@ -16,6 +16,7 @@ typedef struct {
     int pid, parent;
     unsigned start, size;
     char path[16];
+    bool is_dumped;
 } Fact;
 
 /* The twin: the fact that mapped each address of each process. */
@@ -54,8 +55,11 @@ static void play_naively(Memory memory, const Fact *fact)
 
 static void give(TlSymbols *symbols, const Fact *fact, TlMoment moment)
 {
-    TlMapping mapping = {
-        .start = fact->start, .size = fact->size, .path = fact->path, .path_length = SIZE_MAX};
+    TlMapping mapping = {.start = fact->start,
+                         .size = fact->size,
+                         .path = fact->path,
+                         .path_length = SIZE_MAX,
+                         .already_there = fact->is_dumped};
     if (fact->kind == MAP)
         tl_symbols_add_mapping(symbols, fact->pid, moment, &mapping);
     else if (fact->kind == UNLOAD)
@@ -110,6 +114,40 @@ START_TEST(spaces_equal_their_naive_twin)
 }
 END_TEST
 
+static bool is_same_everywhere(TlResolver *left, TlResolver *right, int n_facts)
+{
+    bool is_same = true;
+    for (int i = 0; i < n_facts; i += 7) {
+        for (unsigned place = 0; place < N_PIDS * N_ADDRESSES; place++)
+            is_same &= g_str_equal(module_at(left, place % N_PIDS, moment_of(i), place / N_PIDS),
+                                   module_at(right, place % N_PIDS, moment_of(i), place / N_PIDS));
+    }
+    return is_same;
+}
+
+START_TEST(spaces_that_grow_in_steps_equal_those_made_at_once)
+{
+    for (uint32_t seed = 0; seed < 20; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        g_autoptr(TlSymbols) grown = tl_symbols_new(NULL);
+        g_autoptr(TlSymbols) whole = tl_symbols_new(NULL);
+        for (int i = 0; i < N_FACTS; i++) {
+            Fact fact = random_fact(random, i);
+            fact.is_dumped = seed % 2 && g_rand_int_range(random, 0, 8) == 0;
+            int lateness = g_rand_int_range(random, 0, 4) == 0 ? g_rand_int_range(random, 0, 12) : 0;
+            give(grown, &fact, moment_of(i - MIN(i, lateness)));
+            give(whole, &fact, moment_of(i - MIN(i, lateness)));
+            if (g_rand_int_range(random, 0, 6) == 0)
+                tl_symbols_update(grown, false);
+        }
+        tl_symbols_update(grown, true);
+        g_autoptr(TlResolver) left = tl_resolver_new(grown);
+        g_autoptr(TlResolver) right = tl_resolver_new(whole);
+        ck_assert_msg(is_same_everywhere(left, right, N_FACTS), "seed %u", seed);
+    }
+}
+END_TEST
+
 static void map_at(TlSymbols *symbols, int64_t time, const char *path, uint64_t start, uint64_t size,
                    bool dumped)
 {
@@ -160,5 +198,6 @@ START_TEST(forks_share_their_mappings)
 }
 END_TEST
 
-TL_TEST_MAIN("spaces", spaces_equal_their_naive_twin, a_state_dump_reaches_back_to_the_start_of_its_program,
-             a_mapping_may_run_past_the_last_address, forks_share_their_mappings)
+TL_TEST_MAIN("spaces", spaces_equal_their_naive_twin, spaces_that_grow_in_steps_equal_those_made_at_once,
+             a_state_dump_reaches_back_to_the_start_of_its_program, a_mapping_may_run_past_the_last_address,
+             forks_share_their_mappings)
