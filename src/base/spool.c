@@ -13,19 +13,19 @@ struct TlSpool {
     uint64_t size;
 };
 
-static void fail(const char *name, GError **error)
+void tl_spool_set_error(const char *name, int code, GError **error)
 {
     g_set_error(
         error, TL_ERROR, TL_ERROR_IO,
         "%s needs a temporary file, which cannot be written: %s. Set XDG_CACHE_HOME to a folder with room.",
-        name, g_strerror(errno));
+        name, g_strerror(code));
 }
 
 TlSpool *tl_spool_new(const char *name, GError **error)
 {
     int descriptor = tl_disk_open_nameless(0);
     if (descriptor < 0) {
-        fail(name, error);
+        tl_spool_set_error(name, errno, error);
         return NULL;
     }
     TlSpool *spool = g_new(TlSpool, 1);
@@ -44,7 +44,7 @@ bool tl_spool_append(TlSpool *spool, const void *data, size_t size, GError **err
 {
     if (!tl_disk_has_room(spool->descriptor, size) ||
         !tl_disk_write(spool->descriptor, spool->size, data, size)) {
-        fail(spool->name, error);
+        tl_spool_set_error(spool->name, errno, error);
         return false;
     }
     spool->size += size;

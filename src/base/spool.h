@@ -20,4 +20,7 @@ void tl_spool_discard(TlSpool *spool, uint64_t begin, uint64_t end);
 /* Maps all that was appended. The mapping outlives the spool. */
 TlMappedFile *tl_spool_map(TlSpool *spool, GError **error);
 
+/* Says that a temporary file for `name` cannot be written. `code` is an errno. */
+void tl_spool_set_error(const char *name, int code, GError **error);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlSpool, tl_spool_free)

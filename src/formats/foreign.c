@@ -11,8 +11,6 @@ static const struct {
     const char *pattern;
     const char *description;
 } kinds[] = {
-    {"\\A\\x17\\x08Dtracing", "a trace.dat of trace-cmd" NOT_READ
-                              "KernelShark opens it, and `perf record -e` records the same events."},
     {"(?s)\\A.{257}ustar", "a tar archive. Unpack it first."},
     {"\\APK\\x03\\x04", "a zip archive. Unpack it first."},
     {"\\A\\x7fELF", "a program, a library or a core dump, not a trace."},
@@ -28,7 +26,8 @@ static const struct {
      "a Perfetto trace" IN_PERFETTO},
     {"(?s)\\A\\s*[\\[{].*\"(?:traceEvents|ph)\"\\s*:", "a trace in Chrome's JSON format" IN_PERFETTO},
     {"(?m)^# tracer: |^ *\\S.{0,20}-\\d+ +(?:\\([ \\d-]+\\) )?\\[\\d+\\] +(?:\\S{4,5} +)?\\d+\\.\\d+: ",
-     "the text output of ftrace or `trace-cmd report`" IN_PERFETTO},
+     "the text output of ftrace or `trace-cmd report`. Open the trace.dat instead, which `trace-cmd extract` "
+     "makes of what the kernel still holds."},
     {"(?m)^\\[[\\d:. -]+\\] \\(\\+[\\d?.]+\\) ",
      "the text output of babeltrace. Open the folder of the CTF trace that it was made from."},
     {"(?m)^ *\\S.{0,20} -?\\d+(?:/-?\\d+)? +(?:\\[\\d+\\] +)?(?:\\d+\\.\\d{6,9}: |\\d+ \\S+: +[\\da-f]+ )",

@@ -7,13 +7,20 @@
 #include "formats/ctf/ctf.h"
 #include "formats/elog/elog.h"
 #include "formats/foreign.h"
+#include "formats/ftrace/ftrace.h"
 #include "formats/perf/perf.h"
 #include "formats/recognise.h"
 #include "model/symbols-folder.h"
 
 /* The first that recognises an input reads it, so formats with a magic number come first. */
 static const TlFormat *const formats[] = {
-    &tl_perf_format, &tl_elog_format, &tl_cpel_format, &tl_gist_format, &tl_ctf_format, NULL,
+    &tl_perf_format,
+    &tl_ftrace_format,
+    &tl_elog_format,
+    &tl_cpel_format,
+    &tl_gist_format,
+    &tl_ctf_format,
+    NULL,
 };
 
 static void refuse(const TlInput *input, GError **error)

@@ -26,4 +26,5 @@ core_sources += files(
 
 subdir('linux')
 subdir('perf')
+subdir('ftrace')
 subdir('ctf')

@@ -117,7 +117,7 @@ bool *tl_trace_types_with_field(const TlTrace *trace, const char *path)
 {
     const TlTracePrivate *inside = tl_trace_private(trace);
     bool can_tell = inside->source_class->mark_types_with_field != NULL;
-    bool *marks = g_new(bool, trace->n_types);
+    bool *marks = g_new0(bool, TL_MAX_TYPES); /* a source may have its numbers from the cache */
     for (size_t type = 0; type < trace->n_types; type++)
         marks[type] = !can_tell || trace->types[type].kind != TL_KIND_EVENT;
     if (can_tell)

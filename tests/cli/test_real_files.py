@@ -116,7 +116,6 @@ class MixUps(CliTest):
             (b"#\n# Samples: 4K of event 'cycles'\n", "`perf report`"),
             (babeltrace, "babeltrace"),
             (as_windows_saves(babeltrace, "utf-16-le"), "babeltrace"),
-            (b"\x17\x08Dtracing6\0\0\x08\0\x10\0\0header_page\0", "trace.dat"),
             (b"cpus=2\n   <idle>-0     [001] d..2.  52.000123: sched_switch: a ==> b\n", "ftrace"),
             (self.run_program("export", "--format=chrome", "-o", "-", self.small_trace()).stdout, "Chrome"),
             (b'[{"name": "a", "ph": "X", "ts": 1}]', "Chrome"),

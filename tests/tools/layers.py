@@ -20,6 +20,7 @@ LAYERS = [
     "formats/perf/header",
     "formats/perf/indexing formats/perf/decoding formats/perf/roles",
     "formats/perf",
+    "formats/ftrace",
     "formats/ctf/fields",
     "formats/ctf/schema",
     "formats/ctf/packets formats/ctf/metadata/tsdl formats/ctf/metadata/json",

@@ -3,8 +3,6 @@
 #include "base/text.h"
 #include "formats/linux/print-pointer.h"
 
-#include <stdlib.h>
-
 uint64_t tl_linux_operate(uint64_t operation, uint64_t left, uint64_t right)
 {
     switch (operation) {
@@ -95,21 +93,17 @@ uint64_t tl_linux_expression_compute(const TlLinuxExpression *expression, const 
 
 static void append_field(const TlLinuxExpression *expression, const TlLinuxScope *scope, GString *out)
 {
-    const TlLinuxKernel *kernel = scope->kernel;
     if (expression->field->shape != TL_LINUX_SHAPE_NUMBER || expression->field->size < 4) {
         TlBytes bytes = tl_linux_expression_bytes(expression, scope);
         tl_text_append(out, (const char *)bytes.data, strnlen((const char *)bytes.data, bytes.size));
         return;
     }
-    const TlLinuxKernelString wanted = {.address = tl_linux_expression_number(expression, scope)};
-    const TlLinuxKernelString *string = kernel->n_strings > 0
-                                            ? bsearch(&wanted, kernel->strings, kernel->n_strings,
-                                                      sizeof wanted, tl_linux_kernel_string_compare)
-                                            : NULL;
+    uint64_t address = tl_linux_expression_number(expression, scope);
+    const char *string = tl_linux_kernel_string(scope->kernel, address);
     if (string)
-        tl_text_append_string(out, string->text);
+        tl_text_append_string(out, string);
     else
-        tl_text_append_digits(out, wanted.address, 16, 1);
+        tl_text_append_digits(out, address, 16, 1);
 }
 
 static void append_flags(const TlLinuxExpression *expression, uint64_t flags, GString *out)

@@ -4,9 +4,11 @@
 #include "formats/common/sifting.h"
 #include "formats/linux/expression-parser.h"
 #include "formats/linux/print-pointer.h"
+#include "formats/linux/tracing-data.h"
 #include "symbols/symbols.h"
 
 #define NO_PRECISION (-1)
+#define IS_TEXT 0 /* as the size of an argument */
 
 /* Some text, and then a conversion. */
 typedef struct {
@@ -29,11 +31,32 @@ typedef struct {
     const char *at;
     TlLinuxExpressionParser arguments;
     bool failed;
+    /* For trace_printk(), whose arguments are values in place of expressions. A step has up to three. */
+    TlReader *packed;
+    TlLinuxExpression values[3];
+    size_t n_values;
 } Parser;
 
-static const TlLinuxExpression *take_argument(Parser *parser)
+/* The kernel's vbin_printf() aligns a number to its size, but to 4 bytes at most. A text lies in place. */
+static const TlLinuxExpression *unpack_argument(Parser *parser, unsigned size)
 {
-    const TlLinuxExpression *expression = tl_linux_parse_argument(&parser->arguments);
+    TlReader *packed = parser->packed;
+    TlLinuxExpression *value = &parser->values[parser->n_values++ % G_N_ELEMENTS(parser->values)];
+    *value = (TlLinuxExpression){.kind = TL_LINUX_EXPRESSION_CONSTANT};
+    if (size == IS_TEXT) {
+        value->text = tl_linux_read_name(packed);
+    } else {
+        tl_reader_take(packed, -packed->offset % MIN(size, 4));
+        const uint8_t *at = tl_reader_take(packed, size);
+        value->number = at ? tl_linux_peek_number(at, size, packed->big_endian) : 0;
+    }
+    return packed->overrun ? NULL : value;
+}
+
+static const TlLinuxExpression *take_argument(Parser *parser, unsigned size)
+{
+    const TlLinuxExpression *expression =
+        parser->packed ? unpack_argument(parser, size) : tl_linux_parse_argument(&parser->arguments);
     parser->failed |= !expression;
     return expression;
 }
@@ -50,7 +73,7 @@ static int parse_amount(Parser *parser, const TlLinuxExpression **argument)
 {
     int amount = 0;
     if (take_character(parser, '*'))
-        *argument = take_argument(parser);
+        *argument = take_argument(parser, 4);
     for (; g_ascii_isdigit(*parser->at); parser->at++)
         amount = MIN(amount * 10 + *parser->at - '0', TL_MAX_WIDTH);
     return amount;
@@ -91,6 +114,13 @@ static bool shows_symbol(const Step *step)
     return step->directive.letter == 'p' && step->suffix[0] && strchr("sSfFB", step->suffix[0]);
 }
 
+static unsigned packed_size(const Parser *parser, const Step *step)
+{
+    if (step->directive.letter == 'p')
+        return parser->arguments.kernel->long_size;
+    return step->directive.letter == 's' ? IS_TEXT : step->directive.letter == 'c' ? 1 : step->size;
+}
+
 static void parse_conversion(Parser *parser, Step *step)
 {
     parse_style(parser, step);
@@ -104,16 +134,32 @@ static void parse_conversion(Parser *parser, Step *step)
         if (length < sizeof step->suffix - 1)
             step->suffix[length++] = *parser->at;
     }
-    step->argument = take_argument(parser);
+    /* What a pointer points to may be gone later, so the kernel packs it as finished text. */
+    if (parser->packed && step->suffix[0] && !strchr("sSfFxKe", step->suffix[0]))
+        step->directive.letter = 's';
+    step->argument = take_argument(parser, packed_size(parser, step));
     if (step->argument && step->argument->kind == TL_LINUX_EXPRESSION_FIELD && shows_symbol(step))
         step->argument->field->is_code = true;
+}
+
+static void parse_step(Parser *parser, Step *step)
+{
+    step->text = parser->at;
+    step->text_length = strcspn(parser->at, "%");
+    parser->at += step->text_length;
+    if (!take_character(parser, '%'))
+        return;
+    if (take_character(parser, '%'))
+        step->text_length++;
+    else
+        parse_conversion(parser, step);
 }
 
 const TlLinuxPrintFormat *tl_linux_print_format_compile(const char *text, const TlLinuxTracepoint *tracepoint,
                                                         const TlLinuxKernel *kernel, TlArena *arena)
 {
     Parser parser = {.arguments = {.at = text, .tracepoint = tracepoint, .kernel = kernel, .arena = arena}};
-    const TlLinuxExpression *literal = take_argument(&parser);
+    const TlLinuxExpression *literal = take_argument(&parser, IS_TEXT);
     if (!literal || literal->kind != TL_LINUX_EXPRESSION_CONSTANT)
         return NULL;
     parser.at = literal->text;
@@ -122,18 +168,8 @@ const TlLinuxPrintFormat *tl_linux_print_format_compile(const char *text, const 
         room += *at == '%';
     Step *steps = tl_arena_new0(arena, Step, room);
     size_t n_steps = 0;
-    while (*parser.at && !parser.failed) {
-        Step *step = &steps[n_steps++];
-        step->text = parser.at;
-        step->text_length = strcspn(parser.at, "%");
-        parser.at += step->text_length;
-        if (!take_character(&parser, '%'))
-            break;
-        if (take_character(&parser, '%'))
-            step->text_length++;
-        else
-            parse_conversion(&parser, step);
-    }
+    while (*parser.at && !parser.failed)
+        parse_step(&parser, &steps[n_steps++]);
     if (parser.failed)
         return NULL;
     TlLinuxPrintFormat *format = tl_arena_new0(arena, TlLinuxPrintFormat, 1);
@@ -229,16 +265,20 @@ static inline bool append_plain(GString *out, const Step *step, const TlLinuxSco
     }
 }
 
+static inline void append_step(GString *out, const Step *step, const TlLinuxScope *scope,
+                               const TlLinuxCodeNamer *namer)
+{
+    tl_text_append(out, step->text, step->text_length);
+    if (step->directive.letter && !(step->is_plain && append_plain(out, step, scope)))
+        append_conversion(out, step, scope, namer);
+}
+
 void tl_linux_print(const TlLinuxPrintFormat *format, TlBytes payload, const TlLinuxCodeNamer *namer,
                     GString *out)
 {
     const TlLinuxScope scope = {format->kernel, payload};
-    for (size_t i = 0; i < format->n_steps && out->len < TL_LINUX_MAX_LABEL; i++) {
-        const Step *step = &format->steps[i];
-        tl_text_append(out, step->text, step->text_length);
-        if (step->directive.letter && !(step->is_plain && append_plain(out, step, &scope)))
-            append_conversion(out, step, &scope, namer);
-    }
+    for (size_t i = 0; i < format->n_steps && out->len < TL_LINUX_MAX_LABEL; i++)
+        append_step(out, &format->steps[i], &scope, namer);
     if (out->len > 0 && out->str[out->len - 1] == '\n')
         g_string_truncate(out, out->len - 1);
 }
@@ -293,4 +333,20 @@ TlVerdict tl_linux_print_sift(const TlLinuxPrintFormat *format, const TlLabelFor
     for (size_t i = 0; i < form->n_fields && verdict == TL_VERDICT_DROP; i++)
         verdict = sift_step(&form->fields[i], &scope, namer, sifting);
     return verdict;
+}
+
+void tl_linux_print_packed(const char *format, TlBytes arguments, const TlLinuxKernel *kernel,
+                           const TlLinuxCodeNamer *namer, GString *out)
+{
+    TlReader packed = tl_reader(arguments, kernel->big_endian);
+    Parser parser = {.at = format, .arguments.kernel = kernel, .packed = &packed};
+    const TlLinuxScope scope = {kernel, arguments};
+    while (*parser.at && !parser.failed && out->len < TL_LINUX_MAX_LABEL) {
+        Step step = {0};
+        parse_step(&parser, &step);
+        if (parser.failed)
+            tl_text_append(out, step.text, strnlen(step.text, TL_LINUX_MAX_LABEL));
+        else
+            append_step(out, &step, &scope, namer);
+    }
 }

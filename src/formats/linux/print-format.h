@@ -26,3 +26,8 @@ void tl_linux_print(const TlLinuxPrintFormat *format, TlBytes payload, const TlL
 void tl_linux_print_describe(const TlLinuxPrintFormat *format, TlSieve *sieve);
 TlVerdict tl_linux_print_sift(const TlLinuxPrintFormat *format, const TlLabelForm *form, TlBytes payload,
                               const TlLinuxCodeNamer *namer, TlSifting *sifting);
+
+/* For trace_printk(), which logs its arguments packed. From where they do not fit the format, that is shown
+ * as it is. */
+void tl_linux_print_packed(const char *format, TlBytes arguments, const TlLinuxKernel *kernel,
+                           const TlLinuxCodeNamer *namer, GString *out);

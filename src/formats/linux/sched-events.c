@@ -2,10 +2,6 @@
 
 #include "formats/linux/wake-stacks.h"
 
-#define FLAG_HARDIRQ 0x08
-#define FLAG_SOFTIRQ 0x10
-#define FLAG_NMI 0x40
-
 enum {
     SOFTIRQ_TIMER = 1,
     SOFTIRQ_NET_TX,
@@ -117,13 +113,6 @@ TlSchedMeaning tl_linux_describe_sched(const char *name)
     meaning.role = begins ? TL_SCHED_INTERRUPT_BEGIN : TL_SCHED_INTERRUPT_END;
     meaning.interrupt = (uint8_t)(known - interrupts);
     return meaning;
-}
-
-TlContext tl_linux_context(uint64_t flags)
-{
-    if (flags & (FLAG_HARDIRQ | FLAG_NMI))
-        return TL_CONTEXT_HARD_INTERRUPT;
-    return flags & FLAG_SOFTIRQ ? TL_CONTEXT_SOFT_INTERRUPT : TL_CONTEXT_THREAD;
 }
 
 TlWakeCause tl_linux_softirq_cause(uint64_t vector)

@@ -56,6 +56,9 @@ typedef struct TlLinuxKernelString {
 
 int tl_linux_kernel_string_compare(const void *left, const void *right);
 
+/* The constant string at that address, or NULL. */
+const char *tl_linux_kernel_string(const TlLinuxKernel *kernel, uint64_t address);
+
 /* NULL if there is none. Borrowed. */
 TlLinuxField *tl_linux_tracepoint_field(const TlLinuxTracepoint *tracepoint, const char *name);
 /* NULL unless there is such a field and it is a number. */

@@ -5,25 +5,9 @@
 
 #include <stdlib.h>
 
-#define MAGIC "\x17\x08\x44tracing"
 #define ID_LINE "\nID: "
 
-typedef struct {
-    uint64_t id;
-    const char *system;
-    TlBytes text;
-    bool is_parsed;
-    const TlLinuxTracepoint *tracepoint;
-} Format;
-
-struct TlLinuxTracingData {
-    GHashTable *formats; /* of Format, by id */
-    TlLinuxKernel *kernel;
-    TlArena *arena;
-    bool is_whole;
-};
-
-static const char *read_name(TlReader *reader)
+const char *tl_linux_read_name(TlReader *reader)
 {
     const char *start = (const char *)reader->bytes.data + reader->offset;
     return tl_reader_take(reader, strnlen(start, tl_reader_left(reader)) + 1) ? start : "";
@@ -34,7 +18,7 @@ static TlBytes read_text(TlReader *reader)
     return tl_reader_bytes(reader, tl_reader_u64(reader));
 }
 
-static void read_formats(TlReader *reader, const char *system, GHashTable *formats)
+static void read_formats(TlLinuxTracingData *data, TlReader *reader, const char *system)
 {
     for (uint32_t left = tl_reader_u32(reader); left > 0 && !reader->overrun; left--) {
         TlBytes text = read_text(reader);
@@ -43,9 +27,23 @@ static void read_formats(TlReader *reader, const char *system, GHashTable *forma
             continue;
         TlBytes digits = tl_bytes_clip(text, (size_t)(line - text.data) + strlen(ID_LINE), 20);
         g_autofree char *id = g_strndup((const char *)digits.data, digits.size);
-        Format format = {.id = g_ascii_strtoull(id, NULL, 10), .system = system, .text = text};
-        g_hash_table_add(formats, g_memdup2(&format, sizeof format));
+        TlLinuxFormat *format = tl_arena_new0(data->arena, TlLinuxFormat, 1);
+        *format = (TlLinuxFormat){.id = g_ascii_strtoull(id, NULL, 10), .system = system, .text = text};
+        g_ptr_array_add(data->formats, format);
+        g_hash_table_add(data->by_id, format);
     }
+}
+
+/* The kernel escapes newlines, tabs and quotes, and nothing else. */
+static void unescape(char *text)
+{
+    char *out = text;
+    for (const char *at = text; *at; at++) {
+        bool is_escape = at[0] == '\\' && at[1] && strchr("nt\"", at[1]);
+        at += is_escape;
+        *out++ = (char)(!is_escape || *at == '"' ? *at : *at == 'n' ? '\n' : '\t');
+    }
+    *out = '\0';
 }
 
 /* Lines of `0xffffffff81000000 : "text"`, which say what a pointer to a constant string points to. */
@@ -61,6 +59,7 @@ static void read_kernel_strings(TlLinuxKernel *kernel, TlBytes section, TlArena 
         *closing = '\0';
         if (g_str_has_suffix(opening, "\\n"))
             closing[-2] = '\0';
+        unescape(opening + 1);
         TlLinuxKernelString string = {g_ascii_strtoull(line, NULL, 16), opening + 1};
         g_array_append_val(strings, string);
     }
@@ -72,54 +71,81 @@ static void read_kernel_strings(TlLinuxKernel *kernel, TlBytes section, TlArena 
     kernel->n_strings = strings->len;
 }
 
-static bool read_section(TlBytes section, TlLinuxKernel *kernel, GHashTable *formats, TlArena *arena)
+/* A page of ftrace's buffer begins with a time and a long, `commit`. */
+static void read_headers(TlLinuxTracingData *data, TlReader *reader)
 {
-    TlReader reader = tl_reader(section, false);
-    const uint8_t *magic = tl_reader_take(&reader, strlen(MAGIC));
-    if (!magic || memcmp(magic, MAGIC, strlen(MAGIC)) != 0)
-        return false;
-    read_name(&reader); /* the version */
-    kernel->big_endian = reader.big_endian = tl_reader_u8(&reader) != 0;
-    kernel->long_size = tl_reader_u8(&reader) == 4 ? 4 : 8;
-    tl_reader_u32(&reader);            /* the page size */
-    for (unsigned i = 0; i < 2; i++) { /* header_page and header_event describe ftrace's own buffer */
-        read_name(&reader);
-        read_text(&reader);
-    }
+    tl_linux_read_name(reader);
+    TlBytes header_page = read_text(reader);
+    g_autofree char *text = g_strndup((const char *)header_page.data, header_page.size);
+    const char *commit = text ? strstr(text, " commit;") : NULL;
+    const char *size = commit ? strstr(commit, "size:") : NULL;
+    data->describes_pages = size != NULL;
+    if (size)
+        data->kernel->long_size = size[strlen("size:")] == '4' ? 4 : 8;
+    tl_linux_read_name(reader);
+    read_text(reader); /* header_event */
+}
 
-    read_formats(&reader, "ftrace", formats);
-    for (uint32_t left = tl_reader_u32(&reader); left > 0 && !reader.overrun; left--)
-        read_formats(&reader, read_name(&reader), formats);
-    tl_reader_take(&reader, tl_reader_u32(&reader)); /* kallsyms */
-    read_kernel_strings(kernel, tl_reader_bytes(&reader, tl_reader_u32(&reader)), arena);
-    return !reader.overrun;
+void tl_linux_tracing_data_read_part(TlLinuxTracingData *data, TlLinuxPart part, TlReader *reader)
+{
+    switch (part) {
+    case TL_LINUX_PART_HEADERS:
+        read_headers(data, reader);
+        break;
+    case TL_LINUX_PART_FTRACE_FORMATS:
+        read_formats(data, reader, "ftrace");
+        break;
+    case TL_LINUX_PART_EVENT_FORMATS:
+        for (uint32_t left = tl_reader_u32(reader); left > 0 && !reader->overrun; left--)
+            read_formats(data, reader, tl_linux_read_name(reader));
+        break;
+    case TL_LINUX_PART_KALLSYMS:
+        data->kallsyms = tl_reader_bytes(reader, tl_reader_u32(reader));
+        break;
+    case TL_LINUX_PART_STRINGS:
+        read_kernel_strings(data->kernel, tl_reader_bytes(reader, tl_reader_u32(reader)), data->arena);
+        break;
+    }
+    data->is_whole &= !reader->overrun;
+}
+
+TlLinuxTracingData *tl_linux_tracing_data_begin(TlReader *reader, TlArena *arena)
+{
+    TlLinuxTracingData *data = g_new0(TlLinuxTracingData, 1);
+    data->formats = g_ptr_array_new();
+    data->by_id = g_hash_table_new(tl_hash_int64, g_int64_equal);
+    data->kernel = tl_arena_new0(arena, TlLinuxKernel, 1);
+    data->arena = arena;
+    const uint8_t *magic = tl_reader_take(reader, strlen(TL_LINUX_TRACING_MAGIC));
+    reader->overrun = !magic || memcmp(magic, TL_LINUX_TRACING_MAGIC, strlen(TL_LINUX_TRACING_MAGIC)) != 0;
+    data->version = tl_linux_read_name(reader);
+    data->kernel->big_endian = reader->big_endian = tl_reader_u8(reader) != 0;
+    data->kernel->long_size = data->user_long_size = tl_reader_u8(reader) == 4 ? 4 : 8;
+    data->page_size = tl_reader_u32(reader);
+    data->is_whole = !reader->overrun;
+    return data;
 }
 
 TlLinuxTracingData *tl_linux_tracing_data_new(TlBytes bytes, TlArena *arena)
 {
-    TlLinuxTracingData *data = g_new0(TlLinuxTracingData, 1);
-    data->formats = g_hash_table_new_full(tl_hash_int64, g_int64_equal, g_free, NULL);
-    data->kernel = tl_arena_new0(arena, TlLinuxKernel, 1);
-    data->arena = arena;
-    data->is_whole = read_section(bytes, data->kernel, data->formats, arena);
+    TlReader reader = tl_reader(bytes, false);
+    TlLinuxTracingData *data = tl_linux_tracing_data_begin(&reader, arena);
+    for (TlLinuxPart part = 0; part < TL_LINUX_N_PARTS; part++)
+        tl_linux_tracing_data_read_part(data, part, &reader);
     return data;
 }
 
 void tl_linux_tracing_data_free(TlLinuxTracingData *data)
 {
-    g_hash_table_unref(data->formats);
+    g_ptr_array_unref(data->formats);
+    g_hash_table_unref(data->by_id);
     g_free(data);
-}
-
-bool tl_linux_tracing_data_is_whole(const TlLinuxTracingData *data)
-{
-    return data->is_whole;
 }
 
 const TlLinuxTracepoint *tl_linux_tracing_data_find(TlLinuxTracingData *data, uint64_t id,
                                                     const uint8_t **malformed)
 {
-    Format *format = g_hash_table_lookup(data->formats, &id);
+    TlLinuxFormat *format = g_hash_table_lookup(data->by_id, &id);
     if (format && !format->is_parsed) {
         format->is_parsed = true;
         format->tracepoint =

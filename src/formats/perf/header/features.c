@@ -103,7 +103,7 @@ static void find_tracepoints(TlPerfRecording *recording, TlReport *report)
                                  ", but found text that is not understood; its events have no fields.",
                                  attr->config);
     }
-    if (!tl_linux_tracing_data_is_whole(data))
+    if (!data->is_whole)
         report_short_feature(recording, TL_PERF_FEATURE_TRACING_DATA, report);
 }
 

@@ -1,0 +1,17 @@
+core_sources += files(
+  'clock.c',
+  'compression.c',
+  'decode.c',
+  'ftrace.c',
+  'header.c',
+  'indexer.c',
+  'kernel-symbols.c',
+  'kinds.c',
+  'markers.c',
+  'options.c',
+  'recording.c',
+  'roles.c',
+  'stack.c',
+  'streams.c',
+  'threads.c',
+)
