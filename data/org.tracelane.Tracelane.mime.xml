@@ -42,6 +42,15 @@
       <match type="string" offset="0" value="2ELIFREP"/>
     </magic>
   </mime-type>
+  <mime-type type="application/x-trace-cmd-data">
+    <comment>trace-cmd recording</comment>
+    <generic-icon name="org.tracelane.Tracelane"/>
+    <glob pattern="trace.dat"/>
+    <glob pattern="trace.dat.old" weight="60"/>
+    <magic priority="60">
+      <match type="string" offset="0" value="\x17\x08\x44tracing"/>
+    </magic>
+  </mime-type>
   <!-- Any file of a CTF trace opens the whole trace. -->
   <mime-type type="application/x-ctf-metadata">
     <comment>CTF trace metadata</comment>

@@ -33,7 +33,7 @@ class ThreadsTest(CliTest):
                 self.assertTrue(self.output(*command, trace) == alone)
 
     def test_generated_traces(self):
-        for kind, events in (("cpel", 150_000), ("perf", 90_000), ("ctf-session", 60_000)):
+        for kind, events in (("cpel", 150_000), ("perf", 90_000), ("ftrace", 60_000), ("ctf-session", 60_000)):
             self.assert_alike(self.make_trace(kind, events), COMMANDS)
         self.assert_alike(self.make_trace("elog", 600_000), [["stats"]])
 

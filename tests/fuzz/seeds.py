@@ -14,6 +14,7 @@ Seeds = Iterator[list[bytes]]
 sys.path.append(str(TESTS / "cli"))
 ctf_writer = import_module("ctf_writer")
 draft_writer = import_module("draft_writer")
+ftrace_writer = import_module("ftrace_writer")
 
 
 class Writers:
@@ -54,6 +55,18 @@ def perf(writers: Writers) -> Seeds:
     kallsyms = b"ffffffff81000000 T _text\nffffffff81000008 t schedule\nffffffffc0000000 t probe\t[module]\n"
     for trace in writers.written("*.perf") + writers.made("perf"):
         yield [trace, kallsyms, b"1000 80 compiled method\n0x1080 10 _ZN4tool3runEv\n"]
+
+
+def ftrace(writers: Writers) -> Seeds:
+    for layout in ftrace_writer.LAYOUTS:
+        for story in (ftrace_writer.add_scheduling, ftrace_writer.add_messages, ftrace_writer.add_functions):
+            trace = ftrace_writer.Trace(layout, page_size=512)
+            story(trace)
+            if story is ftrace_writer.add_functions:
+                trace.add(1, 5000, 7, "funcgraph_entry", 1, 0, instance="other", lost=3)
+                trace.options += [trace.time_shift(True, [[(1000, 50, 1, 0), (9000, 70, 2, 1)]] * 2),
+                                  (ftrace_writer.TSC_TO_NS, trace.pack("IIQ", 3, 1, 0))]
+            yield [trace.content()]
 
 
 def ctf_tsdl(writers: Writers) -> Seeds:

@@ -132,6 +132,7 @@ const TlFuzzTarget tl_fuzz_targets[] = {
     {"elog", run_trace, {"trace"}, 0},
     {"gist", run_gist, {"points.h", "trace"}, 0},
     {"perf", run_trace, {"trace", "kallsyms", "tmp/perf-7.map"}, 0},
+    {"ftrace", run_trace, {"trace"}, 0},
     {"ctf-tsdl", run_trace, {"trace/metadata", "trace/stream_0"}, 0},
     {"ctf-json", run_trace, {"trace/metadata", "trace/stream_0"}, 0},
     {"ctf-stream", run_trace, {"trace/metadata", "trace/stream_0", "trace/stream_1"}, 1},

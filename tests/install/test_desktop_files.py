@@ -57,6 +57,7 @@ class DesktopFiles(CliTest):
             (struct.pack("<BxHIII64s", 0x81, 1, 0, 1, 64, b"table"), "x-cpel"),
             ((samples / "router.elog").read_bytes(), "x-vpp-elog"),
             ((samples / "pipeline.perf.data").read_bytes(), "x-perf-data"),
+            (b"\x17\x08Dtracing7\0\0\x08\0\x10\0\0none\0\0", "x-trace-cmd-data"),
             ((samples / "web-server.ctf/ust/metadata").read_bytes(), "x-ctf-metadata"),
             (struct.pack("<I33x", 0x75d11d57), "x-ctf-metadata"),
             (b'\x1e{\n  "type": "preamble",\n  "version": 2\n}\n', "x-ctf-metadata"),

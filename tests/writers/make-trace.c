@@ -1,6 +1,7 @@
 /* make-trace KIND OUTPUT [--events=N] [--tracks=N] [--types=N] [--seed=N] */
 #include "writers/convoy-sample.h"
 #include "writers/ctf-traces.h"
+#include "writers/ftrace-traces.h"
 #include "writers/perf-traces.h"
 #include "writers/router-sample.h"
 #include "writers/vpp-traces.h"
@@ -15,6 +16,7 @@ static const struct {
     {"ctf-sample", tl_generate_ctf_sample},
     {"ctf-session", tl_generate_ctf_session},
     {"elog", tl_generate_elog},
+    {"ftrace", tl_generate_ftrace},
     {"perf", tl_generate_perf},
     {"perf-relay", tl_generate_perf_relay},
     {"perf-stacks", tl_generate_perf_stacks},

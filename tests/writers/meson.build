@@ -7,6 +7,8 @@ writer_sources = files(
   'ctf-writer.c',
   'elf-writer.c',
   'elog-writer.c',
+  'ftrace-traces.c',
+  'ftrace-writer.c',
   'output.c',
   'perf-producers.c',
   'perf-traces.c',

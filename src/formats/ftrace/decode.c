@@ -93,7 +93,7 @@ static bool append_message(Decoding *decoding)
     return text != NULL;
 }
 
-/* The print formats of ftrace's own events are not what the kernel shows. False for any other event. */
+/* False if the print format has to serve. */
 static bool append_own_label(Decoding *decoding)
 {
     switch (decoding->kind->role) {

@@ -5,6 +5,7 @@
 #include "formats/ftrace/indexer.h"
 #include "formats/ftrace/kinds.h"
 #include "formats/ftrace/roles.h"
+#include "formats/ftrace/sift.h"
 #include "formats/ftrace/streams.h"
 
 static bool recognise(const TlInput *input)
@@ -48,6 +49,7 @@ static const TlSourceClass source_class = {
     .save = save,
     .restore = restore,
     .meaning = &tl_ftrace_meaning_class,
+    .sieve = &tl_ftrace_sieve_class,
 };
 
 static TlSystemClockKind system_clock_of(const TlFtraceClock *clock)

@@ -11,6 +11,7 @@ core_sources += files(
   'options.c',
   'recording.c',
   'roles.c',
+  'sift.c',
   'stack.c',
   'streams.c',
   'threads.c',

@@ -55,6 +55,9 @@ typedef enum {
     TL_FTRACE_RETURN,
 } TlFtraceRole;
 
+/* From here on, the print format is not what the kernel shows. */
+#define TL_FTRACE_FIRST_WITH_OWN_LABEL TL_FTRACE_MARKER
+
 /* The events with one id. */
 typedef struct {
     const char *name; /* "system:event" */
