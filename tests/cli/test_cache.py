@@ -54,7 +54,8 @@ class CacheTest(CliTest):
 
 class Reuse(CacheTest):
     def test_every_format_reads_the_same(self):
-        made = [self.make_trace(kind, 20000) for kind in ("cpel", "elog", "perf", "ctf-kernel", "ctf-session")]
+        kinds = ("cpel", "elog", "perf", "ftrace", "ctf-kernel", "ctf-session")
+        made = [self.make_trace(kind, 20000) for kind in kinds]
         packed = self.write("packed", gzip.compress(SAMPLE.read_bytes()))
         empty = self.write("empty", cpel_bytes([]))
         for trace in [*made, packed, empty, SAMPLES / "pipeline.perf.data", SAMPLES / "web-server.ctf"]:

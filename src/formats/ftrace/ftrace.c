@@ -95,4 +95,4 @@ static bool load_recording(TlLoad *load, const TlInput *input, GError **error)
     return tl_progress_check(tl_load_progress(load), error);
 }
 
-const TlFormat tl_ftrace_format = {recognise, load_recording};
+const TlFormat tl_ftrace_format = {.recognise = recognise, .load = load_recording};

@@ -206,10 +206,11 @@ static void salvage_streams(Header *header, const Section *section)
     TlFtraceStream stream = {.cpu = TL_UNKNOWN,
                              .instance = add_instance(header, "", page_size),
                              .is_compressed = section->is_compressed};
-    uint64_t end = section->end > section->begin ? MIN(section->end, header->file.size) : header->file.size;
+    /* Its size is 0 until all is written. */
+    uint64_t end = section->end > section->begin ? section->end : UINT64_MAX;
     for (TlReader reader = reader_at(header, section->begin); stream.instance && !reader.overrun;) {
         tl_reader_take(&reader, (page_size - reader.offset % page_size) % page_size);
-        if (reader.overrun || reader.offset >= end)
+        if (tl_reader_left(&reader) == 0 || reader.offset >= end)
             break;
         stream.offset = reader.offset;
         stream.size = end - reader.offset;

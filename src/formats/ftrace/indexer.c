@@ -95,6 +95,8 @@ static void add_blind_spot(const Indexing *indexing, const TlFtraceStream *strea
 {
     TlBlindSpot spot = {time_before(indexing->recording, stream, offset, indexing->begin),
                         time_from(indexing->recording, stream, offset, indexing->end), stream->cpu};
+    if (stream->cpu == TL_UNKNOWN) /* the stream may have been those of several CPUs */
+        spot = (TlBlindSpot){indexing->begin, indexing->end, TL_UNKNOWN};
     if (spot.begin < spot.end)
         tl_load_add_blind_spot(indexing->load, &spot);
 }

@@ -29,8 +29,9 @@ typedef struct {
 /* The pages of one CPU in one instance. */
 typedef struct {
     uint64_t locator; /* of its first byte: the streams are numbered through */
-    TlBytes bytes;    /* decompressed */
-    int64_t cpu;      /* or TL_UNKNOWN */
+    TlBytes bytes;    /* decompressed. A preview has only the first, but the same locators */
+    uint64_t n_locators;
+    int64_t cpu; /* or TL_UNKNOWN */
     const TlFtraceInstance *instance;
     uint64_t offset, size; /* in the file, as it says */
     bool is_compressed;

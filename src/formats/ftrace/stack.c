@@ -85,7 +85,7 @@ void tl_ftrace_name_stack(const TlFtraceRecording *recording, TlFtraceStack stac
             frames[i] = (TlFrame){.address = address, .in_kernel = in_kernel};
             continue;
         }
-        /* An interrupt comes between two instructions, and the function tracer logs a function's first. */
+        /* An interrupt comes between two instructions, and not from a call. */
         bool is_return_address =
             i > 0 && !(frames[i - 1].symbol && tl_is_interrupt_entry(frames[i - 1].symbol));
         tl_ftrace_symbols_find(recording->symbols, address, is_return_address, &frames[i]);

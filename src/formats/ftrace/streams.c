@@ -61,6 +61,7 @@ static void open_plain(Opening *opening, TlFtraceStream *stream)
     uint32_t page_size = stream->instance->page_size;
     uint64_t n_pages = (tl_load_limit(opening->load, bytes.size) + page_size - 1) / page_size;
     stream->bytes = tl_bytes_clip(bytes, 0, n_pages * page_size);
+    stream->n_locators = bytes.size;
 }
 
 /* Versions of trace-cmd differ in what the stream's size counts, so this goes by its number of blocks. */
@@ -68,7 +69,7 @@ static void plan_compressed(Opening *opening, TlFtraceStream *stream)
 {
     TlReader reader = reader_at(opening, stream->offset);
     uint64_t count = tl_reader_u32(&reader);
-    count = MIN(count, tl_load_limit(opening->load, count) + 1);
+    uint64_t last_wanted = tl_load_limit(opening->load, count);
     size_t offset = reader.offset;
     for (uint64_t i = 0; i < count; i++, offset = reader.offset) {
         TlFtraceBlock block = tl_ftrace_read_block(&reader);
@@ -80,6 +81,9 @@ static void plan_compressed(Opening *opening, TlFtraceStream *stream)
             return;
         }
         opening->unclaimed -= reader.offset - offset;
+        stream->n_locators += block.size;
+        if (i > last_wanted)
+            continue;
         GArray *batches = opening->batches;
         if (i == 0 || g_array_index(batches, Batch, batches->len - 1).size >= BATCH_SIZE)
             g_array_append_vals(batches, &(Batch){offset, opening->total, 0}, 1);
@@ -169,7 +173,7 @@ bool tl_ftrace_open_streams(TlFtraceRecording *recording, TlLoad *load, uint64_t
             position += stream->bytes.size;
         }
         stream->locator = *n_locators;
-        *n_locators += stream->bytes.size;
+        *n_locators += stream->n_locators;
     }
     if (*n_locators <= TL_LOCATOR_MAX / 2)
         return true;
