@@ -86,7 +86,7 @@ int main(int argc, char **argv)
     tl_explain_running_out_of_memory();
     use_locale();
     g_autoptr(GError) error = NULL;
-    g_autoptr(TlOptions) options = argc > 0 ? tl_options_parse(argv + 1, TL_TAKES_COMMON, &error) : NULL;
+    g_autoptr(TlOptions) options = argc > 0 ? tl_options_parse(argv + 1, TL_TAKES_FOLLOW, &error) : NULL;
     if (!options || options->help || options->version)
         return fail(STATUS_USAGE,
                     error ? error->message : _("This is the window of tracelane. See \"tracelane --help\"."));

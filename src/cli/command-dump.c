@@ -1,6 +1,6 @@
 #include "cli/command.h"
 
-#include "export/records.h"
+#include "cli/follow.h"
 #include "open/usage.h"
 
 static const TlRecordFormat *find_format(const char *name)
@@ -14,6 +14,8 @@ static const TlRecordFormat *find_format(const char *name)
 
 static bool check(const TlOptions *options, GError **error)
 {
+    if (options->keep > 0 && !options->follow)
+        return tl_usage_error(error, "--keep needs --follow.");
     if (find_format(options->format))
         return true;
     return tl_usage_error(error, "--format needs text, jsonl or csv, not \"%s\".", options->format);
@@ -26,11 +28,17 @@ static bool run(const TlOptions *options, const TlOpened *opened, TlSink standar
                             standard_output, progress, error);
 }
 
+static bool follow(const TlOptions *options, TlOpened *opened, TlSink standard_output, GError **error)
+{
+    return tl_follow_records(opened, find_format(options->format), standard_output, error);
+}
+
 const TlCommand tl_command_dump = {
     .name = "dump",
-    .synopsis = "[--format=text|jsonl|csv]",
+    .synopsis = "[--format=text|jsonl|csv] [--follow]",
     .purpose = "Print every record, in time order",
-    .takes = TL_TAKES_FORMAT,
+    .takes = TL_TAKES_FORMAT | TL_TAKES_FOLLOW,
     .check = check,
     .run = run,
+    .follow = follow,
 };

@@ -16,6 +16,8 @@ typedef struct {
     bool (*check)(const TlOptions *options, GError **error);
     bool (*run)(const TlOptions *options, const TlOpened *opened, TlSink standard_output,
                 TlProgress *progress, GError **error);
+    /* In place of `run`, for --follow. It brings `opened` up to date. */
+    bool (*follow)(const TlOptions *options, TlOpened *opened, TlSink standard_output, GError **error);
 } TlCommand;
 
 extern const TlCommand tl_command_info;

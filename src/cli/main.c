@@ -57,6 +57,8 @@ static void append_overview(GString *out)
     g_string_append(out, "\nShows traces on a timeline. With no command it opens the window.\n\nCommands:\n");
     for (const TlCommand *const *command = commands; *command; command++)
         g_string_append_printf(out, "  %-15s%s\n", (*command)->name, (*command)->purpose);
+    g_string_append(out, "\nOptions, for the window and dump:\n");
+    tl_options_append_help(out, TL_TAKES_FOLLOW);
     g_string_append(out, "\nOptions, for the window and every command that reads traces:\n");
 }
 
@@ -219,6 +221,24 @@ static size_t bytes_worth_a_check(const TlTimeline *timeline)
     return n_files > FEW_FILES ? n_files * BYTES_PER_CHECKED_FILE : 0;
 }
 
+static bool run_once(const TlCommand *command, const TlOptions *options, const TlOpened *opened,
+                     Output *output, GError **error)
+{
+    output->timeline = opened->timeline;
+    tl_progress_begin(&output->progress, NULL, 0);
+    g_autoptr(GString) held = output->held = g_string_new(NULL);
+    output->least_bytes = bytes_worth_a_check(opened->timeline);
+    return command->run(options, opened, (TlSink){write_output, output}, &output->progress, error) &&
+           write_held(output, error);
+}
+
+static bool follow(const TlCommand *command, const TlOptions *options, TlOpened *opened, Output *output,
+                   GError **error)
+{
+    g_clear_pointer(&output->line, tl_progress_line_free);
+    return command->follow(options, opened, output->sink, error);
+}
+
 static TlOpened *open_and_run(const TlCommand *command, const TlOptions *options, Output *output,
                               GError **error)
 {
@@ -231,12 +251,8 @@ static TlOpened *open_and_run(const TlCommand *command, const TlOptions *options
     signal(SIGXFSZ, SIG_IGN);
     /* A larger pipe takes a batch of records at once. On anything else this fails, harmlessly. */
     fcntl(STDOUT_FILENO, F_SETPIPE_SZ, PIPE_BYTES);
-    output->timeline = opened->timeline;
-    tl_progress_begin(&output->progress, NULL, 0);
-    g_autoptr(GString) held = output->held = g_string_new(NULL);
-    output->least_bytes = bytes_worth_a_check(opened->timeline);
-    bool done = (command->run(options, opened, (TlSink){write_output, output}, &output->progress, error) &&
-                 write_held(output, error)) ||
+    bool done = (options->follow ? follow(command, options, opened, output, error)
+                                 : run_once(command, options, opened, output, error)) ||
                 g_error_matches(*error, TL_ERROR, TL_ERROR_CANCELLED);
     return done ? g_steal_pointer(&opened) : NULL;
 }
@@ -294,7 +310,7 @@ int main(int argc, char **argv)
     bool asks_for_help = g_strcmp0(argv[1], "help") == 0 && !g_file_test("help", G_FILE_TEST_EXISTS);
     const TlCommand *command = find_command(argv[asks_for_help ? 2 : 1]);
     g_autoptr(TlOptions) options = command ? tl_options_parse(argv + 2, command->takes, &error)
-                                           : tl_options_parse(argv + 1, TL_TAKES_COMMON, &error);
+                                           : tl_options_parse(argv + 1, TL_TAKES_FOLLOW, &error);
     if (!options)
         return fail(error);
 

@@ -11,6 +11,7 @@ tracelane = executable(
   'command-query.c',
   'command-render.c',
   'command-stats.c',
+  'follow.c',
   'launch.c',
   'main.c',
   'progress-line.c',

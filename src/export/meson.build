@@ -12,6 +12,7 @@ core_sources += files(
   'record-csv.c',
   'record-jsonl.c',
   'record-text.c',
+  'record-stream.c',
   'records.c',
   'row-writer.c',
   'summary-json.c',

@@ -1,4 +1,5 @@
 core_sources += files(
+  'following.c',
   'open.c',
   'options.c',
   'out-of-memory.c',

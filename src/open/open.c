@@ -33,6 +33,27 @@ static bool open_traces(TlOpened *opened, const GPtrArray *earlier, const TlLoad
     return true;
 }
 
+/* All pipes are read from the start, since one writer may wait for another. */
+static bool follow_traces(TlOpened *opened, const TlOptions *options, TlProgress *progress, GError **error)
+{
+    const GPtrArray *paths = opened->file->paths;
+    g_clear_pointer(&opened->following, tl_following_unref);
+    opened->following = tl_following_new(paths->len, options->keep);
+    TlFollower **followers = opened->following->followers;
+    for (guint i = 0; i < paths->len; i++) {
+        followers[i] = tl_follower_new(paths->pdata[i], &opened->file->load, error);
+        if (!followers[i])
+            return false;
+    }
+    for (guint i = 0; i < paths->len; i++) {
+        TlTrace *trace = tl_following_wait_for_first(followers[i], progress, error);
+        if (!trace)
+            return false;
+        g_ptr_array_add(opened->traces, trace);
+    }
+    return true;
+}
+
 static bool check_is_stored(const char *path, GError **error)
 {
     struct stat status;
@@ -239,7 +260,8 @@ TlOpened *tl_open(const TlOptions *options, TlOpenPurpose purpose, TlProgress *p
         return NULL;
     }
     if (!tl_options_check_shifts(options, file->paths->len, error) ||
-        !open_traces(opened, NULL, &options->load, progress, error) ||
+        !(options->follow ? follow_traces(opened, options, progress, error)
+                          : open_traces(opened, NULL, &options->load, progress, error)) ||
         !check_times(options, opened->traces, error))
         return NULL;
 
@@ -259,6 +281,13 @@ TlOpened *tl_open(const TlOptions *options, TlOpenPurpose purpose, TlProgress *p
     if (options->view && !add_remembered_notes(opened, options, progress, error))
         return NULL;
     return g_steal_pointer(&opened);
+}
+
+bool tl_opened_update(TlOpened *opened, GPtrArray *traces, GError **error)
+{
+    g_ptr_array_unref(opened->traces);
+    opened->traces = g_ptr_array_ref(traces);
+    return build_content(opened, TL_OPEN_FOR_RECORDS, NULL, error);
 }
 
 /* The same stretch of a new recording lies as far from its start, whatever its clock says. */
@@ -294,6 +323,7 @@ void tl_opened_free(TlOpened *opened)
     g_clear_pointer(&opened->content, tl_content_unref);
     g_clear_pointer(&opened->file, tl_view_file_free);
     g_clear_pointer(&opened->traces, g_ptr_array_unref);
+    g_clear_pointer(&opened->following, tl_following_unref);
     g_clear_error(&opened->memory_error);
     g_free(opened);
 }

@@ -1,6 +1,7 @@
 /* From the options to what they ask to see. */
 #pragma once
 
+#include "open/following.h"
 #include "open/options.h"
 #include "view/content.h"
 #include "view/file/view-file.h"
@@ -13,7 +14,8 @@ typedef enum {
 
 typedef struct {
     GPtrArray *traces;
-    TlViewFile *file; /* the view, with the options applied and its times on the timeline's axis */
+    TlFollowing *following; /* or NULL. `traces` then has the first snapshots */
+    TlViewFile *file;       /* the view, with the options applied and its times on the timeline's axis */
     TlContent *content;
     GError *memory_error; /* why the remembered view could not be read, or NULL */
 
@@ -29,6 +31,9 @@ void tl_open_take_view(TlOptions *options);
 /* The options name at least one trace, or a view. `progress` may be NULL. */
 TlOpened *tl_open(const TlOptions *options, TlOpenPurpose purpose, TlProgress *progress, GError **error);
 void tl_opened_free(TlOpened *opened);
+
+/* For listing records: goes on to later snapshots of the same traces. Keeps a reference to `traces`. */
+bool tl_opened_update(TlOpened *opened, GPtrArray *traces, GError **error);
 
 /* For the window: opens the paths of `file` that `traces` does not yet hold whole, or all of them anew,
  * under its view as it stands. */

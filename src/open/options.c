@@ -132,6 +132,11 @@ static bool set_tid(Setting setting)
     return g_ascii_string_to_signed(setting.value, 10, 1, INT64_MAX, setting.member, NULL);
 }
 
+static bool set_keep(Setting setting)
+{
+    return tl_units_parse_duration(setting.value, setting.member, NULL) && setting.options->keep > 0;
+}
+
 #define MEMBER(name) .member = offsetof(TlOptions, name)
 #define A_TIME "a time such as 1.5s, 20ms, 300us or 7ns, with @ in front for the trace's own clock"
 #define A_RANGE "two times such as 1s..2.5s, of which either may be left out"
@@ -160,6 +165,10 @@ static const Option table[] = {
      .only_for = TL_TAKES_SIDES},
     {"--after", "FROM..TO", "the range that counts as after", set_range, MEMBER(after), A_RANGE,
      .only_for = TL_TAKES_SIDES},
+    {"--follow", NULL, "go on reading while the trace is written", set_switch, MEMBER(follow),
+     .only_for = TL_TAKES_FOLLOW},
+    {"--keep", "TIME", "while following, drop what is older than this", set_keep, MEMBER(keep),
+     "a length of time such as 30s", .only_for = TL_TAKES_FOLLOW},
     {"--from", "TIME", "start at this time", set_time, MEMBER(from), A_TIME},
     {"--to", "TIME", "end at this time, which is included", set_time, MEMBER(to), A_TIME},
     {"--filter", "EXPR", "only the records that match, such as 'tid == 812 and not idle'", set_string,

@@ -32,6 +32,7 @@ typedef enum {
     TL_TAKES_CLEAR = 1 << 4,
     TL_TAKES_TID = 1 << 5,
     TL_TAKES_SIDES = 1 << 6,
+    TL_TAKES_FOLLOW = 1 << 7, /* so does the window */
     TL_TAKES_FIELDS = 1 << 13,
     TL_TAKES_SQL = 1 << 10, /* as its first argument */
 } TlOptionSet;
@@ -61,6 +62,8 @@ typedef struct {
     int width, height;
     int64_t tid;
     bool clear;
+    bool follow;
+    int64_t keep; /* in nanoseconds; 0 keeps all */
     TlRangeOption before, after;
 
     bool help;

@@ -1,0 +1,108 @@
+#include "cli/follow.h"
+
+#include "export/record-stream.h"
+
+#include <glib-unix.h>
+
+/* A trace that has had no news for so long holds no records back. */
+#define IDLE_AFTER_US (150 * 1000)
+/* Ctrl+C reaches the writer of a pipe too, which then writes what it still has. */
+#define LAST_WORDS_US G_USEC_PER_SEC
+
+typedef struct {
+    TlOpened *opened;
+    GMainContext *context;
+    int64_t *last_news;     /* for each trace */
+    int64_t interrupted_at; /* or 0 */
+} Watch;
+
+static gboolean note_interrupt(void *data)
+{
+    Watch *watch = data;
+    if (!watch->interrupted_at)
+        watch->interrupted_at = g_get_monotonic_time();
+    /* A second one ends the program at once. */
+    return G_SOURCE_REMOVE;
+}
+
+static gboolean wake_up(void *data G_GNUC_UNUSED)
+{
+    return G_SOURCE_CONTINUE;
+}
+
+static void attach(Watch *watch, GSource *source, GSourceFunc callback)
+{
+    g_source_set_callback(source, callback, watch, NULL);
+    g_source_attach(source, watch->context);
+    g_source_unref(source);
+}
+
+static bool take_news(Watch *watch, GError **error)
+{
+    TlOpened *opened = watch->opened;
+    g_autoptr(GPtrArray) newest = tl_following_poll(opened->following, opened->traces, NULL);
+    for (guint i = 0; newest && i < newest->len; i++) {
+        if (newest->pdata[i] != opened->traces->pdata[i])
+            watch->last_news[i] = g_get_monotonic_time();
+    }
+    return !newest || tl_opened_update(opened, newest, error);
+}
+
+/* The time on the axis before which no further record is expected. */
+static int64_t settled_until(const Watch *watch)
+{
+    const TlTimeline *timeline = watch->opened->timeline;
+    int64_t until = tl_time_add(timeline->end, 1);
+    for (size_t i = 0; i < timeline->n_traces; i++) {
+        const TlAlignedTrace *aligned = &timeline->traces[i];
+        if (aligned->trace->is_growing && g_get_monotonic_time() - watch->last_news[i] < IDLE_AFTER_US)
+            until = MIN(until, tl_time_add(aligned->trace->settled, aligned->shift));
+    }
+    return until;
+}
+
+/* After an interrupt: whether a pipe may still bring something. */
+static bool wind_up(const Watch *watch)
+{
+    const TlFollowing *following = watch->opened->following;
+    bool is_waiting = false;
+    for (size_t i = 0; i < following->count; i++) {
+        TlFollower *follower = following->followers[i];
+        if (g_get_monotonic_time() - watch->interrupted_at > LAST_WORDS_US)
+            tl_follower_close_pipe(follower);
+        is_waiting |= tl_follower_reads_pipe(follower) && !tl_follower_has_ended(follower, NULL);
+    }
+    return is_waiting;
+}
+
+bool tl_follow_records(TlOpened *opened, const TlRecordFormat *format, TlSink sink, GError **error)
+{
+    g_autoptr(GMainContext) context = g_main_context_new();
+    g_autofree int64_t *last_news = g_new(int64_t, opened->traces->len);
+    for (guint i = 0; i < opened->traces->len; i++)
+        last_news[i] = g_get_monotonic_time();
+    Watch watch = {opened, context, last_news, 0};
+    attach(&watch, g_unix_signal_source_new(SIGINT), note_interrupt);
+    attach(&watch, g_unix_signal_source_new(SIGTERM), note_interrupt);
+    attach(&watch, g_timeout_source_new(TL_FOLLOW_EVERY_MS), wake_up);
+
+    g_autoptr(TlRecordStream) stream = tl_record_stream_new(format, opened->from, opened->to, sink);
+    g_autoptr(GError) failure = NULL;
+    while (!tl_following_has_ended(opened->following, &failure) &&
+           !(watch.interrupted_at && !wind_up(&watch))) {
+        int64_t until = settled_until(&watch);
+        if (until > opened->to)
+            break;
+        if (!tl_record_stream_write(stream, opened->timeline, until, error))
+            return false;
+        g_main_context_iteration(context, TRUE);
+        if (!take_news(&watch, error))
+            return false;
+    }
+    if (!tl_record_stream_write(stream, opened->timeline, INT64_MAX, error))
+        return false;
+    if (!failure)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return false;
+}

@@ -1,0 +1,163 @@
+#include "export/record-stream.h"
+
+#include "model/growth.h"
+
+#include <stdlib.h>
+
+#define FIRST_STEP_BACK_NS 1000
+
+struct TlRecordStream {
+    TlRecordFormat format;
+    int64_t from, to;
+    TlSink sink;
+    TlTimeline *written; /* all its records before `written_until` are written. NULL at first */
+    int64_t written_until;
+};
+
+/* Which records of one trace to write. Times are on the trace's own clock. */
+typedef struct {
+    const TlTrace *trace;
+    int64_t written_until;
+    GArray *written; /* TlEntry, in order: those from the first late record on */
+} Choice;
+
+TlRecordStream *tl_record_stream_new(const TlRecordFormat *format, int64_t from, int64_t to, TlSink sink)
+{
+    TlRecordStream *stream = g_new(TlRecordStream, 1);
+    *stream = (TlRecordStream){*format, from, to, sink, NULL, INT64_MIN};
+    return stream;
+}
+
+void tl_record_stream_free(TlRecordStream *stream)
+{
+    g_clear_pointer(&stream->written, tl_timeline_unref);
+    g_free(stream);
+}
+
+static uint64_t count_between(const TlIndex *index, int64_t from, int64_t until)
+{
+    uint64_t count = 0;
+    for (size_t track = 0; from < until && track < tl_index_n_tracks(index); track++)
+        count += tl_index_rank(index, track, until) - tl_index_rank(index, track, from);
+    return count;
+}
+
+static int64_t count_late(const TlIndex *now, const TlIndex *then, int64_t from, int64_t until)
+{
+    return (int64_t)(count_between(now, from, until) - count_between(then, from, until));
+}
+
+/* A time at or before all records that have appeared before `until`, and not much earlier than need be. */
+static int64_t find_late_records(const TlAlignedTrace *now, const TlAlignedTrace *then, int64_t until)
+{
+    /* Two versions of a file that is saved again and again have no locators in common. */
+    if (!then->trace->is_growing && now->trace != then->trace)
+        return until;
+    bool has_dropped = now->trace->has_dropped && !tl_trace_continues(now->trace, then->trace);
+    int64_t earliest = has_dropped ? now->trace->begin : INT64_MIN;
+    int64_t n_late = count_late(now->index, then->index, earliest, until);
+    if (n_late <= 0)
+        return until;
+    for (int64_t step = FIRST_STEP_BACK_NS; step < INT64_MAX / 4; step *= 4) {
+        int64_t from = MAX(tl_time_subtract(until, step), earliest);
+        if (count_late(now->index, then->index, from, until) >= n_late)
+            return from;
+    }
+    return earliest;
+}
+
+/* A loss's locator changes when an earlier one is reported. */
+static TlEntry identity(const TlTrace *trace, TlEntry entry)
+{
+    entry.locator = trace->types[entry.type].kind == TL_KIND_LOSS ? TL_LOCATOR_MAX : entry.locator;
+    return entry;
+}
+
+static int compare_entries(const void *left, const void *right)
+{
+    return tl_entry_is_before(*(const TlEntry *)right, *(const TlEntry *)left) -
+           tl_entry_is_before(*(const TlEntry *)left, *(const TlEntry *)right);
+}
+
+static void list_written(GArray *entries, const TlAlignedTrace *then, int64_t from, int64_t until)
+{
+    for (size_t track = 0; from < until && track < tl_index_n_tracks(then->index); track++) {
+        TlCursor cursor = tl_index_cursor(then->index, track, tl_index_rank(then->index, track, from));
+        for (TlEntry entry; tl_cursor_next(&cursor, &entry) && entry.time < until;) {
+            entry = identity(then->trace, entry);
+            g_array_append_val(entries, entry);
+        }
+    }
+    g_array_sort(entries, compare_entries);
+}
+
+static uint32_t choose(const TlEntry *entries, unsigned count, size_t track G_GNUC_UNUSED,
+                       unsigned worker G_GNUC_UNUSED, void *data)
+{
+    const Choice *choice = data;
+    uint32_t chosen = 0;
+    for (unsigned i = 0; i < count; i++) {
+        TlEntry entry = identity(choice->trace, entries[i]);
+        bool is_written = entry.time < choice->written_until &&
+                          g_array_binary_search(choice->written, &entry, compare_entries, NULL);
+        chosen |= (uint32_t)!is_written << i;
+    }
+    return chosen;
+}
+
+typedef struct {
+    const TlRecordStream *stream;
+    int64_t until;
+} Batch;
+
+static TlIndex *select_unwritten(const TlTimeline *timeline, uint32_t trace_id, void *data, GError **error)
+{
+    const Batch *batch = data;
+    const TlAlignedTrace *now = &timeline->traces[trace_id];
+    g_autoptr(GArray) written = g_array_new(FALSE, FALSE, sizeof(TlEntry));
+    Choice choice = {now->trace, INT64_MIN, written};
+    int64_t from = INT64_MIN;
+    if (batch->stream->written_until > INT64_MIN) {
+        const TlAlignedTrace *then = &batch->stream->written->traces[trace_id];
+        choice.written_until = tl_time_subtract(batch->stream->written_until, then->shift);
+        from = find_late_records(now, then, choice.written_until);
+        list_written(written, then, from, choice.written_until);
+    }
+
+    g_autofree uint8_t *verdicts = g_malloc(now->trace->n_types + 1);
+    memset(verdicts, written->len > 0 ? TL_VERDICT_ASK : TL_VERDICT_KEEP, now->trace->n_types);
+    g_autofree const uint8_t **tracks = g_new(const uint8_t *, now->grouping->n_tracks + 1);
+    for (size_t track = 0; track < now->grouping->n_tracks; track++)
+        tracks[track] = verdicts;
+    TlSelection selection = {.from = from,
+                             .to = tl_time_subtract(batch->until, tl_time_add(now->shift, 1)),
+                             .verdicts = tracks,
+                             .ask = choose,
+                             .data = &choice};
+    return tl_index_select_by(now->index, &selection, NULL, error);
+}
+
+/* A new recording in the same place may have a clock that starts over. */
+static bool has_started_over(const TlTimeline *timeline, const TlTimeline *earlier)
+{
+    return timeline->end < earlier->end;
+}
+
+bool tl_record_stream_write(TlRecordStream *stream, TlTimeline *timeline, int64_t until, GError **error)
+{
+    if (stream->written && has_started_over(timeline, stream->written))
+        stream->written_until = INT64_MIN;
+    until = MAX(until, stream->written_until);
+    if (timeline == stream->written && until == stream->written_until)
+        return true;
+    g_autoptr(TlTimeline) unwritten =
+        tl_timeline_select(timeline, select_unwritten, &(Batch){stream, until}, error);
+    if (!unwritten ||
+        !tl_records_write(unwritten, stream->from, stream->to, &stream->format, stream->sink, NULL, error))
+        return false;
+    stream->format.append_header = NULL;
+    g_clear_pointer(&stream->written, tl_timeline_unref);
+    stream->written = tl_timeline_ref(timeline);
+    stream->written_until = until;
+    return true;
+}
