@@ -51,6 +51,22 @@
       <match type="string" offset="0" value="\x17\x08\x44tracing"/>
     </magic>
   </mime-type>
+  <mime-type type="application/x-chrome-trace+json">
+    <comment>Chrome JSON trace</comment>
+    <sub-class-of type="application/json"/>
+    <generic-icon name="org.tracelane.Tracelane"/>
+    <!-- Other JSON has this pattern too, so the content decides. -->
+    <glob pattern="*.json" weight="40"/>
+    <glob pattern="*.trace.json"/>
+    <magic priority="60">
+      <match type="string" offset="0:16" value="{">
+        <match type="string" offset="1:4096" value="&quot;traceEvents&quot;"/>
+      </match>
+      <match type="string" offset="0:16" value="[">
+        <match type="string" offset="1:512" value="&quot;ph&quot;"/>
+      </match>
+    </magic>
+  </mime-type>
   <!-- Any file of a CTF trace opens the whole trace. -->
   <mime-type type="application/x-ctf-metadata">
     <comment>CTF trace metadata</comment>

@@ -19,6 +19,8 @@ core_sources += files(
   'fault-guard.c',
   'inflate.c',
   'json-check.c',
+  'json-reader.c',
+  'json-scan.c',
   'many-files.c',
   'mapped-file.c',
   'pace.c',

@@ -24,7 +24,10 @@ static const struct {
     /* Its first packet, or the marker that Perfetto writes between packets. */
     {"(?s)\\A\\n(?:[\\x80-\\xff]{3}\\x00|.*\\x82\\x47\\x7a\\x76\\xb2\\x8d\\x42\\xba)",
      "a Perfetto trace" IN_PERFETTO},
-    {"(?s)\\A\\s*[\\[{].*\"(?:traceEvents|ph)\"\\s*:", "a trace in Chrome's JSON format" IN_PERFETTO},
+    {"(?s)\\A\\s*[\\[{].*\"(?:traceEvents|ph)\"\\s*:",
+     "like Chrome JSON, but does not begin as a list of events or an object with \"traceEvents\", in UTF-8."},
+    {"\\A\\s*(?:\\{\\s*[\"}]|\\[\\s*(?:[\"{\\[\\]]|-?[\\d.]+\\s*[,\\]]))",
+     "JSON, but no trace. Chrome JSON is a list of events with \"ph\", or an object with \"traceEvents\"."},
     {"(?m)^# tracer: |^ *\\S.{0,20}-\\d+ +(?:\\([ \\d-]+\\) )?\\[\\d+\\] +(?:\\S{4,5} +)?\\d+\\.\\d+: ",
      "the text output of ftrace or `trace-cmd report`. Open the trace.dat instead, which `trace-cmd extract` "
      "makes of what the kernel still holds."},

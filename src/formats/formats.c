@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/inflate.h"
+#include "formats/chrome/chrome.h"
 #include "formats/compressed.h"
 #include "formats/cpel/cpel.h"
 #include "formats/ctf/ctf.h"
@@ -18,6 +19,7 @@ static const TlFormat *const formats[] = {
     &tl_ftrace_format,
     &tl_elog_format,
     &tl_cpel_format,
+    &tl_chrome_format,
     &tl_gist_format,
     &tl_ctf_format,
     NULL,

@@ -24,6 +24,7 @@ core_sources += files(
   'common/vpp.c',
 )
 
+subdir('chrome')
 subdir('linux')
 subdir('perf')
 subdir('ftrace')

@@ -37,6 +37,12 @@ class Writers:
             yield [metadata, *streams[2 * number:2 * number + 2]]
 
 
+def chrome(writers: Writers) -> Seeds:
+    yield writers.made("chrome")
+    yield [(TESTS / "cli/phases.json").read_bytes()]
+    yield [b'[{"ph":"B","name":"a\\u00e9\\ud83d\\ude00","ts":1.5e3,"tid":0},\n{"ph":"E","ts":"1600.25","tid":0},']
+
+
 def cpel(writers: Writers) -> Seeds:
     return ([trace] for trace in writers.written("*.cpel") + writers.made("cpel"))
 
@@ -131,7 +137,8 @@ def patches(seed: int) -> bytes:
 
 
 def cache(writers: Writers) -> Seeds:
-    traces = [*writers.written("*.perf"), *writers.written("little.cpel"), *writers.made("elog")]
+    traces = [*writers.written("*.perf"), *writers.written("little.cpel"), *writers.made("elog"),
+              (TESTS / "cli/phases.json").read_bytes()]
     return ([trace, patches(number)] for number, trace in enumerate(traces))
 
 

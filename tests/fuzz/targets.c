@@ -128,6 +128,7 @@ static void run_elf(uint32_t choice)
 }
 
 const TlFuzzTarget tl_fuzz_targets[] = {
+    {"chrome", run_trace, {"trace"}, 0},
     {"cpel", run_trace, {"trace"}, 0},
     {"elog", run_trace, {"trace"}, 0},
     {"gist", run_gist, {"points.h", "trace"}, 0},

@@ -14,7 +14,7 @@ LAYERS = [
     "symbols",
     "formats/common",
     "formats/linux",
-    "formats/cpel formats/elog",
+    "formats/chrome formats/cpel formats/elog",
     "formats/perf/records",
     "formats/perf/producers",
     "formats/perf/header",

@@ -1,4 +1,5 @@
 /* make-trace KIND OUTPUT [--events=N] [--tracks=N] [--types=N] [--seed=N] */
+#include "writers/chrome-traces.h"
 #include "writers/convoy-sample.h"
 #include "writers/ctf-traces.h"
 #include "writers/ftrace-traces.h"
@@ -10,6 +11,7 @@ static const struct {
     const char *name;
     TlGenerateFunc generate;
 } kinds[] = {
+    {"chrome", tl_generate_chrome},
     {"convoy-sample", tl_generate_convoy_sample},
     {"cpel", tl_generate_cpel},
     {"ctf-kernel", tl_generate_ctf_kernel},

@@ -1,5 +1,6 @@
 # Trace writers, shared by the tests, the benchmarks and the samples.
 writer_sources = files(
+  'chrome-traces.c',
   'convoy-program.c',
   'convoy-sample.c',
   'cpel-writer.c',

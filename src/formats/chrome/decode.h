@@ -1,0 +1,6 @@
+/* Decoding an event of a Chrome JSON file: `args` are its fields, and its other members are its context. */
+#pragma once
+
+#include "formats/chrome/log.h"
+
+void tl_chrome_decode(TlChromeLog *log, TlChromeScratch *scratch, TlEvent *event, TlDecodeParts parts);

@@ -1,0 +1,48 @@
+/* Makes index entries of the entries of a Chrome JSON file. Types and tracks are added by one thread, in the
+ * order of the file. Between such times, any number of threads can prepare entries that need nothing new. */
+#pragma once
+
+#include "formats/chrome/log.h"
+#include "formats/common/tally.h"
+#include "model/load/loader.h"
+
+typedef struct {
+    TlChromeLog *log;
+    TlLoad *load;
+    TlIndexWriter *writer;
+    GHashTable *types; /* their numbers, by name */
+    bool has_further_types;
+    TlTally untimed, mistimed, trackless;
+} TlChromeIndexer;
+
+void tl_chrome_indexer_init(TlChromeIndexer *indexer, TlChromeLog *log, TlLoad *load);
+void tl_chrome_indexer_clear(TlChromeIndexer *indexer);
+
+/* Reports what was counted. */
+void tl_chrome_indexer_finish(const TlChromeIndexer *indexer);
+
+/* What each thread has for itself. */
+typedef struct {
+    GString *buffer;
+    const TlChromeTrack *last_track;
+    int64_t lasts_until;
+} TlChromeWorker;
+
+typedef struct {
+    int64_t time;
+    TlTrackKey key;
+    uint64_t locator : TL_LOCATOR_BITS;
+    uint64_t type : 16;
+    uint64_t is_ready : 1; /* otherwise only the locator is set */
+} TlChromePrepared;
+
+/* Changes nothing in the indexer. */
+void tl_chrome_indexer_prepare(const TlChromeIndexer *indexer, TlChromeWorker *worker,
+                               const TlChromeEntry *entry, uint64_t locator, TlChromePrepared *prepared);
+
+void tl_chrome_indexer_add(TlChromeIndexer *indexer, TlChromeWorker *worker, const TlChromeEntry *entry,
+                           uint64_t locator);
+void tl_chrome_indexer_add_prepared(TlChromeIndexer *indexer, TlChromeWorker *worker,
+                                    const TlChromePrepared *prepared, size_t count);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TlChromeIndexer, tl_chrome_indexer_clear)

@@ -1,0 +1,305 @@
+#include "formats/chrome/tracks.h"
+
+#include "base/hash.h"
+
+#define MAX_TRACK_NAME 256
+
+struct TlChromeTracks {
+    GPtrArray *all;
+    GHashTable *by_owner;
+    GHashTable *by_key;
+};
+
+static inline uint32_t read_id(const TlChromeEntry *entry, TlChromeMember member, GString *buffer,
+                               int64_t *id)
+{
+    TlBytes token = tl_chrome_entry_get(entry, member);
+    if (tl_chrome_parse_integer(token, id))
+        return TL_CHROME_ID_NUMBER;
+    bool has_text = tl_json_unquote(token).size > 0;
+    *id = has_text ? (int64_t)tl_chrome_hash_text(token, buffer) : 0;
+    return has_text ? TL_CHROME_ID_TEXT : TL_CHROME_ID_NONE;
+}
+
+TlChromeOwner tl_chrome_owner_of(const TlChromeEntry *entry, GString *buffer)
+{
+    TlChromeOwner owner = {.tid_kind = TL_CHROME_ID_COUNTERS};
+    owner.pid_kind = read_id(entry, TL_CHROME_PID, buffer, &owner.pid);
+    if (entry->phase != 'C')
+        owner.tid_kind = read_id(entry, TL_CHROME_TID, buffer, &owner.tid);
+    return owner;
+}
+
+static guint hash_owner(const void *data)
+{
+    const TlChromeOwner *owner = data;
+    return (guint)tl_hash_mix(tl_hash_mix(owner->tid_kind, (uint64_t)owner->pid), (uint64_t)owner->tid);
+}
+
+static gboolean is_same_owner(const void *left, const void *right)
+{
+    return tl_chrome_owner_equal(left, right);
+}
+
+static void free_track(void *data)
+{
+    TlChromeTrack *track = data;
+    g_free(track->id);
+    g_free(track->name);
+    g_free(track->labels);
+    g_free(track);
+}
+
+TlChromeTracks *tl_chrome_tracks_new(void)
+{
+    TlChromeTracks *tracks = g_new(TlChromeTracks, 1);
+    *tracks = (TlChromeTracks){g_ptr_array_new_with_free_func(free_track),
+                               g_hash_table_new(hash_owner, is_same_owner),
+                               g_hash_table_new(tl_hash_int64, g_int64_equal)};
+    return tracks;
+}
+
+void tl_chrome_tracks_free(TlChromeTracks *tracks)
+{
+    g_hash_table_unref(tracks->by_key);
+    g_hash_table_unref(tracks->by_owner);
+    g_ptr_array_unref(tracks->all);
+    g_free(tracks);
+}
+
+static TlChromeTrack *insert_copy(TlChromeTracks *tracks, const TlChromeTrack *model)
+{
+    TlChromeTrack *track = g_memdup2(model, sizeof *model);
+    track->number = tracks->all->len;
+    track->id = g_strdup(model->id);
+    track->name = g_strdup(model->name);
+    track->labels = g_strdup(model->labels);
+    g_ptr_array_add(tracks->all, track);
+    g_hash_table_insert(tracks->by_owner, &track->owner, track);
+    if (!g_hash_table_contains(tracks->by_key, &track->key))
+        g_hash_table_insert(tracks->by_key, &track->key, track);
+    return track;
+}
+
+TlChromeTracks *tl_chrome_tracks_copy(const TlChromeTracks *tracks)
+{
+    TlChromeTracks *copy = tl_chrome_tracks_new();
+    for (guint i = 0; i < tracks->all->len; i++)
+        insert_copy(copy, tracks->all->pdata[i]);
+    return copy;
+}
+
+const TlChromeTrack *tl_chrome_tracks_find(const TlChromeTracks *tracks, const TlChromeOwner *owner)
+{
+    return g_hash_table_lookup(tracks->by_owner, owner);
+}
+
+/* NULL for an empty one. */
+static char *copy_text(TlBytes token)
+{
+    GString *text = g_string_new(NULL);
+    tl_json_append_unescaped(text, token, MAX_TRACK_NAME);
+    return g_string_free(text, *g_strstrip(text->str) == '\0');
+}
+
+/* The model keeps 32 bits of a pid. A process with any other goes by its name. */
+static bool has_usual_pid(const TlChromeOwner *owner)
+{
+    return owner->pid_kind == TL_CHROME_ID_NUMBER && (uint64_t)owner->pid <= UINT32_MAX;
+}
+
+static int64_t pid_of(const TlChromeTrack *track)
+{
+    return has_usual_pid(&track->owner) ? track->owner.pid : TL_UNKNOWN;
+}
+
+static TlThreadId process_scope(const TlChromeTrack *track)
+{
+    return tl_thread_id(has_usual_pid(&track->owner) ? 0 : track->process + 1, 0);
+}
+
+static bool is_thread(const TlChromeTrack *track)
+{
+    return tl_track_key_kind(track->key) == TL_TRACK_THREAD;
+}
+
+/* "python3.10, GPU 0", or NULL. */
+static char *process_name(const TlChromeTrack *process)
+{
+    const char *name = process->name || has_usual_pid(&process->owner) ? process->name : process->id;
+    return name && process->labels ? g_strconcat(name, ", ", process->labels, NULL)
+                                   : g_strdup(name ? name : process->labels);
+}
+
+/* A name holds for the whole trace, whatever the time of its entry. */
+static void report_name(const TlChromeTrack *track, uint64_t order, TlThreads *threads)
+{
+    bool is_process = track->number == track->process;
+    g_autofree char *name = is_process ? process_name(track) : g_strdup(track->name);
+    if (is_process ? !name : !is_thread(track))
+        return;
+    tl_threads_add_change(
+        threads, &(TlThreadChange){.kind = is_process ? TL_PROCESS_NAMED : TL_THREAD_NAMED,
+                                   .time = INT64_MIN,
+                                   .order = order,
+                                   .id = is_process ? process_scope(track) : tl_track_key_id(track->key),
+                                   .tid = track->owner.tid,
+                                   .pid = pid_of(track),
+                                   .name = name,
+                                   .name_length = SIZE_MAX});
+}
+
+static TlTrackKey choose_key(const TlChromeTracks *tracks, const TlChromeOwner *owner, bool is_sample)
+{
+    uint32_t number = tracks->all->len;
+    if (owner->tid_kind != TL_CHROME_ID_NUMBER ||
+        (!has_usual_pid(owner) && owner->pid_kind != TL_CHROME_ID_NONE))
+        return tl_track_key(TL_TRACK_NAMED, number);
+    TlTrackKey key =
+        tl_track_key(TL_TRACK_THREAD, tl_thread_id(owner->tid == 0 ? TL_SCOPE_OF_OWN_TIDS : 0, owner->tid));
+    const TlChromeTrack *holder = g_hash_table_lookup(tracks->by_key, &key);
+    /* The list of samples has no pids. */
+    if (!holder || (is_sample && owner->pid_kind == TL_CHROME_ID_NONE && holder->owner.tid == owner->tid))
+        return key;
+    return tl_track_key(TL_TRACK_THREAD, tl_thread_id(TL_SCOPE_OF_OWN_TIDS | number, owner->tid));
+}
+
+static TlChromeTrack *add_owner(TlChromeTracks *tracks, const TlChromeOwner *owner,
+                                const TlChromeEntry *entry, TlThreads *threads)
+{
+    TlChromeTrack *track = g_hash_table_lookup(tracks->by_owner, owner);
+    if (track || tracks->all->len >= TL_CHROME_MAX_TRACKS)
+        return track;
+    bool is_process = owner->tid_kind == TL_CHROME_ID_NONE;
+    const TlChromeOwner whole = {.pid = owner->pid, .pid_kind = owner->pid_kind};
+    uint32_t process = is_process ? tracks->all->len : add_owner(tracks, &whole, entry, threads)->number;
+    g_autofree char *id = copy_text(tl_chrome_entry_get(entry, is_process ? TL_CHROME_PID : TL_CHROME_TID));
+    track = insert_copy(tracks, &(TlChromeTrack){.owner = *owner,
+                                                 .key = choose_key(tracks, owner, entry->phase == 0),
+                                                 .process = process,
+                                                 .id = id});
+    report_name(track, 0, threads);
+    if (!is_thread(track) && owner->pid_kind != TL_CHROME_ID_NONE)
+        tl_threads_add_change(threads, &(TlThreadChange){.kind = TL_TRACK_JOINED,
+                                                         .time = INT64_MIN,
+                                                         .id = track->number,
+                                                         .pid = pid_of(track),
+                                                         .parent = process_scope(track)});
+    return track;
+}
+
+const TlChromeTrack *tl_chrome_tracks_add(TlChromeTracks *tracks, const TlChromeEntry *entry,
+                                          TlThreads *threads)
+{
+    g_autoptr(GString) buffer = g_string_new(NULL);
+    TlChromeOwner owner = tl_chrome_owner_of(entry, buffer);
+    return add_owner(tracks, &owner, entry, threads);
+}
+
+void tl_chrome_tracks_describe(TlChromeTracks *tracks, const TlChromeEntry *entry, uint64_t locator,
+                               TlThreads *threads)
+{
+    g_autoptr(GString) buffer = g_string_new(NULL);
+    TlChromeOwner owner = tl_chrome_owner_of(entry, buffer);
+    g_autofree char *subject = copy_text(tl_chrome_entry_get(entry, TL_CHROME_NAME));
+    if (subject && g_str_has_prefix(subject, "process_"))
+        owner = (TlChromeOwner){.pid = owner.pid, .pid_kind = owner.pid_kind};
+    else if (!subject || !g_str_has_prefix(subject, "thread_") || owner.tid_kind == TL_CHROME_ID_NONE)
+        return;
+    const char *what = strchr(subject, '_') + 1;
+    TlBytes value = tl_json_find_member(tl_chrome_entry_get(entry, TL_CHROME_ARGS), what);
+    TlChromeTrack *track = value.size > 0 ? add_owner(tracks, &owner, entry, threads) : NULL;
+    if (!track)
+        return;
+    int64_t index = 0;
+    if (g_str_equal(what, "sort_index") && tl_chrome_parse_integer(value, &index))
+        track->sort_index = (int32_t)CLAMP(index, INT32_MIN, INT32_MAX);
+    char **text = g_str_equal(what, "name")     ? &track->name
+                  : g_str_equal(what, "labels") ? &track->labels
+                                                : NULL;
+    g_autofree char *given = text ? copy_text(value) : NULL;
+    if (given && g_strcmp0(given, *text) != 0) {
+        g_free(*text);
+        *text = g_steal_pointer(&given);
+        report_name(track, locator, threads);
+    }
+}
+
+void tl_chrome_tracks_identify(const TlChromeTracks *tracks, const TlChromeEntry *entry, GString *buffer,
+                               TlEvent *event)
+{
+    TlChromeOwner owner = tl_chrome_owner_of(entry, buffer);
+    const TlChromeTrack *track = tl_chrome_tracks_find(tracks, &owner);
+    if (!track)
+        return;
+    if (owner.pid_kind == TL_CHROME_ID_NUMBER)
+        event->pid = owner.pid;
+    if (owner.tid_kind == TL_CHROME_ID_NUMBER)
+        event->tid = owner.tid;
+    if (is_thread(track)) {
+        event->thread_scope = (uint32_t)(tl_track_key_id(track->key) >> 32);
+    } else {
+        event->thread_scope = track->process + 1; /* which has no threads */
+        event->comm = track->number != track->process ? track->name : NULL;
+    }
+}
+
+void tl_chrome_tracks_label(const TlChromeTracks *tracks, uint64_t id, GString *label)
+{
+    if (id >= tracks->all->len)
+        return;
+    const TlChromeTrack *track = tracks->all->pdata[id], *process = tracks->all->pdata[track->process];
+    g_autofree char *of_process = process_name(process);
+    const char *detail = has_usual_pid(&track->owner) ? process->id : of_process;
+    if (track == process) {
+        g_string_append(label, of_process ? of_process : process->id ? "process" : "events");
+        detail = has_usual_pid(&track->owner) ? process->id : NULL;
+    } else if (track->owner.tid_kind == TL_CHROME_ID_COUNTERS) {
+        g_string_append(label, "counters");
+    } else {
+        g_string_append(label, !track->name && track->owner.tid_kind == TL_CHROME_ID_NUMBER ? "thread " : "");
+        g_string_append(label, track->name ? track->name : track->id ? track->id : "thread");
+    }
+    /* A process with one track has no heading that would tell it. */
+    if (detail)
+        g_string_append_printf(label, " (%s)", detail);
+}
+
+TlSortIndex tl_chrome_tracks_sort_index(const TlChromeTracks *tracks, TlTrackKey key)
+{
+    const TlChromeTrack *track = g_hash_table_lookup(tracks->by_key, &key);
+    if (!track)
+        return (TlSortIndex){0};
+    const TlChromeTrack *process = tracks->all->pdata[track->process];
+    return (TlSortIndex){process->sort_index, track == process ? 0 : track->sort_index};
+}
+
+void tl_chrome_tracks_save(const TlChromeTracks *tracks, TlPack *pack)
+{
+    tl_pack_number(pack, tracks->all->len);
+    for (guint i = 0; i < tracks->all->len; i++) {
+        const TlChromeTrack *track = tracks->all->pdata[i];
+        tl_pack_raw(pack, &track->owner, sizeof track->owner);
+        tl_pack_number(pack, track->key);
+        tl_pack_number(pack, track->process);
+        tl_pack_number(pack, (uint32_t)track->sort_index);
+        tl_pack_text(pack, track->id);
+        tl_pack_text(pack, track->name);
+        tl_pack_text(pack, track->labels);
+    }
+}
+
+void tl_chrome_tracks_restore(TlChromeTracks *tracks, TlReader *reader)
+{
+    for (size_t left = tl_unpack_count(reader); left > 0 && !reader->overrun; left--) {
+        TlChromeTrack track = {0};
+        tl_unpack_raw(reader, &track.owner, sizeof track.owner);
+        track.key = tl_unpack_number(reader);
+        track.process = (uint32_t)tl_unpack_number_below(reader, tracks->all->len + 1);
+        track.sort_index = (int32_t)tl_unpack_number(reader);
+        track.id = (char *)tl_unpack_text(reader);
+        track.name = (char *)tl_unpack_text(reader);
+        track.labels = (char *)tl_unpack_text(reader);
+        insert_copy(tracks, &track);
+    }
+}
