@@ -316,8 +316,10 @@ static bool write_counter(TlChrome *chrome, const TlPlot *plot, GError **error)
     size_t first = point ? (size_t)(point - counter->points) : 0;
     while (first > 0 && counter->points[first - 1].time == range.from)
         first--;
-    g_autofree char *name = g_strconcat(plot->rule->type, " ", plot->rule->field, track ? " on " : NULL,
-                                        track ? tl_aligned_track_name(aligned, track) : NULL, NULL);
+    bool has_type = plot->is_reported && g_str_has_prefix(plot->rule->field, plot->rule->type);
+    g_autofree char *name =
+        g_strconcat(has_type ? "" : plot->rule->type, has_type ? "" : " ", plot->rule->field,
+                    track ? " on " : NULL, track ? tl_aligned_track_name(aligned, track) : NULL, NULL);
     uint32_t pid = tl_chrome_process_of(chrome, plot->trace_id, track);
     for (size_t i = first; i < counter->n_points && counter->points[i].time <= range.to; i++) {
         int64_t time = tl_time_add(MAX(counter->points[i].time, range.from), range.shift);

@@ -102,6 +102,9 @@ static TlTraceSummary summarise(const TlAlignedTrace *aligned, const TlIndex *in
         .losses = g_array_new(FALSE, FALSE, sizeof(TlLoss)),
     };
     tally_tracks(&summary, index);
+    /* A span may last beyond the last record. */
+    if (index == aligned->grouping->index && !aligned->slews && summary.records > 0)
+        summary.end = MAX(summary.end, tl_time_add(aligned->trace->end, aligned->shift));
     tally_types(&summary, index);
     collect_losses(&summary, stretch);
     return summary;

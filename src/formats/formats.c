@@ -15,14 +15,8 @@
 
 /* The first that recognises an input reads it, so formats with a magic number come first. */
 static const TlFormat *const formats[] = {
-    &tl_perf_format,
-    &tl_ftrace_format,
-    &tl_elog_format,
-    &tl_cpel_format,
-    &tl_chrome_format,
-    &tl_gist_format,
-    &tl_ctf_format,
-    NULL,
+    &tl_perf_format,   &tl_ftrace_format, &tl_elog_format, &tl_cpel_format,
+    &tl_chrome_format, &tl_gist_format,   &tl_ctf_format,  NULL,
 };
 
 static void refuse(const TlInput *input, GError **error)

@@ -54,11 +54,12 @@ class CacheTest(CliTest):
 
 class Reuse(CacheTest):
     def test_every_format_reads_the_same(self):
-        kinds = ("cpel", "elog", "perf", "ftrace", "ctf-kernel", "ctf-session")
+        kinds = ("chrome", "cpel", "elog", "perf", "ftrace", "ctf-kernel", "ctf-session")
         made = [self.make_trace(kind, 20000) for kind in kinds]
         packed = self.write("packed", gzip.compress(SAMPLE.read_bytes()))
         empty = self.write("empty", cpel_bytes([]))
-        for trace in [*made, packed, empty, SAMPLES / "pipeline.perf.data", SAMPLES / "web-server.ctf"]:
+        for trace in [*made, packed, empty, ROOT / "tests/cli/phases.json",
+                      SAMPLES / "pipeline.perf.data", SAMPLES / "web-server.ctf"]:
             with self.subTest(trace.name):
                 self.assertEqual(self.use(trace), "stored")
                 self.assert_reused_alike(trace)

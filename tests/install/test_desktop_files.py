@@ -7,7 +7,7 @@ import unittest
 from xml.etree import ElementTree
 
 from staging import ID, install, run
-from harness import CliTest
+from harness import ROOT, CliTest
 
 
 class DesktopFiles(CliTest):
@@ -59,6 +59,8 @@ class DesktopFiles(CliTest):
             ((samples / "pipeline.perf.data").read_bytes(), "x-perf-data"),
             (b"\x17\x08Dtracing7\0\0\x08\0\x10\0\0none\0\0", "x-trace-cmd-data"),
             ((samples / "web-server.ctf/ust/metadata").read_bytes(), "x-ctf-metadata"),
+            ((ROOT / "tests/cli/phases.json").read_bytes(), "x-chrome-trace+json"),
+            (b'[\n{"name": "a", "ph": "X", "ts": 1}', "x-chrome-trace+json"),
             (struct.pack("<I33x", 0x75d11d57), "x-ctf-metadata"),
             (b'\x1e{\n  "type": "preamble",\n  "version": 2\n}\n', "x-ctf-metadata"),
             ((samples / "web-server.ctf/ust/channel0_0").read_bytes(), "x-ctf-stream"),

@@ -3,7 +3,7 @@
 
 #include "support/fixtures.h"
 
-#define TL_N_WORKLOADS 6
+#define TL_N_WORKLOADS 7
 
 /* Writes workload `number` into the scratch folder, and returns its path. */
 const char *tl_workload_write(TlScratch *scratch, unsigned number, uint64_t n_events);

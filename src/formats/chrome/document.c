@@ -99,6 +99,8 @@ static bool go_to(Reading *reading, TlChromePlace place)
 {
     reading->document->place = place;
     reading->document->list.at = offset_of(reading, reading->reader.at);
+    if (place == TL_CHROME_IN_LIST && reading->document->n_lists++ == 0)
+        reading->document->events_offset = reading->document->list.at;
     return true;
 }
 
@@ -140,10 +142,8 @@ static bool read_member(Reading *reading)
     if (!tl_json_read_name(reader, &name))
         return fail(reading);
     bool is_events = tl_json_text_is(name, "traceEvents"), is_samples = tl_json_text_is(name, "samples");
-    if ((is_events || (is_samples && document->has_events)) && tl_json_take(reader, '[')) {
-        document->has_events = true;
+    if ((is_events || (is_samples && document->n_lists > 0)) && tl_json_take(reader, '['))
         return go_to(reading, TL_CHROME_IN_LIST);
-    }
     if (!tl_json_read_token(reader, TL_CHROME_MAX_DEPTH, &token) || !tl_json_end_item(reader, '}'))
         return fail(reading);
     if (is_samples && tl_json_token_starts(token, '['))

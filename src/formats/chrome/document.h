@@ -19,7 +19,8 @@ typedef struct {
     TlChromePlace place;
     TlChromeList list; /* its `at` holds outside lists too */
     bool is_object;
-    bool has_events;
+    unsigned n_lists;        /* that were begun. The first has the events */
+    uint64_t events_offset;  /* after its opening bracket */
     uint64_t samples_offset; /* of a list of samples that waits for the events to tell their threads */
 } TlChromeDocument;
 

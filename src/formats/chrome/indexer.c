@@ -25,16 +25,20 @@ static gboolean is_same_name(const void *left_data, const void *right_data)
 
 void tl_chrome_indexer_init(TlChromeIndexer *indexer, TlChromeLog *log, TlLoad *load)
 {
-    *indexer = (TlChromeIndexer){
-        .log = log, .load = load, .types = g_hash_table_new_full(hash_name, is_same_name, g_free, NULL)};
+    *indexer = (TlChromeIndexer){.log = log,
+                                 .load = load,
+                                 .types = g_hash_table_new_full(hash_name, is_same_name, g_free, NULL),
+                                 .latest = INT64_MIN};
 }
 
 void tl_chrome_indexer_clear(TlChromeIndexer *indexer)
 {
     g_clear_pointer(&indexer->types, g_hash_table_unref);
+    if (indexer->descriptions)
+        g_string_free(indexer->descriptions, TRUE);
 }
 
-void tl_chrome_indexer_finish(const TlChromeIndexer *indexer)
+void tl_chrome_indexer_report(TlChromeIndexer *indexer)
 {
     TlReport *report = tl_load_report(indexer->load);
     const char *file = tl_mapped_file_name(indexer->log->file);
@@ -44,6 +48,7 @@ void tl_chrome_indexer_finish(const TlChromeIndexer *indexer)
                     "An entry is left out: its \"ts\" is no number of microseconds within 292 years.");
     tl_tally_report(&indexer->trackless, report, TL_SEVERITY_DAMAGE, file,
                     "An entry is left out: there are more than 4 million threads and processes.");
+    indexer->untimed = indexer->mistimed = indexer->trackless = (TlTally){0};
 }
 
 static inline bool find_type(const TlChromeIndexer *indexer, TlBytes name, uint16_t *number)
@@ -111,13 +116,23 @@ void tl_chrome_indexer_prepare(const TlChromeIndexer *indexer, TlChromeWorker *w
         worker->lasts_until = MAX(worker->lasts_until, tl_time_add(time, duration));
 }
 
+static void describe_track(TlChromeIndexer *indexer, const TlChromeEntry *entry, uint64_t locator)
+{
+    TlJsonReader reader = tl_chrome_log_reader(indexer->log, locator);
+    TlBytes text;
+    if (tl_chrome_tracks_describe(indexer->log->tracks, entry, locator, tl_load_threads(indexer->load)) &&
+        indexer->descriptions && tl_json_read_token(&reader, TL_CHROME_MAX_DEPTH + 1, &text))
+        g_string_append(
+            g_string_append_len(indexer->descriptions, (const char *)text.data, (gssize)text.size), ",\n");
+}
+
 /* Adds what keeps the entry from being ready. False if it is no event. */
 static bool learn(TlChromeIndexer *indexer, const TlChromeEntry *entry, uint64_t locator, GString *buffer)
 {
     TlChromeLog *log = indexer->log;
     int64_t time = 0;
     if (entry->phase == 'M') {
-        tl_chrome_tracks_describe(log->tracks, entry, locator, tl_load_threads(indexer->load));
+        describe_track(indexer, entry, locator);
     } else if (!tl_chrome_entry_has(entry, TL_CHROME_TS)) {
         /* Some programs end the list with {}, to be rid of the last comma. */
         if (entry->present)
@@ -138,6 +153,8 @@ static bool learn(TlChromeIndexer *indexer, const TlChromeEntry *entry, uint64_t
 static inline void write_entry(TlChromeIndexer *indexer, const TlChromePrepared *prepared)
 {
     tl_index_writer_add(indexer->writer, prepared->key, prepared->time, prepared->type, prepared->locator);
+    indexer->latest = MAX(indexer->latest, prepared->time);
+    indexer->lateness = MAX(indexer->lateness, tl_time_subtract(indexer->latest, prepared->time));
 }
 
 void tl_chrome_indexer_add(TlChromeIndexer *indexer, TlChromeWorker *worker, const TlChromeEntry *entry,

@@ -12,14 +12,17 @@ typedef struct {
     TlIndexWriter *writer;
     GHashTable *types; /* their numbers, by name */
     bool has_further_types;
+    int64_t latest;        /* the time of the latest event */
+    int64_t lateness;      /* the most by which an event has come after a later one */
+    GString *descriptions; /* if set, collects the entries that name or sort tracks, each with a comma */
     TlTally untimed, mistimed, trackless;
 } TlChromeIndexer;
 
 void tl_chrome_indexer_init(TlChromeIndexer *indexer, TlChromeLog *log, TlLoad *load);
 void tl_chrome_indexer_clear(TlChromeIndexer *indexer);
 
-/* Reports what was counted. */
-void tl_chrome_indexer_finish(const TlChromeIndexer *indexer);
+/* Reports the entries that were left out since the last call. */
+void tl_chrome_indexer_report(TlChromeIndexer *indexer);
 
 /* What each thread has for itself. */
 typedef struct {

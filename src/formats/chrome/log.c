@@ -5,12 +5,29 @@
 TlChromeLog *tl_chrome_log_new(TlMappedFile *file)
 {
     TlChromeLog *log = g_new0(TlChromeLog, 1);
-    log->file = tl_mapped_file_ref(file);
-    log->bytes = tl_mapped_file_bytes(file);
+    tl_chrome_log_set_file(log, file);
     log->tracks = tl_chrome_tracks_new();
     log->uses = g_array_new(FALSE, TRUE, 1);
     log->stacks = tl_chrome_stacks_new();
     return log;
+}
+
+void tl_chrome_log_set_file(TlChromeLog *log, TlMappedFile *file)
+{
+    tl_mapped_file_ref(file);
+    g_clear_pointer(&log->file, tl_mapped_file_unref);
+    log->file = file;
+    log->bytes = tl_mapped_file_bytes(file);
+}
+
+TlChromeLog *tl_chrome_log_copy(const TlChromeLog *log)
+{
+    TlChromeLog *copy = g_memdup2(log, sizeof *log);
+    tl_mapped_file_ref(copy->file);
+    tl_chrome_stacks_ref(copy->stacks);
+    copy->tracks = tl_chrome_tracks_copy(log->tracks);
+    copy->uses = g_array_copy(log->uses);
+    return copy;
 }
 
 void tl_chrome_log_free(TlChromeLog *log)

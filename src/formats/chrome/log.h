@@ -27,7 +27,11 @@ typedef struct {
 
 /* Keeps a reference to `file`. */
 TlChromeLog *tl_chrome_log_new(TlMappedFile *file);
+TlChromeLog *tl_chrome_log_copy(const TlChromeLog *log);
 void tl_chrome_log_free(TlChromeLog *log);
+
+/* For the same file, once it has grown. Keeps a reference to it. */
+void tl_chrome_log_set_file(TlChromeLog *log, TlMappedFile *file);
 
 void tl_chrome_log_save(const TlChromeLog *log, TlPack *pack);
 void tl_chrome_log_restore(TlChromeLog *log, TlReader *reader);

@@ -196,7 +196,26 @@ const TlChromeTrack *tl_chrome_tracks_add(TlChromeTracks *tracks, const TlChrome
     return add_owner(tracks, &owner, entry, threads);
 }
 
-void tl_chrome_tracks_describe(TlChromeTracks *tracks, const TlChromeEntry *entry, uint64_t locator,
+static bool set_sort_index(TlChromeTrack *track, TlBytes token)
+{
+    int64_t index = 0;
+    int32_t before = track->sort_index;
+    if (tl_chrome_parse_integer(token, &index))
+        track->sort_index = (int32_t)CLAMP(index, INT32_MIN, INT32_MAX);
+    return track->sort_index != before;
+}
+
+static bool set_text(char **text, TlBytes token)
+{
+    g_autofree char *given = copy_text(token);
+    if (!given || g_strcmp0(given, *text) == 0)
+        return false;
+    g_free(*text);
+    *text = g_steal_pointer(&given);
+    return true;
+}
+
+bool tl_chrome_tracks_describe(TlChromeTracks *tracks, const TlChromeEntry *entry, uint64_t locator,
                                TlThreads *threads)
 {
     g_autoptr(GString) buffer = g_string_new(NULL);
@@ -205,24 +224,19 @@ void tl_chrome_tracks_describe(TlChromeTracks *tracks, const TlChromeEntry *entr
     if (subject && g_str_has_prefix(subject, "process_"))
         owner = (TlChromeOwner){.pid = owner.pid, .pid_kind = owner.pid_kind};
     else if (!subject || !g_str_has_prefix(subject, "thread_") || owner.tid_kind == TL_CHROME_ID_NONE)
-        return;
+        return false;
     const char *what = strchr(subject, '_') + 1;
     TlBytes value = tl_json_find_member(tl_chrome_entry_get(entry, TL_CHROME_ARGS), what);
     TlChromeTrack *track = value.size > 0 ? add_owner(tracks, &owner, entry, threads) : NULL;
     if (!track)
-        return;
-    int64_t index = 0;
-    if (g_str_equal(what, "sort_index") && tl_chrome_parse_integer(value, &index))
-        track->sort_index = (int32_t)CLAMP(index, INT32_MIN, INT32_MAX);
-    char **text = g_str_equal(what, "name")     ? &track->name
-                  : g_str_equal(what, "labels") ? &track->labels
-                                                : NULL;
-    g_autofree char *given = text ? copy_text(value) : NULL;
-    if (given && g_strcmp0(given, *text) != 0) {
-        g_free(*text);
-        *text = g_steal_pointer(&given);
+        return false;
+    if (g_str_equal(what, "sort_index"))
+        return set_sort_index(track, value);
+    bool is_new = (g_str_equal(what, "name") && set_text(&track->name, value)) ||
+                  (g_str_equal(what, "labels") && set_text(&track->labels, value));
+    if (is_new)
         report_name(track, locator, threads);
-    }
+    return is_new;
 }
 
 void tl_chrome_tracks_identify(const TlChromeTracks *tracks, const TlChromeEntry *entry, GString *buffer,

@@ -52,8 +52,8 @@ const TlChromeTrack *tl_chrome_tracks_find(const TlChromeTracks *tracks, const T
 const TlChromeTrack *tl_chrome_tracks_add(TlChromeTracks *tracks, const TlChromeEntry *entry,
                                           TlThreads *threads);
 
-/* Takes the name or the sort index that an entry of the phase "M" gives. */
-void tl_chrome_tracks_describe(TlChromeTracks *tracks, const TlChromeEntry *entry, uint64_t locator,
+/* Takes the name or the sort index that an entry of the phase "M" gives. False if that changes nothing. */
+bool tl_chrome_tracks_describe(TlChromeTracks *tracks, const TlChromeEntry *entry, uint64_t locator,
                                TlThreads *threads);
 
 /* Sets the event's process and thread. */

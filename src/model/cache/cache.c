@@ -9,6 +9,8 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#define BYTES_LIKE_A_RECORD 100
+
 /* Two writes within one tick of the kernel's clock may leave a file with the same times. */
 #define CLOCK_TICK_US 10000
 
@@ -181,7 +183,10 @@ void tl_cache_write(TlTraceCache *cache, TlTracePrivate *trace)
 {
     const TlIndex *index = trace->public.grouping->index;
     const char *changed = NULL;
-    if (!cache->draft || tl_index_total(index) < cache->settings.threshold ||
+    uint64_t input_size = cache->input->file ? tl_mapped_file_bytes(cache->input->file).size : 0;
+    /* Large records take long to read even where they are few. */
+    if (!cache->draft ||
+        MAX(tl_index_total(index), input_size / BYTES_LIKE_A_RECORD) < cache->settings.threshold ||
         tl_index_memory(index) > cache->settings.limit ||
         tl_trace_change(&trace->public, &changed) != TL_FILE_UNCHANGED)
         return;

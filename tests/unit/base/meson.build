@@ -1,1 +1,1 @@
-unit_tests += {'base': ['atomic-file', 'digits', 'mapped-file', 'pace', 'revision', 'units']}
+unit_tests += {'base': ['atomic-file', 'digits', 'json', 'mapped-file', 'pace', 'revision', 'units']}
