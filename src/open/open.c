@@ -190,6 +190,10 @@ static bool build_content(TlOpened *opened, TlOpenPurpose purpose, TlProgress *p
         return false;
     opened->timeline = opened->content->shown;
     opened->alignment = opened->content->alignment;
+    if (purpose == TL_OPEN_FOR_WINDOW && !tl_ranking_is_of(opened->ranking, opened->content, NULL)) {
+        g_clear_pointer(&opened->ranking, tl_ranking_free);
+        opened->ranking = tl_ranking_new(opened->content, NULL);
+    }
     return true;
 }
 
@@ -320,6 +324,7 @@ TlOpened *tl_open_again(const TlViewFile *file, const GPtrArray *traces, bool re
 
 void tl_opened_free(TlOpened *opened)
 {
+    g_clear_pointer(&opened->ranking, tl_ranking_free);
     g_clear_pointer(&opened->content, tl_content_unref);
     g_clear_pointer(&opened->file, tl_view_file_free);
     g_clear_pointer(&opened->traces, g_ptr_array_unref);

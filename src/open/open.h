@@ -3,6 +3,7 @@
 
 #include "open/following.h"
 #include "open/options.h"
+#include "scene/ranking.h"
 #include "view/content.h"
 #include "view/file/view-file.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     TlFollowing *following; /* or NULL. `traces` then has the first snapshots */
     TlViewFile *file;       /* the view, with the options applied and its times on the timeline's axis */
     TlContent *content;
+    TlRanking *ranking;   /* of the content, for the window; or NULL */
     GError *memory_error; /* why the remembered view could not be read, or NULL */
 
     /* What to list. */

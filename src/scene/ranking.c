@@ -47,6 +47,29 @@ double tl_cpu_share_of(const TlContent *content, const TlAnalyses *analyses, con
     return share;
 }
 
+double *tl_cpu_shares_of_tracks(const TlContent *content, const TlAnalyses *analyses)
+{
+    const TlTrackList *list = content->tracks;
+    double *shares = g_new(double, list->n_tracks + 1);
+    for (size_t i = 0; i < list->n_tracks; i++)
+        shares[i] = tl_cpu_share_of(content, analyses, &list->tracks[i]);
+    return shares;
+}
+
+double *tl_cpu_shares_of_groups(const TlContent *content, const double *of_tracks)
+{
+    const TlTrackList *list = content->tracks;
+    double *shares = g_new(double, list->n_groups + 1);
+    for (size_t i = 0; i < list->n_groups; i++)
+        shares[i] = -1;
+    for (const TlTrackInfo *info = list->tracks; info < list->tracks + list->n_tracks; info++) {
+        double share = of_tracks[info - list->tracks];
+        if (info->group && share >= 0 && tl_track_is_first_part(info))
+            shares[info->group->number] = MAX(shares[info->group->number], 0) + share;
+    }
+    return shares;
+}
+
 double tl_span_share_of(const TlContent *content, const TlAnalyses *analyses, const TlTrackInfo *info)
 {
     const TlTrace *trace = content->whole->traces[info->trace_id].trace;
@@ -254,12 +277,14 @@ static void order_trace(const Ranker *ranker, const GArray *items)
     }
 }
 
-TlRanking *tl_ranking_new(const TlContent *content, const TlAnalyses *analyses)
+TlRanking *tl_ranking_new(const TlContent *content, TlAnalyses *analyses)
 {
     const TlTrackList *list = content->tracks;
     TlRanking *ranking = g_new(TlRanking, 1);
     *ranking = (TlRanking){.tracks = g_ptr_array_sized_new((guint)list->n_tracks),
-                           .classes = g_new0(uint8_t, list->n_tracks + 1)};
+                           .classes = g_new0(uint8_t, list->n_tracks + 1),
+                           .list = tl_track_list_ref(content->tracks),
+                           .analyses = analyses ? tl_analyses_ref(analyses) : NULL};
     g_autofree bool *has_plot = g_new0(bool, list->n_tracks + 1);
     for (size_t i = 0; analyses && i < analyses->n_plots; i++) {
         const TlPlot *plot = &analyses->plots[i];
@@ -292,9 +317,25 @@ TlRanking *tl_ranking_new(const TlContent *content, const TlAnalyses *analyses)
     return ranking;
 }
 
+void tl_ranking_outdate(TlRanking *ranking)
+{
+    g_clear_pointer(&ranking->list, tl_track_list_unref);
+    g_clear_pointer(&ranking->analyses, tl_analyses_unref);
+}
+
 void tl_ranking_free(TlRanking *ranking)
 {
     g_ptr_array_unref(ranking->tracks);
     g_free(ranking->classes);
+    tl_ranking_outdate(ranking);
     g_free(ranking);
+}
+
+bool tl_ranking_is_of(const TlRanking *ranking, const TlContent *content, const TlAnalyses *analyses)
+{
+    if (!ranking || ranking->list != content->tracks)
+        return false;
+    /* Analyses that differ only in their query tracks share these. */
+    return analyses && ranking->analyses ? analyses->traces == ranking->analyses->traces
+                                         : analyses == ranking->analyses;
 }

@@ -17,16 +17,29 @@ typedef struct {
     uint8_t *classes;  /* TlRankClass, by index in the track list */
     bool folds;        /* there are so many tracks that the quiet ones are better folded away */
     bool folds_idle;   /* idle tasks are folded with them, and also by themselves if there are several */
+    TlTrackList *list; /* what it was made from, or NULL */
+    TlAnalyses *analyses;
 } TlRanking;
 
 /* A track is as busy as its CPU time, or else its time in spans. Without those, or with NULL `analyses`, its
  * events count. Filters and the user's titles do not matter. */
-TlRanking *tl_ranking_new(const TlContent *content, const TlAnalyses *analyses);
+TlRanking *tl_ranking_new(const TlContent *content, TlAnalyses *analyses);
 void tl_ranking_free(TlRanking *ranking);
+
+/* Keeps the order, but lets go of what it was made from. It is then of nothing. */
+void tl_ranking_outdate(TlRanking *ranking);
+
+/* Whether ranking these would give the same. False for a NULL ranking. */
+bool tl_ranking_is_of(const TlRanking *ranking, const TlContent *content, const TlAnalyses *analyses);
 
 /* How much of one CPU a track's thread used over its whole trace, where 1 is all. Negative if that is
  * unknown, and for an idle task. `analyses` may be NULL. */
 double tl_cpu_share_of(const TlContent *content, const TlAnalyses *analyses, const TlTrackInfo *info);
+
+/* Those shares by index in the track list, and their sums by group number. A process's share is of all its
+ * threads, whichever are shown. */
+double *tl_cpu_shares_of_tracks(const TlContent *content, const TlAnalyses *analyses);
+double *tl_cpu_shares_of_groups(const TlContent *content, const double *of_tracks);
 
 /* How much of its trace the track's first lane of spans covers. */
 double tl_span_share_of(const TlContent *content, const TlAnalyses *analyses, const TlTrackInfo *info);

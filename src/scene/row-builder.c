@@ -3,6 +3,23 @@
 #include "base/text.h"
 #include "scene/row-kind.h"
 
+#include <sys/mman.h>
+
+#define USUAL_ROWS_PER_TRACK 4
+#define HUGE_PAGE ((size_t)2 << 20)
+
+/* With very many tracks, copying a list that grows and touching its pages would cost more than filling it. */
+GArray *tl_row_builder_new_list(guint n_tracks)
+{
+    guint room = n_tracks * USUAL_ROWS_PER_TRACK + 1;
+    GArray *list = g_array_sized_new(FALSE, FALSE, sizeof(TlRow), room);
+    size_t lead = -(uintptr_t)list->data % HUGE_PAGE;
+    size_t size = room * sizeof(TlRow);
+    if (size >= lead + HUGE_PAGE)
+        madvise(list->data + lead, (size - lead) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    return list;
+}
+
 const char *tl_row_builder_text(const TlRowBuilder *builder, char *raw)
 {
     g_autofree char *printable = tl_text_printable(raw);

@@ -12,6 +12,9 @@ typedef struct {
     const TlTimeline *timeline;
 } TlRowBuilder;
 
+/* An empty `list`, with room for the rows that so many tracks usually have. */
+GArray *tl_row_builder_new_list(guint n_tracks);
+
 /* Takes `raw`. The result is printable, and valid as long as the rows. */
 const char *tl_row_builder_text(const TlRowBuilder *builder, char *raw);
 

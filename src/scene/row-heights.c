@@ -1,5 +1,6 @@
 #include "scene/row-heights.h"
 
+#include "base/parallel.h"
 #include "scene/row-kind.h"
 
 #include <math.h>
@@ -14,6 +15,7 @@
 #define LEAST_AUTOMATIC_HEADING_HEIGHT 20
 #define HEADING_HEIGHT 24
 #define ZOOM_PER_STEP 4
+#define ROWS_PER_JOB 8192
 
 /* Lanes that live on spare room leave enough for so many tracks. Where those do not fit anyway, they get this
  * part of the room. */
@@ -116,6 +118,14 @@ static TlRowScale choose_scale(const TlRows *rows, const TlView *view, const TlV
     return scale;
 }
 
+/* The height of a lane may follow from its spans, which lie all over the memory. */
+static void set_heights(size_t job, unsigned worker G_GNUC_UNUSED, void *data)
+{
+    const TlRows *rows = data;
+    for (size_t i = job * ROWS_PER_JOB; i < MIN((job + 1) * ROWS_PER_JOB, rows->n_rows); i++)
+        rows->rows[i].height = height_of(&rows->rows[i], &rows->scale);
+}
+
 void tl_rows_fit(TlRows *rows, const TlView *view, const TlViewport *bounds, int room)
 {
     TlRowScale scale = choose_scale(rows, view, bounds, room);
@@ -124,13 +134,13 @@ void tl_rows_fit(TlRows *rows, const TlView *view, const TlViewport *bounds, int
         return;
     rows->scale = scale;
     rows->pinned_height = rows->scrolling_height = 0;
+    tl_parallel_for((rows->n_rows + ROWS_PER_JOB - 1) / ROWS_PER_JOB, set_heights, rows);
     bool striped = true;
     for (TlRow *row = rows->rows; row < rows->rows + rows->n_rows; row++) {
         int *total = row->is_pinned ? &rows->pinned_height : &rows->scrolling_height;
         striped ^= !row->is_attached;
         row->is_striped = striped;
         row->y = *total;
-        row->height = height_of(row, &scale);
         *total = (int)MIN((int64_t)*total + row->height, INT32_MAX / 2);
     }
 }

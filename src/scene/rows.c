@@ -4,6 +4,8 @@
 #include "scene/describe.h"
 #include "scene/row-kind.h"
 
+#define PREFETCH_DISTANCE 8
+
 typedef struct {
     const TlContent *content;
     const TlView *view;
@@ -14,7 +16,7 @@ typedef struct {
     const TlTrackSettings **of_track,
         **of_group; /* by index in the track list, and by group number; NULL until known */
     const TlRanking *ranking;
-    const double *group_shares;
+    const double *shares, *group_shares; /* of a CPU: by index in the track list, and by group number */
     bool *is_placed,
         *is_marked;   /* by index in the track list: is in the user's order; has a pin, selection or hop */
     bool *is_on_path; /* by index in the track list */
@@ -99,7 +101,7 @@ static void add_track(Layout *layout, const TlTrackInfo *track, bool pinned, boo
             (TlRow){track->name, track->label, track->parts, track->n_parts, .is_indented = indented,
                     .is_pinned = pinned, .has_events = true,
                     .is_minor = class_of(layout, track) != TL_RANK_BUSY,
-                    .cpu_share = tl_cpu_share_of(layout->content, layout->lanes.analyses, track)},
+                    .cpu_share = layout->shares[track - layout->content->tracks->tracks]},
             settings->title);
     tl_row_builder_add_lanes(&layout->lanes, settings);
     bool has_lanes = layout->list->len > layout->lanes.track_row + 1;
@@ -143,6 +145,17 @@ static const TlTrackGroup *group_of(const Layout *layout, const TlTrackInfo *inf
     return info->group && group_settings(layout, info->group)->pinned == pinned ? info->group : NULL;
 }
 
+/* The order that is shown jumps about in the list of tracks. */
+static void prefetch_after(const GPtrArray *tracks, guint at)
+{
+    if (at + 2 * PREFETCH_DISTANCE >= tracks->len)
+        return;
+    const TlTrackInfo *later = tracks->pdata[at + 2 * PREFETCH_DISTANCE];
+    __builtin_prefetch(later);
+    __builtin_prefetch(&later->n_parts);
+    __builtin_prefetch(((const TlTrackInfo *)tracks->pdata[at + PREFETCH_DISTANCE])->parts);
+}
+
 /* A group stands where its first track would. */
 static void add_section(Layout *layout, const GPtrArray *tracks, bool pinned)
 {
@@ -151,7 +164,8 @@ static void add_section(Layout *layout, const GPtrArray *tracks, bool pinned)
             tl_row_class(kind)->add_top(&layout->lanes, pinned);
     }
     g_autofree GPtrArray **members = g_new0(GPtrArray *, layout->content->tracks->n_groups + 1);
-    for (guint i = 0; i < tracks->len; i++) {
+    for (guint i = 0; layout->content->tracks->n_groups > 0 && i < tracks->len; i++) {
+        prefetch_after(tracks, i);
         const TlTrackGroup *group = group_of(layout, tracks->pdata[i], pinned);
         if (group && !members[group->number])
             members[group->number] = g_ptr_array_new();
@@ -159,6 +173,7 @@ static void add_section(Layout *layout, const GPtrArray *tracks, bool pinned)
             g_ptr_array_add(members[group->number], tracks->pdata[i]);
     }
     for (guint i = 0; i < tracks->len; i++) {
+        prefetch_after(tracks, i);
         const TlTrackGroup *group = group_of(layout, tracks->pdata[i], pinned);
         if (!group) {
             add_track(layout, tracks->pdata[i], pinned, false);
@@ -203,6 +218,7 @@ static void add_quiet(Layout *layout, const GPtrArray *tracks)
     TlRow row = {"quiet tracks", .is_group = true, .cpu_share = -1, .lane = {TL_ROW_QUIET, 0, 0, 0}};
     g_array_append_val(layout->list, row);
     for (guint i = 0; i < tracks->len; i++) {
+        prefetch_after(tracks, i);
         const TlTrackInfo *info = tracks->pdata[i];
         bool is_shown = layout->view->show_quiet || is_of_interest(layout, info);
         for (uint32_t part = 0; part < info->n_parts; part++)
@@ -268,19 +284,51 @@ static void mark_trail(Layout *layout, const TlTrail *trail)
     }
 }
 
-/* A process's share is of all its threads, whichever are shown. */
-static double *sum_group_shares(const TlContent *content, const TlAnalyses *analyses)
+typedef enum {
+    SECTION_PINNED,
+    SECTION_SCROLLING,
+    SECTION_QUIET,
+    SECTION_HIDDEN,
+    SECTION_NONE,
+    N_SECTIONS,
+} Section;
+
+static Section section_of(const Layout *layout, const TlTrackInfo *info)
 {
-    const TlTrackList *list = content->tracks;
-    double *shares = g_new(double, list->n_groups + 1);
-    for (size_t i = 0; i < list->n_groups; i++)
-        shares[i] = -1;
-    for (const TlTrackInfo *info = list->tracks; info < list->tracks + list->n_tracks; info++) {
-        double share = tl_cpu_share_of(content, analyses, info);
-        if (info->group && share >= 0 && tl_track_is_first_part(info))
-            shares[info->group->number] = MAX(shares[info->group->number], 0) + share;
+    if (!tl_track_is_first_part(info))
+        return SECTION_NONE;
+    const TlTrackSettings *own = track_settings(layout, info);
+    const TlTrackSettings *group = info->group ? group_settings(layout, info->group) : own;
+    if ((own->hidden || group->hidden) && !is_on_path(layout, info))
+        return SECTION_HIDDEN;
+    if (own->pinned || group->pinned)
+        return SECTION_PINNED;
+    if (!is_on_path(layout, info) && !is_wanted(layout, info, own))
+        return SECTION_NONE;
+    return is_folded_away(layout, info) ? SECTION_QUIET : SECTION_SCROLLING;
+}
+
+static void add_tracks(Layout *layout, const GPtrArray *ordered)
+{
+    const TlTrackList *list = layout->content->tracks;
+    /* In the list's own order, which is that of the memory. */
+    g_autofree uint8_t *section_of_track = g_new(uint8_t, list->n_tracks + 1);
+    for (size_t i = 0; i < list->n_tracks; i++)
+        section_of_track[i] = section_of(layout, &list->tracks[i]);
+    GPtrArray *sections[N_SECTIONS];
+    for (Section section = 0; section < N_SECTIONS; section++)
+        sections[section] = g_ptr_array_sized_new(ordered->len);
+    for (guint i = 0; i < ordered->len; i++) {
+        const TlTrackInfo *info = ordered->pdata[i];
+        g_ptr_array_add(sections[section_of_track[info - list->tracks]], (void *)info);
     }
-    return shares;
+    layout->rows->n_hidden = sections[SECTION_HIDDEN]->len;
+    add_section(layout, sections[SECTION_PINNED], true);
+    layout->rows->n_pinned = layout->list->len;
+    add_section(layout, sections[SECTION_SCROLLING], false);
+    add_quiet(layout, sections[SECTION_QUIET]);
+    for (Section section = 0; section < N_SECTIONS; section++)
+        g_ptr_array_unref(sections[section]);
 }
 
 TlRows *tl_rows_new(const TlContent *content, const TlAnalyses *analyses, const TlView *view,
@@ -293,52 +341,28 @@ TlRows *tl_rows_new(const TlContent *content, const TlAnalyses *analyses, const 
     rows->analyses = analyses;
     rows->is_in_fold = g_new0(bool, ordered->len + 1);
     rows->titles = g_string_chunk_new(256);
-    GArray *list = g_array_sized_new(FALSE, FALSE, sizeof(TlRow), ordered->len + 1);
+    GArray *list = tl_row_builder_new_list(ordered->len);
     g_autofree const TlTrackSettings **of_track = g_new0(const TlTrackSettings *, ordered->len + 1);
     g_autofree const TlTrackSettings **of_group =
         g_new0(const TlTrackSettings *, content->tracks->n_groups + 1);
-    g_autofree double *group_shares = sum_group_shares(content, analyses);
+    g_autofree double *shares = tl_cpu_shares_of_tracks(content, analyses);
+    g_autofree double *group_shares = tl_cpu_shares_of_groups(content, shares);
     g_autofree bool *is_placed = g_new0(bool, ordered->len + 1);
     g_autofree bool *is_marked = g_new0(bool, ordered->len + 1);
     g_autofree bool *on_path = find_tracks_on_path(content, view->path.trace_id, path);
-    Layout layout = {content,
-                     view,
-                     rows,
-                     list,
-                     rows->members,
-                     {view, analyses, list, rows->titles, 0, content->whole},
-                     of_track,
-                     of_group,
-                     ranking,
-                     group_shares,
-                     is_placed,
-                     is_marked,
-                     .is_on_path = on_path};
+    Layout layout = {content,       view,
+                     rows,          list,
+                     rows->members, {view, analyses, list, rows->titles, 0, content->whole},
+                     of_track,      of_group,
+                     ranking,       shares,
+                     group_shares,  is_placed,
+                     is_marked,     .is_on_path = on_path};
     find_settings(&layout);
     mark_trail(&layout, trail);
     if (ranking->folds || ranking->folds_idle)
         find_exceptions_to_folding(&layout);
 
-    g_autoptr(GPtrArray) pinned = g_ptr_array_new();
-    g_autoptr(GPtrArray) scrolling = g_ptr_array_new();
-    g_autoptr(GPtrArray) quiet = g_ptr_array_new();
-    for (guint i = 0; i < ordered->len; i++) {
-        const TlTrackInfo *info = ordered->pdata[i];
-        if (!tl_track_is_first_part(info))
-            continue;
-        const TlTrackSettings *own = track_settings(&layout, info);
-        const TlTrackSettings *group = info->group ? group_settings(&layout, info->group) : own;
-        if ((own->hidden || group->hidden) && !is_on_path(&layout, info))
-            rows->n_hidden++;
-        else if (own->pinned || group->pinned)
-            g_ptr_array_add(pinned, (void *)info);
-        else if (is_on_path(&layout, info) || is_wanted(&layout, info, own))
-            g_ptr_array_add(is_folded_away(&layout, info) ? quiet : scrolling, (void *)info);
-    }
-    add_section(&layout, pinned, true);
-    rows->n_pinned = layout.list->len;
-    add_section(&layout, scrolling, false);
-    add_quiet(&layout, quiet);
+    add_tracks(&layout, ordered);
     for (TlRowKind kind = 0; analyses && kind < TL_N_ROW_KINDS; kind++) {
         if (tl_row_class(kind)->add_bottom)
             tl_row_class(kind)->add_bottom(&layout.lanes);

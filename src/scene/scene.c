@@ -13,7 +13,13 @@
 
 TlScene *tl_scene_new(TlView *view, TlContent *content, int width, int height)
 {
+    return tl_scene_new_ranked(view, content, NULL, width, height);
+}
+
+TlScene *tl_scene_new_ranked(TlView *view, TlContent *content, TlRanking *ranking, int width, int height)
+{
     TlScene *scene = g_new0(TlScene, 1);
+    scene->offered = ranking;
     scene->view = view;
     scene->first_scroll = view->scroll;
     scene->width = width;
@@ -38,6 +44,7 @@ void tl_scene_free(TlScene *scene)
     g_clear_pointer(&scene->trail, tl_trail_unref);
     g_clear_pointer(&scene->trail_events, tl_sequence_free);
     tl_ranking_free(scene->ranking);
+    g_clear_pointer(&scene->offered, tl_ranking_free);
     g_clear_pointer(&scene->analyses, tl_analyses_unref);
     tl_content_unref(scene->content);
     tl_view_free(scene->view);
@@ -137,6 +144,8 @@ void tl_scene_set_analyses(TlScene *scene, TlAnalyses *analyses)
     scene->analyses = tl_analyses_ref(analyses);
     if (!earlier)
         scene->fitting_label_width = 0;
+    if (!tl_ranking_is_of(scene->ranking, scene->content, analyses))
+        tl_ranking_outdate(scene->ranking);
 
     tl_scene_find_events(scene);
     int first_scroll = scene->first_scroll;
@@ -156,10 +165,22 @@ void tl_scene_resize(TlScene *scene, int width, int height)
     tl_scene_scroll_to(scene, scene->view->scroll);
 }
 
+void tl_scene_offer_ranking(TlScene *scene, TlRanking *ranking)
+{
+    if (!ranking)
+        return;
+    g_clear_pointer(&scene->offered, tl_ranking_free);
+    scene->offered = ranking;
+}
+
 void tl_scene_rank(TlScene *scene)
 {
-    g_clear_pointer(&scene->ranking, tl_ranking_free);
-    scene->ranking = tl_ranking_new(scene->content, scene->analyses);
+    if (!tl_ranking_is_of(scene->ranking, scene->content, scene->analyses)) {
+        g_clear_pointer(&scene->ranking, tl_ranking_free);
+        scene->ranking = tl_ranking_is_of(scene->offered, scene->content, scene->analyses)
+                             ? g_steal_pointer(&scene->offered)
+                             : tl_ranking_new(scene->content, scene->analyses);
+    }
     tl_scene_reorder(scene);
 }
 

@@ -30,6 +30,7 @@ typedef struct {
     TlTrail *trail;       /* see trail.h */
     TlSequence *trail_events;
     TlRanking *ranking;
+    TlRanking *offered; /* see tl_scene_offer_ranking() */
     GPtrArray *ordered; /* from tl_tracks_in_order() */
     TlRows *rows;
     int width, height;
@@ -52,6 +53,11 @@ typedef struct {
 /* Takes the view. Keeps a reference to the content. */
 TlScene *tl_scene_new(TlView *view, TlContent *content, int width, int height);
 void tl_scene_free(TlScene *scene);
+
+/* Ranking very many tracks takes longer than a frame, so another thread may do it beforehand. These take such
+ * a ranking, or NULL. The scene uses it in place of making the same one. */
+TlScene *tl_scene_new_ranked(TlView *view, TlContent *content, TlRanking *ranking, int width, int height);
+void tl_scene_offer_ranking(TlScene *scene, TlRanking *ranking);
 
 /* Drops analyses that are not of the new content's tracks. */
 void tl_scene_set_content(TlScene *scene, TlContent *content);

@@ -2,10 +2,13 @@
 
 #include "base/text.h"
 
+/* What a track is sorted by, kept together so that comparing looks nothing up. */
 typedef struct {
-    const TlContent *content;
-    TlTrackSort sort;
-} Sorting;
+    const TlTrackInfo *info;
+    const TlTrackGroup *group;
+    int64_t number;
+    const char *name, *outer_name; /* the latter is its group's, if it has one */
+} Key;
 
 static int64_t first_time(const TlContent *content, const TlTrackInfo *info)
 {
@@ -23,27 +26,40 @@ static const char *sort_name(const TlContent *content, const TlTrackInfo *info, 
     return title ? title : of_group ? info->group->label : info->label;
 }
 
-static int compare_names(const TlContent *content, const TlTrackInfo *left, const TlTrackInfo *right,
-                         bool of_groups)
+static int compare_names(const void *left_key, const void *right_key)
 {
-    return tl_text_compare_natural(sort_name(content, left, of_groups), sort_name(content, right, of_groups));
+    const Key *left = left_key;
+    const Key *right = right_key;
+    int order = left->group == right->group && left->group
+                    ? 0
+                    : tl_text_compare_natural(left->outer_name, right->outer_name);
+    return order != 0 ? order : tl_text_compare_natural(left->name, right->name);
 }
 
-static int compare_tracks(const void *left_data, const void *right_data, void *data)
+static int compare_numbers(const void *left_key, const void *right_key)
 {
-    const Sorting *sorting = data;
-    const TlTrackInfo *left = *(const TlTrackInfo *const *)left_data;
-    const TlTrackInfo *right = *(const TlTrackInfo *const *)right_data;
-    if (sorting->sort == TL_SORT_EVENTS)
-        return (left->n_events < right->n_events) - (left->n_events > right->n_events);
-    if (sorting->sort == TL_SORT_FIRST_EVENT) {
-        int64_t left_time = first_time(sorting->content, left);
-        int64_t right_time = first_time(sorting->content, right);
-        return (left_time > right_time) - (left_time < right_time);
+    const Key *left = left_key;
+    const Key *right = right_key;
+    return (left->number > right->number) - (left->number < right->number);
+}
+
+static void sort_tracks(GPtrArray *tracks, const TlContent *content, TlTrackSort sort)
+{
+    g_autoptr(GArray) keys = g_array_sized_new(FALSE, FALSE, sizeof(Key), tracks->len);
+    for (guint i = 0; i < tracks->len; i++) {
+        const TlTrackInfo *info = tracks->pdata[i];
+        Key key = {.info = info, .group = info->group};
+        if (sort == TL_SORT_NAME) {
+            key.name = sort_name(content, info, false);
+            key.outer_name = info->group ? sort_name(content, info, true) : key.name;
+        } else {
+            key.number = sort == TL_SORT_EVENTS ? -(int64_t)info->n_events : first_time(content, info);
+        }
+        g_array_append_val(keys, key);
     }
-    int order =
-        left->group == right->group && left->group ? 0 : compare_names(sorting->content, left, right, true);
-    return order != 0 ? order : compare_names(sorting->content, left, right, false);
+    g_array_sort(keys, sort == TL_SORT_NAME ? compare_names : compare_numbers);
+    for (guint i = 0; i < tracks->len; i++)
+        tracks->pdata[i] = (void *)g_array_index(keys, Key, i).info;
 }
 
 GPtrArray *tl_tracks_in_order(const TlContent *content, const TlView *view, const TlRanking *ranking)
@@ -58,7 +74,7 @@ GPtrArray *tl_tracks_in_order(const TlContent *content, const TlView *view, cons
             g_ptr_array_add(ordered, (void *)info);
         }
     }
-    g_autoptr(GPtrArray) rest = g_ptr_array_new();
+    g_autoptr(GPtrArray) rest = g_ptr_array_sized_new((guint)list->n_tracks);
     for (size_t i = 0; i < list->n_tracks; i++) {
         const TlTrackInfo *info =
             view->sort == TL_SORT_AUTOMATIC ? ranking->tracks->pdata[i] : &list->tracks[i];
@@ -66,7 +82,7 @@ GPtrArray *tl_tracks_in_order(const TlContent *content, const TlView *view, cons
             g_ptr_array_add(rest, (void *)info);
     }
     if (view->sort != TL_SORT_AUTOMATIC && view->sort != TL_SORT_ID)
-        g_ptr_array_sort_with_data(rest, compare_tracks, &(Sorting){content, view->sort});
+        sort_tracks(rest, content, view->sort);
     g_ptr_array_extend(ordered, rest, NULL, NULL);
     return ordered;
 }

@@ -2,7 +2,6 @@
  * each step whose cost follows the number of tracks, with all lanes shown. Each is the median of several
  * rounds. */
 #include "analysis/sequence.h"
-#include "analysis/stats/stats.h"
 #include "open/open.h"
 #include "scene/arrange.h"
 
@@ -16,7 +15,6 @@ typedef struct {
     TlScene *scene;
     TlContent *contents[2];
     TlSequence *sequence;
-    TlTable *table;
 } Stage;
 
 static void resize(Stage *stage, unsigned round)
@@ -65,11 +63,6 @@ static void jump(Stage *stage, unsigned round)
                      TABLE_ROWS, rows);
 }
 
-static void sort_table(Stage *stage, unsigned round)
-{
-    tl_table_sort(stage->table, round % 2, round % 2, NULL);
-}
-
 static double thread_milliseconds(void)
 {
     struct timespec now;
@@ -97,7 +90,6 @@ static void time_steps(Stage *stage)
         {"sorting tracks", sort},
         {"showing a filter's result", filter},
         {"a jump in the event table", jump},
-        {"sorting statistics", sort_table},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
         double times[N_ROUNDS];
@@ -131,10 +123,7 @@ int main(int argc, char **argv)
     g_autoptr(TlContent) filtered =
         tl_content_build(opened->traces, scene->view, TL_CONTENT_DRAWING, content, NULL, &error);
     g_assert_no_error(error);
-    TlScope scope = tl_scope_whole(content->shown);
-    g_autoptr(TlTable) table = tl_stats_table(&scope, TL_STATS_TRACK, NULL, NULL, NULL, &error);
-    g_assert_no_error(error);
     g_autoptr(TlSequence) sequence = tl_sequence_new(content->shown, INT64_MIN, INT64_MAX);
-    time_steps(&(Stage){scene, {filtered, content}, sequence, table});
+    time_steps(&(Stage){scene, {filtered, content}, sequence});
     return 0;
 }

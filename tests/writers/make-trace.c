@@ -14,6 +14,7 @@ static const struct {
     {"chrome", tl_generate_chrome},
     {"convoy-sample", tl_generate_convoy_sample},
     {"cpel", tl_generate_cpel},
+    {"cpel-names", tl_generate_cpel_names},
     {"ctf-kernel", tl_generate_ctf_kernel},
     {"ctf-sample", tl_generate_ctf_sample},
     {"ctf-session", tl_generate_ctf_session},

@@ -40,6 +40,28 @@ bool tl_generate_cpel(const char *path, const TlRecipe *recipe, GError **error)
     return tl_cpel_writer_finish(writer, error);
 }
 
+bool tl_generate_cpel_names(const char *path, const TlRecipe *recipe, GError **error)
+{
+    const uint32_t n_calls = (uint32_t)(recipe->n_events / 2);
+    const uint32_t ticks_apart = 10000;
+    TlCpelWriter *writer = tl_cpel_writer_new(path, true);
+    tl_cpel_writer_define_event(writer, 1, "function-call", "%k");
+    tl_cpel_writer_define_event(writer, 2, "function-return", "%k");
+    for (uint32_t call = 1; call <= n_calls; call++) {
+        g_autofree char *name = g_strdup_printf("handler_%u", call);
+        tl_cpel_writer_define_symbol(writer, call, name);
+    }
+    tl_cpel_writer_begin_events(writer, CPEL_CLOCK_RATE);
+    uint64_t random = recipe->seed;
+    for (uint32_t call = 1; call <= n_calls; call++) {
+        uint64_t begin = (uint64_t)call * ticks_apart;
+        uint32_t track = tl_random_below(&random, recipe->n_tracks);
+        tl_cpel_writer_event(writer, begin, track, 1, call);
+        tl_cpel_writer_event(writer, begin + tl_random_below(&random, ticks_apart), track, 2, call);
+    }
+    return tl_cpel_writer_finish(writer, error);
+}
+
 /* Words take turns at being enumerations and inline text, so events differ in size. */
 static bool is_inline_text(const TlWorkload *workload, uint32_t type)
 {

@@ -5,3 +5,6 @@
 
 bool tl_generate_cpel(const char *path, const TlRecipe *recipe, GError **error);
 bool tl_generate_elog(const char *path, const TlRecipe *recipe, GError **error);
+
+/* Not that workload: calls and returns, where each call is of a function with a name of its own. */
+bool tl_generate_cpel_names(const char *path, const TlRecipe *recipe, GError **error);

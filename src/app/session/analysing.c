@@ -21,25 +21,40 @@ typedef struct {
     TlView *view;
     TlAnalyses *earlier;
     bool adds_stacks;
-} Input;
+    TlAnalyses *analyses; /* the results */
+    TlRanking *ranking;
+} Job;
 
 static void *run(void *data, TlProgress *progress, GError **error)
 {
-    const Input *input = data;
-    if (input->adds_stacks)
-        return tl_analyses_add_stacks(input->earlier, input->content->whole, input->view->profile, progress,
-                                      error);
-    return tl_analyses_build(input->content->whole, &input->view->rules, TL_ANALYSE_ALL,
-                             input->earlier ? input->earlier : input->content->analyses, progress, error);
+    Job *job = data;
+    const TlTimeline *whole = job->content->whole;
+    job->analyses =
+        job->adds_stacks
+            ? tl_analyses_add_stacks(job->earlier, whole, job->view->profile, progress, error)
+            : tl_analyses_build(whole, &job->view->rules, TL_ANALYSE_ALL,
+                                job->earlier ? job->earlier : job->content->analyses, progress, error);
+    if (!job->analyses)
+        return NULL;
+    job->ranking = tl_ranking_new(job->content, job->analyses);
+    return job;
 }
 
-static void free_input(void *data)
+static void free_job(void *data)
 {
-    Input *input = data;
-    tl_content_unref(input->content);
-    tl_view_free(input->view);
-    g_clear_pointer(&input->earlier, tl_analyses_unref);
-    g_free(input);
+    Job *job = data;
+    tl_content_unref(job->content);
+    tl_view_free(job->view);
+    g_clear_pointer(&job->earlier, tl_analyses_unref);
+    g_clear_pointer(&job->analyses, tl_analyses_unref);
+    g_clear_pointer(&job->ranking, tl_ranking_free);
+    g_free(job);
+}
+
+/* It may have the last reference to the earlier analyses. */
+static void discard_job(void *job)
+{
+    tl_task_discard(job, free_job);
 }
 
 /* Warns once for each trace, unless that would replace the more important message about damage. */
@@ -57,23 +72,26 @@ static void tell_of_unknown_times(TlSession *session, const TlAnalyses *analyses
 static bool wants_stacks(const TlAnalysing *analysing, const TlScene *scene);
 static gboolean start(void *data);
 
-static void finish(void *owner, void *analyses, const GError *error)
+static void finish(void *owner, void *result, const GError *error)
 {
     TlAnalysing *analysing = owner;
     TlSession *session = analysing->session;
-    if (!analyses) {
+    Job *job = result;
+    if (!job) {
         tl_session_say(session, TL_MESSAGE_WARNING, _("Spans and scheduling cannot be shown. %s"),
                        error->message);
         return;
     }
-    if (tl_analyses_fit(analyses, session->scene->content->whole))
-        tell_of_unknown_times(session, analyses);
-    tl_session_set_analyses(session, analyses);
+    if (tl_analyses_fit(job->analyses, session->scene->content->whole)) {
+        tell_of_unknown_times(session, job->analyses);
+        tl_scene_offer_ranking(session->scene, g_steal_pointer(&job->ranking));
+    }
+    tl_session_set_analyses(session, job->analyses);
     if (!analysing->starting && wants_stacks(analysing, session->scene))
         start(analysing);
 }
 
-static const TlTaskClass task_class = {run, finish, free_input, (GDestroyNotify)tl_analyses_unref};
+static const TlTaskClass task_class = {run, finish, discard_job, NULL};
 
 static bool has_asked(const TlAnalysing *analysing, const TlScene *scene)
 {
@@ -106,10 +124,10 @@ static gboolean start(void *data)
     analysing->has_asked_for_stacks = scene->analyses && has_asked(analysing, scene);
     tl_view_set_text(&analysing->profile, scene->view->profile);
     note_asked(analysing, scene->content->tracks, &scene->view->rules);
-    Input input = {tl_content_ref(scene->content), tl_view_snapshot(scene->view),
-                   scene->analyses ? tl_analyses_ref(scene->analyses) : NULL,
-                   analysing->has_asked_for_stacks};
-    tl_task_start(&analysing->task, &task_class, g_memdup2(&input, sizeof input), analysing);
+    Job job = {tl_content_ref(scene->content), tl_view_snapshot(scene->view),
+               scene->analyses ? tl_analyses_ref(scene->analyses) : NULL,
+               .adds_stacks = analysing->has_asked_for_stacks};
+    tl_task_start(&analysing->task, &task_class, g_memdup2(&job, sizeof job), analysing);
     return G_SOURCE_REMOVE;
 }
 
@@ -122,21 +140,20 @@ void tl_analysing_update(TlAnalysing *analysing)
 
 struct TlHeadStart {
     TlTask *task;
-    const Input *input; /* the task's */
+    const Job *job; /* the task's */
 };
 
 TlHeadStart *tl_head_start_new(const TlOpened *opened)
 {
-    Input *input = g_new(Input, 1);
-    *input =
-        (Input){.content = tl_content_ref(opened->content), .view = tl_view_snapshot(opened->file->view)};
-    TlHeadStart head_start = {tl_task_start_ahead(&task_class, input), input};
+    Job *job = g_new(Job, 1);
+    *job = (Job){.content = tl_content_ref(opened->content), .view = tl_view_snapshot(opened->file->view)};
+    TlHeadStart head_start = {tl_task_start_ahead(&task_class, job), job};
     return g_memdup2(&head_start, sizeof head_start);
 }
 
 void tl_analysing_adopt(TlAnalysing *analysing, TlHeadStart *head_start)
 {
-    note_asked(analysing, head_start->input->content->tracks, &head_start->input->view->rules);
+    note_asked(analysing, head_start->job->content->tracks, &head_start->job->view->rules);
     tl_task_adopt(&analysing->task, g_steal_pointer(&head_start->task), analysing);
 }
 

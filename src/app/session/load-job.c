@@ -35,7 +35,8 @@ static void clear_request(void *data)
     TlLoadRequest *request = data;
     g_clear_pointer(&request->options, tl_options_free);
     g_clear_pointer(&request->file, tl_view_file_free);
-    g_clear_pointer(&request->traces, g_ptr_array_unref);
+    if (request->traces)
+        tl_task_discard(g_steal_pointer(&request->traces), (GDestroyNotify)g_ptr_array_unref);
 }
 
 static void free_input(void *input)

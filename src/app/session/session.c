@@ -146,14 +146,19 @@ typedef struct {
     TlContent *earlier;
     TlContentUse use;
     TlAnalyses *analyses; /* or NULL */
+    TlContent *content;   /* the result */
+    TlRanking *ranking;   /* of it, if it has other tracks */
 } Build;
 
 static void *run_build(void *input, TlProgress *progress, GError **error)
 {
-    const Build *build = input;
-    return tl_content_build_with(build->traces, build->view, build->use, build->earlier,
-                                 build->analyses ? build->analyses : build->earlier->analyses, progress,
-                                 error);
+    Build *build = input;
+    build->content =
+        tl_content_build_with(build->traces, build->view, build->use, build->earlier,
+                              build->analyses ? build->analyses : build->earlier->analyses, progress, error);
+    if (build->content && build->content->tracks != build->earlier->tracks)
+        build->ranking = tl_ranking_new(build->content, NULL);
+    return build->content ? build : NULL;
 }
 
 static void free_build(void *input)
@@ -163,7 +168,15 @@ static void free_build(void *input)
     tl_view_free(build->view);
     tl_content_unref(build->earlier);
     g_clear_pointer(&build->analyses, tl_analyses_unref);
+    g_clear_pointer(&build->content, tl_content_unref);
+    g_clear_pointer(&build->ranking, tl_ranking_free);
     g_free(build);
+}
+
+/* It may have the last reference to the earlier content. */
+static void discard_build(void *build)
+{
+    tl_task_discard(build, free_build);
 }
 
 /* New content or analyses may have moved the view, which is then announced too. */
@@ -186,8 +199,8 @@ static bool lacks_spans(const TlScene *scene)
 static void finish_build(void *owner, void *result, const GError *error)
 {
     TlSession *session = owner;
-    TlContent *content = result;
-    if (!content) {
+    Build *build = result;
+    if (!build) {
         tl_session_announce(session, TL_CHANGE_STATE);
         tl_session_say(session, TL_MESSAGE_ERROR, "%s", error->message);
         return;
@@ -195,23 +208,23 @@ static void finish_build(void *owner, void *result, const GError *error)
     bool wants_viewport = session->has_wanted_viewport &&
                           tl_viewport_equal(&session->scene->view->viewport, &session->cut_viewport);
     session->has_wanted_viewport = false;
-    tl_scene_set_content(session->scene, content);
+    tl_scene_offer_ranking(session->scene, g_steal_pointer(&build->ranking));
+    tl_scene_set_content(session->scene, build->content);
     if (wants_viewport)
         tl_scene_set_viewport(session->scene, session->wanted_viewport);
-    if (content->matches_are_partial || lacks_spans(session->scene))
+    if (build->content->matches_are_partial || lacks_spans(session->scene))
         start_build(session, false);
     announce_scene(session, TL_CHANGE_STATE | TL_CHANGE_CONTENT);
 }
 
 static void start_build(TlSession *session, bool may_preview)
 {
-    static const TlTaskClass task_class = {run_build, finish_build, free_build,
-                                           (GDestroyNotify)tl_content_unref};
+    static const TlTaskClass task_class = {run_build, finish_build, discard_build, NULL};
     const TlScene *scene = session->scene;
     Build *build = g_new(Build, 1);
     *build = (Build){g_ptr_array_ref(session->traces), tl_view_snapshot(scene->view),
                      tl_content_ref(scene->content), TL_CONTENT_DRAWING,
-                     scene->analyses ? tl_analyses_ref(scene->analyses) : NULL};
+                     .analyses = scene->analyses ? tl_analyses_ref(scene->analyses) : NULL};
 
     double total = 0;
     for (guint i = 0; i < session->traces->len; i++)
@@ -270,16 +283,23 @@ void tl_session_take(TlSession *session, TlOpened *opened)
 {
     int width = session->scene ? session->scene->width : FIRST_WIDTH;
     int height = session->scene ? session->scene->height : FIRST_HEIGHT;
+    TlScene *earlier = session->scene;
+    /* Stopping the work saves the view, for which it needs the scene. */
+    stop_work(session);
+    session->scene = NULL;
     drop_traces(session);
     session->traces = g_steal_pointer(&opened->traces);
     session->file = g_steal_pointer(&opened->file);
-    session->scene = tl_scene_new(session->file->view, opened->content, width, height);
+    session->scene = tl_scene_new_ranked(session->file->view, opened->content,
+                                         g_steal_pointer(&opened->ranking), width, height);
     session->announced = tl_view_copy(session->scene->view);
     session->analysing = tl_analysing_new(session);
     session->snapshot = session->file->view->snapshots->len - 1;
     /* A file that could not be read may be a newer release's, and must not be written over. */
     session->autosave = opened->memory_error ? NULL : tl_autosave_new(session);
     tl_session_introduce(session);
+    if (earlier)
+        tl_task_discard(earlier, (GDestroyNotify)tl_scene_free);
 }
 
 void tl_session_set_analyses(TlSession *session, TlAnalyses *analyses)
