@@ -21,13 +21,15 @@ known_times = executable(
   dependencies: dependency('threads'),
   override_options: ['optimization=0', 'b_sanitize=none', 'b_coverage=false', 'b_lto=false'],
 )
-test(
-  'cli-recorded',
-  python,
-  args: ['-B', '-m', 'unittest', 'test_recorded'],
-  workdir: meson.current_source_dir(),
-  env: {'TRACELANE': tracelane.full_path(), 'KNOWN_TIMES': known_times.full_path(), 'G_DEBUG': 'fatal-warnings'},
-  depends: [tracelane, known_times],
-  suite: 'cli',
-  timeout: 300,
-)
+foreach name : ['recorded', 'recorded_live']
+  test(
+    'cli-' + name,
+    python,
+    args: ['-B', '-m', 'unittest', 'test_' + name],
+    workdir: meson.current_source_dir(),
+    env: {'TRACELANE': tracelane.full_path(), 'KNOWN_TIMES': known_times.full_path(), 'G_DEBUG': 'fatal-warnings'},
+    depends: [tracelane, known_times],
+    suite: 'cli',
+    timeout: 300,
+  )
+endforeach

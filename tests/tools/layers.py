@@ -19,6 +19,8 @@ LAYERS = [
     "formats/perf/producers",
     "formats/perf/header",
     "formats/perf/indexing formats/perf/decoding formats/perf/roles",
+    "formats/perf/loading",
+    "formats/perf/following",
     "formats/perf",
     "formats/ftrace",
     "formats/ctf/fields",

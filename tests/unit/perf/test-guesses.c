@@ -38,8 +38,8 @@ START_TEST(guesses_leave_next_to_nothing_to_the_sequential_walk)
 
     g_autoptr(TlMappedFile) file = tl_mapped_file_open(recording.path, NULL);
     g_autoptr(TlReport) report = tl_report_new();
-    TlPerfRecording *source = tl_perf_recording_new(NULL);
-    ck_assert(tl_perf_read_header(source, file, report, NULL));
+    g_autoptr(TlPerfRecording) source = tl_perf_recording_new(NULL);
+    ck_assert(tl_perf_read_header(source, file, false, report, NULL));
     const TlPerfPart *part = tl_perf_recording_part(source, 0);
     g_autoptr(GArray) guesses = g_array_new(FALSE, FALSE, sizeof(TlPerfGuess));
     tl_perf_guesses_plan(guesses, source, 0, part->begin);
@@ -52,7 +52,6 @@ START_TEST(guesses_leave_next_to_nothing_to_the_sequential_walk)
         at += chunk.bytes.size;
     }
     ck_assert_uint_eq(at, part->end);
-    tl_perf_recording_free(source);
 }
 END_TEST
 

@@ -236,6 +236,22 @@ START_TEST(a_jit_map_names_anonymous_code)
 }
 END_TEST
 
+START_TEST(a_jit_map_is_read_again_when_a_followed_trace_ends)
+{
+    g_autoptr(World) world = world_new(NULL);
+    world_write_text(world, "root/tmp/perf-7.map", "70000 10 early\n");
+    world_map(world, PID, "//anon", BASE, BASE, NULL);
+    tl_symbols_update(world->symbols, false);
+    TlFrame early;
+    tl_resolver_seek(world->resolver, PID, LATER, 0);
+    tl_resolver_find(world->resolver, BASE, false, &early);
+    world_write_text(world, "root/tmp/perf-7.map", "70000 10 early\n70010 10 late\n");
+    tl_symbols_update(world->symbols, true);
+    ck_assert_str_eq(world_name(world, PID, BASE + 0x10), "late");
+    ck_assert_str_eq(early.symbol, "early");
+}
+END_TEST
+
 static bool is_named_without_waiting(World *world)
 {
     TlFrame frame;
@@ -321,5 +337,5 @@ TL_TEST_MAIN("files", a_caller_is_named_for_its_call, mini_debug_info_adds_to_wh
              a_load_base_counts_only_for_position_independent_files,
              a_file_with_another_build_id_is_turned_down, a_build_id_finds_the_file_elsewhere,
              a_padded_build_id_matches, a_pipe_is_not_opened, a_damaged_file_costs_only_its_names,
-             a_jit_map_names_anonymous_code, a_lookup_that_may_not_wait_reads_nothing,
-             threads_share_one_lasting_name, names_are_demangled)
+             a_jit_map_names_anonymous_code, a_jit_map_is_read_again_when_a_followed_trace_ends,
+             a_lookup_that_may_not_wait_reads_nothing, threads_share_one_lasting_name, names_are_demangled)

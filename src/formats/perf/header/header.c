@@ -81,7 +81,8 @@ static unsigned bitmap_word_size(const uint8_t *bitmap, bool big_endian)
     return as_32_bits ? 4 : 8;
 }
 
-static void find_features(const Header *header, uint64_t table_at)
+/* Returns how many lie beyond the end of the file. */
+static unsigned find_features(const Header *header, uint64_t table_at)
 {
     TlPerfRecording *recording = header->recording;
     const uint8_t *bitmap = header->bytes.data + FEATURE_BITMAP_AT;
@@ -98,10 +99,7 @@ static void find_features(const Header *header, uint64_t table_at)
         else
             n_missing++;
     }
-    if (n_missing > 0)
-        tl_report_diagnostic(
-            header->report, TL_SEVERITY_DAMAGE, header->name, (int64_t)table_at,
-            "Expected the header features inside the file, but found %u of them beyond its end.", n_missing);
+    return n_missing;
 }
 
 /* perf writes the size of the data, and the features behind it, only when it ends properly. */
@@ -134,9 +132,13 @@ static uint64_t read_tail(const Header *header, Section data, bool has_features)
                              data.size, header->bytes.size - data.offset);
         return header->bytes.size;
     }
-    if (has_features)
-        find_features(header, data.offset + data.size);
-    return data.offset + data.size;
+    uint64_t table_at = data.offset + data.size;
+    unsigned n_missing = has_features ? find_features(header, table_at) : 0;
+    if (n_missing > 0)
+        tl_report_diagnostic(
+            header->report, TL_SEVERITY_DAMAGE, header->name, (int64_t)table_at,
+            "Expected the header features inside the file, but found %u of them beyond its end.", n_missing);
+    return table_at;
 }
 
 static TlPerfProducer find_producer(const TlPerfRecording *recording)
@@ -159,7 +161,8 @@ static bool add_first_mappings(TlPerfRecording *recording, TlMappedFile *file, G
     return tl_perf_recording_add_part(recording, file, begin, begin + records.size, false, error);
 }
 
-bool tl_perf_read_header(TlPerfRecording *recording, TlMappedFile *file, TlReport *report, GError **error)
+bool tl_perf_read_header(TlPerfRecording *recording, TlMappedFile *file, bool is_growing, TlReport *report,
+                         GError **error)
 {
     const Header header = {recording, tl_mapped_file_bytes(file), tl_mapped_file_name(file), report};
     if (header.bytes.size >= 8 && is_version_1(header.bytes)) {
@@ -187,8 +190,55 @@ bool tl_perf_read_header(TlPerfRecording *recording, TlMappedFile *file, TlRepor
     }
     if (!read_attrs(&header, attrs, attr_stride, error))
         return false;
-    uint64_t end = read_tail(&header, data, header_size >= TL_PERF_FILE_HEADER_SIZE);
+    uint64_t end =
+        is_growing ? data.offset : read_tail(&header, data, header_size >= TL_PERF_FILE_HEADER_SIZE);
     recording->producer = find_producer(recording);
     return tl_perf_recording_add_part(recording, file, data.offset, end, false, error) &&
            add_first_mappings(recording, file, error);
+}
+
+static bool begins_events(uint32_t type)
+{
+    return type == TL_PERF_RECORD_SAMPLE || type == TL_PERF_RECORD_FINISHED_ROUND ||
+           type == TL_PERF_RECORD_FINISHED_INIT || type == TL_PERF_RECORD_COMPRESSED ||
+           type == TL_PERF_RECORD_COMPRESSED2 || type == TL_PERF_RECORD_SWITCH ||
+           type == TL_PERF_RECORD_SWITCH_CPU_WIDE;
+}
+
+/* perf names the events after some mappings, so not every record of the kernel's ends the head. */
+static TlPerfHeaderProgress progress_of_pipe(const TlPerfRecording *recording, TlBytes bytes)
+{
+    TlBytes rest = tl_bytes_clip(bytes, TL_PERF_PIPE_HEADER_SIZE, UINT64_MAX);
+    while (!tl_perf_record_is_cut_off(recording, rest)) {
+        uint64_t at = bytes.size - rest.size;
+        TlPerfRecord record = tl_perf_take_record(recording, &rest);
+        if (record.bytes.size == 0 || begins_events(record.type))
+            return (TlPerfHeaderProgress){.has_begun = true, .head_end = at, .end = bytes.size};
+    }
+    return (TlPerfHeaderProgress){.end = bytes.size};
+}
+
+TlPerfHeaderProgress tl_perf_header_progress(TlBytes bytes)
+{
+    if (bytes.size < TL_PERF_PIPE_HEADER_SIZE)
+        return (TlPerfHeaderProgress){0};
+    TlPerfRecording blank = {.big_endian = tl_peek_u64(bytes.data, true) == TL_PERF_MAGIC};
+    TlReader reader = tl_reader(tl_bytes_clip(bytes, 8, UINT64_MAX), blank.big_endian);
+    uint64_t header_size = tl_reader_u64(&reader);
+    if (header_size == TL_PERF_PIPE_HEADER_SIZE)
+        return progress_of_pipe(&blank, bytes);
+    tl_reader_take(&reader, 8 + SECTION_SIZE);
+    Section data = read_section(&reader);
+    if (bytes.size < TL_PERF_FILE_HEADER_SIZE || data.offset > bytes.size)
+        return (TlPerfHeaderProgress){0};
+
+    /* A file that is being copied has its final header from the start. */
+    const Header header = {.recording = &blank, .bytes = bytes};
+    TlPerfHeaderProgress progress = {.has_begun = true, .head_end = data.offset, .end = bytes.size};
+    if (!is_unfinished(&header, data) && tl_bytes_has(bytes, data.offset, data.size)) {
+        progress.end = data.offset + data.size;
+        progress.is_finished =
+            header_size < TL_PERF_FILE_HEADER_SIZE || find_features(&header, progress.end) == 0;
+    }
+    return progress;
 }

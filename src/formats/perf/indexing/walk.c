@@ -1,10 +1,9 @@
 #include "formats/perf/indexing/walk.h"
 
 #include "base/error.h"
+#include "formats/perf/indexing/damage.h"
 #include "formats/perf/indexing/inflater.h"
 #include "formats/perf/indexing/tool-records.h"
-
-#define RECORDS_TO_TRUST 4 /* so many known records in a row are no accident */
 
 struct TlPerfWalk {
     TlPerfRecording *recording;
@@ -20,6 +19,7 @@ struct TlPerfWalk {
     uint64_t at;
     uint64_t prepared; /* the part's pages are mapped up to here, or soon will be */
     TlPerfInflater *inflater;
+    bool has_inflated; /* in this pass over the part */
     TlPerfToolRecords tool;
 
     GArray *chunks_ahead;
@@ -27,6 +27,11 @@ struct TlPerfWalk {
     bool counts_chunks; /* as progress, since it has passed all bytes */
     GArray *guesses;
     size_t n_guesses_passed;
+
+    bool is_followed, is_growing;
+    uint64_t n_rounds[2]; /* passed in the file, and in what it decompresses to */
+    GArray *round_ends;   /* the offsets in the latter of those that lie between */
+    guint n_round_ends_passed;
 };
 
 TlPerfWalk *tl_perf_walk_new(TlPerfRecording *recording, TlReport *report, TlProgress *progress)
@@ -37,6 +42,7 @@ TlPerfWalk *tl_perf_walk_new(TlPerfRecording *recording, TlReport *report, TlPro
     walk->progress = progress;
     walk->chunks_ahead = g_array_new(FALSE, FALSE, sizeof(TlPerfChunk));
     walk->guesses = g_array_new(FALSE, FALSE, sizeof(TlPerfGuess));
+    walk->round_ends = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     tl_perf_tool_records_init(&walk->tool, recording);
     g_mutex_init(&walk->lock);
     return walk;
@@ -47,6 +53,7 @@ void tl_perf_walk_free(TlPerfWalk *walk)
     g_clear_pointer(&walk->inflater, tl_perf_inflater_free);
     tl_perf_tool_records_clear(&walk->tool);
     g_array_unref(walk->guesses);
+    g_array_unref(walk->round_ends);
     g_clear_error(&walk->error);
     g_array_unref(walk->chunks_ahead);
     g_mutex_clear(&walk->lock);
@@ -58,46 +65,17 @@ static TlBytes rest_from(const TlPerfWalk *walk, uint64_t at)
     return (TlBytes){walk->part.bytes.data + at, walk->part.end - at};
 }
 
-static bool records_begin_at(const TlPerfWalk *walk, uint64_t at)
-{
-    for (unsigned i = 0; i < RECORDS_TO_TRUST && at < walk->part.end; i++) {
-        TlPerfRecord record = tl_perf_record(rest_from(walk, at), walk->recording->big_endian);
-        bool is_padded =
-            tl_perf_is_kernel_type(record.type) && walk->recording->producer != TL_PERF_BY_HIPERF;
-        if (!tl_perf_tool_records_know(&walk->tool, record.type) || (is_padded && record.bytes.size % 8 != 0))
-            return false;
-        at += record.bytes.size;
-    }
-    return true;
-}
-
 static void report_damage(const TlPerfWalk *walk, const char *message)
 {
     tl_report_diagnostic(walk->report, TL_SEVERITY_DAMAGE, tl_mapped_file_name(walk->part.file),
                          (int64_t)walk->at, "%s", message);
 }
 
-static void skip_damage(TlPerfWalk *walk)
+static void skip_damage(TlPerfWalk *walk, uint64_t size)
 {
-    TlBytes rest = rest_from(walk, walk->at);
-    uint64_t next = walk->at + 1;
-    while (next < walk->part.end && !records_begin_at(walk, next) &&
-           !tl_progress_is_cancelled(walk->progress))
-        next++;
-
-    TlReader header = tl_reader(rest, walk->recording->big_endian);
-    uint32_t type = tl_reader_u32(&header);
-    tl_reader_u16(&header);
-    unsigned size = tl_reader_u16(&header);
-    g_autofree char *message =
-        header.overrun || (size > rest.size && next == walk->part.end)
-            ? g_strdup_printf("Expected a whole record, but found the end of the data after %zu bytes.",
-                              rest.size)
-            : g_strdup_printf("Expected a record, but found type %u with size %u; %" G_GUINT64_FORMAT
-                              " bytes were skipped.",
-                              type, size, next - walk->at);
+    g_autofree char *message = tl_perf_describe_damage(walk->recording, rest_from(walk, walk->at), size);
     report_damage(walk, message);
-    walk->at = next;
+    walk->at += size;
 }
 
 static void inflate(TlPerfWalk *walk, TlBytes compressed)
@@ -108,6 +86,7 @@ static void inflate(TlPerfWalk *walk, TlBytes compressed)
     }
     if (!walk->inflater)
         walk->inflater = tl_perf_inflater_new(walk->part.file, &walk->error);
+    walk->has_inflated = walk->inflater != NULL;
     if (!walk->inflater || tl_perf_inflater_add(walk->inflater, compressed, &walk->error))
         return;
     if (g_error_matches(walk->error, TL_ERROR, TL_ERROR_MALFORMED)) {
@@ -143,8 +122,8 @@ static uint64_t read_tool_record(TlPerfWalk *walk, TlPerfRecord record)
     } else if (walk->is_sealed && describes) {
         walk->is_void = true;
     } else {
-        walk->recording->is_described_late |=
-            describes && (walk->part.decompressed || walk->at >= TL_PERF_CHUNK_SIZE);
+        if (describes)
+            walk->recording->described_until = walk->part.base + next;
         const char *damage = tl_perf_tool_records_read(&walk->tool, record, payload, walk->report);
         if (damage)
             report_damage(walk, damage);
@@ -152,11 +131,27 @@ static uint64_t read_tool_record(TlPerfWalk *walk, TlPerfRecord record)
     return next;
 }
 
-/* A newer perf may write any type, but bytes that only look like a header seldom lead on to a record. */
-static bool is_sound(const TlPerfWalk *walk, TlPerfRecord record)
+static void end_round(TlPerfWalk *walk)
 {
-    return record.bytes.size > 0 && ((record.type > 0 && record.type <= UINT16_MAX) ||
-                                     records_begin_at(walk, walk->at + record.bytes.size));
+    uint64_t size = 0;
+    if (walk->inflater && !tl_perf_inflater_measure(walk->inflater, &size, &walk->error))
+        return;
+    walk->n_rounds[0]++;
+    if (walk->inflater)
+        g_array_append_val(walk->round_ends, size);
+    else
+        walk->n_rounds[1]++;
+}
+
+/* When perf ends a file, it leaves zeros for the table of features behind the records. */
+static bool must_wait(const TlPerfWalk *walk, TlPerfDamage damage)
+{
+    if (!walk->is_growing)
+        return false;
+    if (damage.size > 0 && !walk->recording->is_pipe && !walk->part.decompressed)
+        return true;
+    return damage.depends_on_more ||
+           (damage.size == 0 && tl_perf_record_is_cut_off(walk->recording, rest_from(walk, walk->at)));
 }
 
 static uint64_t pass_kernel_records(const TlPerfWalk *walk, uint64_t stop)
@@ -185,13 +180,22 @@ static uint64_t find_chunk_end(TlPerfWalk *walk, uint64_t limit)
     while (!walk->error && (walk->at = pass_kernel_records(walk, stop)) < stop) {
         TlPerfRecord record = tl_perf_record(rest_from(walk, walk->at), walk->recording->big_endian);
         uint64_t start = walk->at;
-        if (!is_sound(walk, record)) {
-            skip_damage(walk);
+        TlPerfDamage damage = tl_perf_measure_damage(&walk->tool, rest_from(walk, start), walk->progress);
+        if (must_wait(walk, damage)) {
+            walk->part.end = start;
+            return start;
+        }
+        if (damage.size > 0) {
+            skip_damage(walk, damage.size);
             return start;
         }
         walk->at = read_tool_record(walk, record);
         if (walk->at != start + record.bytes.size)
             return start;
+        if (walk->is_followed && record.type == TL_PERF_RECORD_FINISHED_ROUND && !walk->part.decompressed) {
+            end_round(walk);
+            break;
+        }
     }
     return walk->at;
 }
@@ -205,15 +209,25 @@ static uint64_t bytes_from(const TlPerfWalk *walk, size_t first_part)
     return total;
 }
 
+static bool add_decompressed_part(TlPerfWalk *walk)
+{
+    g_autoptr(TlMappedFile) file = tl_perf_inflater_map(walk->inflater, &walk->error);
+    if (!file)
+        return false;
+    uint64_t size = tl_mapped_file_bytes(file).size;
+    if (walk->is_followed)
+        return tl_perf_recording_regrow(walk->recording, file, size, true, &walk->error);
+    g_clear_pointer(&walk->inflater, tl_perf_inflater_free);
+    return tl_perf_recording_add_part(walk->recording, file, 0, size, true, &walk->error);
+}
+
 static bool begin_next_part(TlPerfWalk *walk)
 {
-    if (walk->inflater) {
-        g_autoptr(TlPerfInflater) inflater = g_steal_pointer(&walk->inflater);
-        g_autoptr(TlMappedFile) file = tl_perf_inflater_finish(inflater, &walk->error);
-        if (!file || !tl_perf_recording_add_part(walk->recording, file, 0, tl_mapped_file_bytes(file).size,
-                                                 true, &walk->error))
-            return false;
-    }
+    if (walk->is_followed && walk->next_part > 0)
+        g_array_index(walk->recording->parts, TlPerfPart, walk->next_part - 1).begin = walk->at;
+    if (walk->has_inflated && !add_decompressed_part(walk))
+        return false;
+    walk->has_inflated = false;
     if (walk->next_part == walk->recording->parts->len)
         return false;
     bool was_decompressed = walk->part.decompressed;
@@ -242,10 +256,23 @@ static uint64_t pass_guesses(TlPerfWalk *walk)
     return walk->part.end;
 }
 
+/* Counts the rounds that it has passed in decompressed records, and returns where the next ends. */
+static uint64_t pass_rounds(TlPerfWalk *walk)
+{
+    for (; walk->part.decompressed && walk->n_round_ends_passed < walk->round_ends->len;
+         walk->n_round_ends_passed++) {
+        uint64_t end = g_array_index(walk->round_ends, uint64_t, walk->n_round_ends_passed);
+        if (end > walk->at)
+            return MIN(end, walk->part.end);
+        walk->n_rounds[1]++;
+    }
+    return walk->part.end;
+}
+
 static bool walk_on(TlPerfWalk *walk, TlPerfChunk *chunk)
 {
     while (!walk->error && tl_progress_check(walk->progress, &walk->error)) {
-        uint64_t limit = pass_guesses(walk);
+        uint64_t limit = walk->is_followed ? pass_rounds(walk) : pass_guesses(walk);
         if (walk->is_void)
             return false;
         if (walk->at == walk->part.end) {
@@ -254,13 +281,15 @@ static bool walk_on(TlPerfWalk *walk, TlPerfChunk *chunk)
             continue;
         }
         uint64_t start = walk->at;
+        uint64_t round = walk->n_rounds[walk->part.decompressed];
         uint64_t end = find_chunk_end(walk, limit);
         tl_progress_advance(walk->progress, walk->at - start);
         if (end > start) {
             *chunk = (TlPerfChunk){.bytes = tl_bytes_clip(walk->part.bytes, start, end - start),
                                    .locator = walk->part.base + start,
                                    .file = tl_mapped_file_name(walk->part.file),
-                                   .offset = start};
+                                   .offset = start,
+                                   .round = round};
             return true;
         }
     }
@@ -319,6 +348,34 @@ bool tl_perf_walk_ahead(TlPerfWalk *walk, GError **error)
     return check(walk, error);
 }
 
+void tl_perf_walk_resume(TlPerfWalk *walk, TlReport *report, TlProgress *progress, bool is_last)
+{
+    walk->report = report;
+    walk->progress = progress;
+    walk->is_followed = true;
+    walk->is_growing = !is_last;
+    walk->part = (TlPerfPart){0};
+    walk->next_part = walk->at = walk->n_chunks_taken = 0;
+    g_array_set_size(walk->chunks_ahead, 0);
+    g_array_remove_range(walk->round_ends, 0, walk->n_round_ends_passed);
+    walk->n_round_ends_passed = 0;
+}
+
+uint64_t tl_perf_walk_count_rounds(const TlPerfWalk *walk)
+{
+    return walk->n_rounds[1];
+}
+
+TlPerfHold tl_perf_walk_hold(TlPerfWalk *walk)
+{
+    return walk->inflater ? tl_perf_inflater_hold(walk->inflater) : (TlPerfHold){0};
+}
+
+void tl_perf_walk_discard(TlPerfWalk *walk, uint64_t end)
+{
+    tl_perf_inflater_discard(walk->inflater, end);
+}
+
 bool tl_perf_walk_next(TlPerfWalk *walk, TlPerfChunk *chunk)
 {
     g_mutex_lock(&walk->lock);
@@ -345,6 +402,7 @@ bool tl_perf_walk_finish(TlPerfWalk *walk, GError **error)
 {
     if (!check(walk, error))
         return false;
-    tl_perf_tool_records_report(&walk->tool, walk->report);
+    if (!walk->is_growing)
+        tl_perf_tool_records_report(&walk->tool, walk->report);
     return true;
 }

@@ -23,11 +23,22 @@ void tl_perf_walk_seal(TlPerfWalk *walk);
  * and the walk then steps over that. */
 GArray *tl_perf_walk_plan_guesses(TlPerfWalk *walk);
 
+/* For a recording of one file that is followed, before each pass: goes on where the last one stopped. Unless
+ * it `is_last`, the pass stops before an end that is not yet written. A chunk then lies within one round. */
+void tl_perf_walk_resume(TlPerfWalk *walk, TlReport *report, TlProgress *progress, bool is_last);
+
+/* The rounds of a followed recording of which it has passed all records. */
+uint64_t tl_perf_walk_count_rounds(const TlPerfWalk *walk);
+
+/* For what a followed recording decompresses to: see inflater.h. */
+TlPerfHold tl_perf_walk_hold(TlPerfWalk *walk);
+void tl_perf_walk_discard(TlPerfWalk *walk, uint64_t end);
+
 /* From any thread. False at the end, and after a failure. */
 bool tl_perf_walk_next(TlPerfWalk *walk, TlPerfChunk *chunk);
 
-/* Reports what was stepped over, or why the walk failed. False without an error if a guess was wrong or a
- * description came late: all that was indexed is then void. */
+/* After each pass. Reports what was stepped over, or why the walk failed. False without an error if a guess
+ * was wrong or a description came late: all that was indexed is then void. */
 bool tl_perf_walk_finish(TlPerfWalk *walk, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlPerfWalk, tl_perf_walk_free)

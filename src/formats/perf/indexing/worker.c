@@ -237,12 +237,8 @@ static void report_fork(const TlPerfWorker *worker, const TlPerfSideBand *record
     TlThreadChange change = change_about(TL_THREAD_FORKED, &record->origin, moment.order);
     change.parent = tl_thread_id(0, fork.parent_tid);
     tl_threads_add_change(tl_load_threads(worker->load), &change);
-    if (!(record->misc & TL_PERF_MISC_FORK_EXEC))
-        tl_symbols_add_fork(worker->recording->symbols, record->origin.pid, moment, fork.parent_pid);
 }
 
-/* An exec leaves the mappings until new ones cover them, as in perf: while it goes on, call chains still
- * end in the old program. */
 static void report_comm(const TlPerfWorker *worker, const TlPerfSideBand *record, TlMoment moment)
 {
     TlReader body = record->body;
@@ -251,41 +247,16 @@ static void report_comm(const TlPerfWorker *worker, const TlPerfSideBand *record
                          tl_reader_bytes(&body, tl_reader_left(&body)));
 }
 
-static void report_kernel_symbol(TlSymbols *symbols, const TlPerfSideBand *record, TlMoment moment)
-{
-    TlPerfKernelSymbol symbol = tl_perf_side_band_kernel_symbol(record);
-    if (symbol.removed)
-        tl_symbols_add_unload(symbols, TL_KERNEL_PID, moment, symbol.address);
-    else
-        tl_symbols_add_kernel_symbol(symbols, moment, symbol.address, symbol.size,
-                                     (const char *)symbol.name.data, symbol.name.size);
-}
-
-static void report_mapping(TlSymbols *symbols, const TlPerfSideBand *record, TlMoment moment)
-{
-    unsigned mode = record->misc & TL_PERF_MISC_MODE;
-    TlMapping mapping = tl_perf_side_band_mmap(record).mapping;
-    if (mode < TL_PERF_MODE_GUEST_KERNEL)
-        tl_symbols_add_mapping(symbols, mode == TL_PERF_MODE_KERNEL ? TL_KERNEL_PID : record->origin.pid,
-                               moment, &mapping);
-}
-
 static void report_changes(TlPerfWorker *worker, const TlPerfSideBand *record, uint64_t locator)
 {
     TlMoment moment = tl_perf_recording_moment(worker->recording, record->origin.time, locator);
+    tl_perf_side_band_change_spaces(record, moment, worker->recording->symbols);
     switch (record->type) {
     case TL_PERF_RECORD_COMM:
         report_comm(worker, record, moment);
         break;
     case TL_PERF_RECORD_FORK:
         report_fork(worker, record, moment);
-        break;
-    case TL_PERF_RECORD_MMAP:
-    case TL_PERF_RECORD_MMAP2:
-        report_mapping(worker->recording->symbols, record, moment);
-        break;
-    case TL_PERF_RECORD_KSYMBOL:
-        report_kernel_symbol(worker->recording->symbols, record, moment);
         break;
     case TL_PERF_RECORD_CALLCHAIN_DEFERRED: {
         TlReader body = record->body;

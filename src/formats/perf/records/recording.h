@@ -1,5 +1,5 @@
 /* A loaded perf recording: its files, attrs, features and symbols. It is the trace's source, and does not
- * change once loading has ended. */
+ * change once loading has ended. While a recording is followed, each snapshot gets a copy. */
 #pragma once
 
 #include "base/mapped-file.h"
@@ -50,11 +50,17 @@ typedef enum {
     TL_PERF_BY_HIPERF,
 } TlPerfProducer;
 
+/* Keeps bytes that a snapshot reads from being discarded. */
 typedef struct {
+    void *data;
+    GDestroyNotify release;
+} TlPerfHold;
+
+typedef struct TlPerfRecording {
     TlPerfProducer producer;
     bool big_endian;
     bool is_pipe;
-    bool is_described_late; /* a pipe that describes events long after its start */
+    uint64_t described_until; /* where the last record of a pipe that describes events ends */
     bool timed;
     bool is_stat;             /* written by `perf stat record` */
     const char *architecture; /* as `uname -m` says, or NULL */
@@ -67,15 +73,34 @@ typedef struct {
     GArray *stack_nodes;                    /* of TlPerfStackNode, by pid and index */
     TlSymbols *symbols;
     TlArena arena;
+    TlMappedFile *header_file; /* the mapping that the features lie in */
+
+    /* A copy owns only its parts, members and deferred chains. */
+    struct TlPerfRecording *original;
+    TlPerfHold hold;
+    struct TlPerfRecording *former_header; /* has what earlier copies use */
 } TlPerfRecording;
 
 /* Takes `symbols`. */
 TlPerfRecording *tl_perf_recording_new(TlSymbols *symbols);
-void tl_perf_recording_free(TlPerfRecording *recording);
+void tl_perf_recording_unref(TlPerfRecording *recording);
+
+/* The recording as it is now, for other threads to read while it grows. Takes `hold`. */
+TlPerfRecording *tl_perf_recording_copy(TlPerfRecording *recording, TlPerfHold hold);
+
+/* Takes `other`, and from then on has its attrs and features. Only once. */
+void tl_perf_recording_take_header(TlPerfRecording *recording, TlPerfRecording *other);
+
+/* Drops the members and deferred chains before a locator. */
+void tl_perf_recording_forget(TlPerfRecording *recording, uint64_t first_locator);
 
 /* Keeps a reference to `file`. Fails when locators run out. */
 bool tl_perf_recording_add_part(TlPerfRecording *recording, TlMappedFile *file, uint64_t begin, uint64_t end,
                                 bool decompressed, GError **error);
+
+/* For a recording of one file that grows: gives it, or what it decompresses to, a new mapping. */
+bool tl_perf_recording_regrow(TlPerfRecording *recording, TlMappedFile *file, uint64_t end, bool decompressed,
+                              GError **error);
 
 static inline const TlPerfPart *tl_perf_recording_part(const TlPerfRecording *recording, size_t index)
 {
@@ -132,6 +157,12 @@ static inline TlBytes tl_perf_record_body(TlPerfRecord record)
 /* Two kinds of record are followed by data that their size does not cover. */
 uint64_t tl_perf_record_payload_size(const TlPerfRecording *recording, TlPerfRecord record);
 
+/* Whether `bytes` end before the record at their start does, or its data. */
+bool tl_perf_record_is_cut_off(const TlPerfRecording *recording, TlBytes bytes);
+
+/* Takes the next record off `rest`, with such data. Its size is 0 if there is no whole one. */
+TlPerfRecord tl_perf_take_record(const TlPerfRecording *recording, TlBytes *rest);
+
 static inline TlPerfRecord tl_perf_recording_record(const TlPerfRecording *recording, uint64_t locator)
 {
     return tl_perf_record(tl_perf_recording_bytes_at(recording, locator), recording->big_endian);
@@ -153,3 +184,5 @@ static inline TlMoment tl_perf_recording_moment(const TlPerfRecording *recording
 {
     return (TlMoment){recording->timed ? time : 0, locator};
 }
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlPerfRecording, tl_perf_recording_unref)

@@ -91,6 +91,38 @@ TlPerfKernelSymbol tl_perf_side_band_kernel_symbol(const TlPerfSideBand *side_ba
     return symbol;
 }
 
+static void report_kernel_symbol(TlSymbols *symbols, const TlPerfSideBand *record, TlMoment moment)
+{
+    TlPerfKernelSymbol symbol = tl_perf_side_band_kernel_symbol(record);
+    if (symbol.removed)
+        tl_symbols_add_unload(symbols, TL_KERNEL_PID, moment, symbol.address);
+    else
+        tl_symbols_add_kernel_symbol(symbols, moment, symbol.address, symbol.size,
+                                     (const char *)symbol.name.data, symbol.name.size);
+}
+
+static void report_mapping(TlSymbols *symbols, const TlPerfSideBand *record, TlMoment moment)
+{
+    unsigned mode = record->misc & TL_PERF_MISC_MODE;
+    TlMapping mapping = tl_perf_side_band_mmap(record).mapping;
+    if (mode < TL_PERF_MODE_GUEST_KERNEL)
+        tl_symbols_add_mapping(symbols, mode == TL_PERF_MODE_KERNEL ? TL_KERNEL_PID : record->origin.pid,
+                               moment, &mapping);
+}
+
+/* An exec leaves the mappings until new ones cover them, as in perf: while it goes on, call chains still
+ * end in the old program. */
+void tl_perf_side_band_change_spaces(const TlPerfSideBand *side_band, TlMoment moment, TlSymbols *symbols)
+{
+    if (side_band->type == TL_PERF_RECORD_MMAP || side_band->type == TL_PERF_RECORD_MMAP2)
+        report_mapping(symbols, side_band, moment);
+    else if (side_band->type == TL_PERF_RECORD_KSYMBOL)
+        report_kernel_symbol(symbols, side_band, moment);
+    else if (side_band->type == TL_PERF_RECORD_FORK && !(side_band->misc & TL_PERF_MISC_FORK_EXEC))
+        tl_symbols_add_fork(symbols, side_band->origin.pid, moment,
+                            tl_perf_side_band_fork(side_band).parent_pid);
+}
+
 static void decode_mmap(const TlPerfSideBand *side_band, TlEvent *event)
 {
     TlPerfMmap map = tl_perf_side_band_mmap(side_band);

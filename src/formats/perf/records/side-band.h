@@ -37,6 +37,9 @@ TlPerfFork tl_perf_side_band_fork(const TlPerfSideBand *side_band);
 TlPerfMmap tl_perf_side_band_mmap(const TlPerfSideBand *side_band);
 TlPerfKernelSymbol tl_perf_side_band_kernel_symbol(const TlPerfSideBand *side_band);
 
+/* Reports what it does to an address space, if anything. */
+void tl_perf_side_band_change_spaces(const TlPerfSideBand *side_band, TlMoment moment, TlSymbols *symbols);
+
 /* Fills in the fields and the label. */
 void tl_perf_side_band_decode(const TlPerfSideBand *side_band, TlEvent *event, TlDecodeParts parts);
 
