@@ -199,7 +199,7 @@ static const Option table[] = {
     {"--no-inline", NULL, "leave inlined functions out of stacks", set_switch, MEMBER(load.no_inline)},
     {"--pointdefs", "FILE", "the event definitions of a Gist log", set_string, MEMBER(load.pointdefs),
      .from_g2 = true},
-    {"--ticks-per-us", "N", "the clock rate of a Gist log (default 1000)", set_rate,
+    {"--ticks-per-us", "N", "the clock rate of a trace.dat, or of a Gist log (1000)", set_rate,
      MEMBER(load.ticks_per_us), "a number above 0", .from_g2 = true},
     {"--no-cache", NULL, "neither read nor keep an index on disk", set_switch, MEMBER(load.no_cache)},
     {"--cpel-input", "FILE", "names a trace, as in g2", add_path, .from_g2 = true},

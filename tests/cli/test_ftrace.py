@@ -2,7 +2,6 @@
 import gzip
 import json
 import re
-import subprocess
 
 import ftrace_writer as writer
 from ftrace_writer import FUNCTIONS, LAYOUTS, Layout, Trace
