@@ -38,10 +38,11 @@ Recommends: libdebuginfod1 | libdebuginfod1t64
 Suggests: linux-perf, lttng-tools
 Section: devel
 Priority: optional
-Description: timeline viewer for CPEL, VPP, CTF and perf traces
- Tracelane shows CPEL files, VPP event logs, CTF traces from LTTng and
- recordings from perf on one timeline, with search, statistics and flame
- graphs. Its commands summarise, draw and convert traces without a display.
+Description: timeline viewer for perf, ftrace, CTF, Chrome and VPP traces
+ Tracelane shows CPEL files, VPP event logs, Chrome JSON, CTF traces from LTTng
+ and recordings from perf and trace-cmd on one timeline, with search, statistics
+ and flame graphs. Its commands summarise, draw and convert traces without a
+ display.
 END
 (cd "$tree" && find usr -type f -print0 | sort -z | xargs -0 md5sum >DEBIAN/md5sums)
 

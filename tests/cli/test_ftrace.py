@@ -160,6 +160,15 @@ class FtraceTest(CliTest):
             trace.clocks["copy"] = "mono"
             self.assertIn(b"has the clock mono and not local", self.run_program("dump", self.save(trace)).stderr)
 
+    def test_the_cache_keeps_stacks_and_instances(self):
+        trace = told(writer.add_scheduling, layout=Layout(codec="zstd"))
+        trace.add(0, 1500, 7, "sys_enter", 0, instance="copy")
+        path = self.save(trace)
+        self.environment["TRACELANE_CACHE_THRESHOLD"] = "0"
+        for arguments in ([], ["--filter=id == 0"]):
+            self.assertEqual(self.records(*arguments, path), self.records("--no-cache", *arguments, path))
+        self.assertEqual(self.info(path)["traces"][0]["cache"], "reused")
+
     def test_lost_events(self):
         for layout in LAYOUTS[:2]:
             trace = Trace(layout)

@@ -118,10 +118,10 @@ static void show_shortcuts(const TlActionContext *context)
 
 static void show_about(const TlActionContext *context)
 {
-    gtk_show_about_dialog(GTK_WINDOW(context->window), "program-name", "Tracelane", "version", TL_VERSION,
-                          "logo-icon-name", TL_APPLICATION_ID, "license-type", GTK_LICENSE_MIT_X11,
-                          "comments",
-                          _("A timeline for CPEL files, VPP event logs, CTF traces and perf.data"), NULL);
+    gtk_show_about_dialog(
+        GTK_WINDOW(context->window), "program-name", "Tracelane", "version", TL_VERSION, "logo-icon-name",
+        TL_APPLICATION_ID, "license-type", GTK_LICENSE_MIT_X11, "comments",
+        _("A timeline for perf.data, trace.dat, CTF, Chrome JSON, CPEL and VPP event logs"), NULL);
 }
 
 static void close_window(const TlActionContext *context)

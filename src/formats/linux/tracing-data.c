@@ -9,8 +9,10 @@
 
 const char *tl_linux_read_name(TlReader *reader)
 {
-    const char *start = (const char *)reader->bytes.data + reader->offset;
-    return tl_reader_take(reader, strnlen(start, tl_reader_left(reader)) + 1) ? start : "";
+    size_t left = tl_reader_left(reader);
+    size_t length = left > 0 ? strnlen((const char *)reader->bytes.data + reader->offset, left) : 0;
+    const uint8_t *name = tl_reader_take(reader, length + 1);
+    return name ? (const char *)name : "";
 }
 
 static TlBytes read_text(TlReader *reader)
