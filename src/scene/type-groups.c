@@ -9,7 +9,7 @@
 size_t tl_type_provider_length(const char *name)
 {
     const char *colon = strchr(name, ':');
-    if (!colon || colon == name || strchr(name, ' '))
+    if (!colon || colon == name || strchr(name, ' ') || name + strcspn(name, "<(") < colon)
         return 0;
     const char *rest = colon + strspn(colon, ":");
     return rest[strspn(rest, MODIFIER_LETTERS)] != '\0' ? (size_t)(rest - name) : 0;

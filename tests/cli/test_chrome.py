@@ -94,7 +94,7 @@ class Phases(ChromeTest):
                               ["events", "Profiler (Spans)", "stream (7)", "thread (0)", "thread (8)", "counters (1)",
                                "main (7)"])
         self.assertEqual({(record["pid"], record["comm"]) for record in self.records("--filter=tid == 7", PHASES)
-                          if "pid" in record}, {(1, "main"), (2, "stream")})
+                          if "tid" in record}, {(1, "main"), (2, "stream")})
 
     def test_counters_belong_to_their_process(self):
         entries = json.loads(self.output("export", "--format=chrome", "-o", "-", PHASES))["traceEvents"]

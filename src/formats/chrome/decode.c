@@ -3,8 +3,6 @@
 #include "base/text.h"
 #include "formats/chrome/values.h"
 
-#define MAX_LABEL 400
-
 static void decode_fields(TlChromeValues *values, TlBytes args, TlEvent *event)
 {
     TlValue value = tl_chrome_value_of(values, "args", args);
@@ -48,8 +46,8 @@ static void append_label(const TlChromeLog *log, TlEvent *event)
         tl_text_append(event->label, exported->text, exported->length);
         return;
     }
-    tl_value_append_members(event->label, &event->fields, MAX_LABEL);
-    size_t length = MAX_LABEL;
+    tl_value_append_members(event->label, &event->fields, TL_CHROME_MAX_LABEL);
+    size_t length = TL_CHROME_MAX_LABEL;
     if (event->label->len <= length)
         return;
     while (length > 0 && (event->label->str[length] & 0xc0) == 0x80)

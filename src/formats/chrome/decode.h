@@ -3,4 +3,6 @@
 
 #include "formats/chrome/log.h"
 
+#define TL_CHROME_MAX_LABEL 400
+
 void tl_chrome_decode(TlChromeLog *log, TlChromeScratch *scratch, TlEvent *event, TlDecodeParts parts);

@@ -1,11 +1,13 @@
 /* A label has the names, texts and integers of `args` as they are written, with other marks between them. */
 #include "formats/chrome/sift.h"
 
-#include "formats/chrome/log.h"
+#include "formats/chrome/decode.h"
 
 #define MARKS_BETWEEN "=, []{}"
+#define SURELY_SHOWN (TL_CHROME_MAX_LABEL / 2) /* a label adds a blank to each comma */
+#define TEXT(literal) ((TlBytes){(const uint8_t *)(literal), sizeof(literal) - 1})
 
-static bool contains(TlBytes text, TlBytes word, int first_byte)
+static bool contains_from(TlBytes text, TlBytes word, int first_byte)
 {
     const uint8_t *end = text.data + text.size;
     for (const uint8_t *at = text.data; (at = memchr(at, first_byte, (size_t)(end - at))); at++) {
@@ -16,14 +18,55 @@ static bool contains(TlBytes text, TlBytes word, int first_byte)
     return false;
 }
 
-/* A real is not shown as it is written, and `args` that are no object are shown under that name. */
-static bool may_be_made_up(TlBytes part)
+/* In any case. */
+static bool contains(TlBytes text, TlBytes word)
 {
-    bool is_real = true;
-    for (size_t i = 0; is_real && i < part.size; i++)
-        is_real = strchr("+-.0123456789eE", part.data[i]);
-    static const char others[] = "-inf nan args";
-    return is_real || contains((TlBytes){(const uint8_t *)others, strlen(others)}, part, *part.data | 0x20);
+    const char first = (char)*word.data;
+    return contains_from(text, word, g_ascii_tolower(first)) ||
+           (g_ascii_isalpha(first) && contains_from(text, word, g_ascii_toupper(first)));
+}
+
+/* Whether a label shows a bare word as it is written, which a real such as 1e5 or 2.50 is not. */
+static bool is_plain(TlBytes word)
+{
+    bool is_negative = *word.data == '-';
+    const TlBytes number = tl_bytes_clip(word, is_negative, SIZE_MAX);
+    size_t n_points = 0;
+    for (size_t i = 0; i < number.size; i++) {
+        n_points += number.data[i] == '.';
+        if (!g_ascii_isdigit(number.data[i]) && (number.data[i] != '.' || i == 0))
+            return tl_json_text_is(word, "true") || tl_json_text_is(word, "false") ||
+                   tl_json_text_is(word, "null");
+    }
+    if (n_points == 0)
+        return number.size > 0 && number.size <= 18 && (*number.data != '0' || word.size == 1);
+    return number.size <= 15 && number.data[number.size - 1] > '0' &&
+           (*number.data != '0' ||
+            (number.data[1] == '.' && !tl_json_text_is(tl_bytes_clip(number, 0, 6), "0.0000")));
+}
+
+/* `args` have no escapes. */
+static bool has_only_plain_words(TlBytes args)
+{
+    TlJsonReader reader = tl_json_reader(args);
+    while (tl_json_peek(&reader)) {
+        TlBytes token;
+        if (*reader.at == ',' || *reader.at == ':' || (*reader.at | 0x20) == '{' ||
+            (*reader.at | 0x20) == '}')
+            reader.at++;
+        else if (!tl_json_read_token(&reader, 0, &token) || !(*token.data == '"' || is_plain(token)))
+            return false;
+    }
+    return true;
+}
+
+/* Whether a part may come from a real that is written in another way. */
+static bool may_be_in_real(TlBytes part)
+{
+    bool is_number = true;
+    for (size_t i = 0; is_number && i < part.size; i++)
+        is_number = strchr("+-.0123456789eE", part.data[i]);
+    return is_number || contains(TEXT("-inf nan"), part);
 }
 
 static TlBytes longest_part(const char *word)
@@ -40,16 +83,23 @@ static TlBytes longest_part(const char *word)
 
 static TlVerdict sift(void *source, void *scratch G_GNUC_UNUSED, const TlEntry *at, TlSifting *sifting)
 {
-    TlBytes part = longest_part(tl_sieve_word(sifting->sieve));
-    if (may_be_made_up(part))
-        return TL_VERDICT_ASK;
+    const TlChromeLog *log = source;
+    const char *word = tl_sieve_word(sifting->sieve);
+    TlBytes part = longest_part(word);
     TlChromeEntry entry;
-    tl_chrome_log_read(source, at->locator, TL_CHROME_BIT(TL_CHROME_ARGS), &entry);
+    tl_chrome_log_read(log, at->locator, TL_CHROME_BIT(TL_CHROME_ARGS), &entry);
     TlBytes args = tl_chrome_entry_get(&entry, TL_CHROME_ARGS);
-    bool may_occur = contains(args, part, g_ascii_tolower((char)*part.data)) ||
-                     contains(args, part, g_ascii_toupper((char)*part.data)) ||
-                     memchr(args.data, '\\', args.size);
-    return may_occur ? TL_VERDICT_ASK : TL_VERDICT_DROP;
+    if (args.size == 0)
+        return TL_VERDICT_DROP;
+    /* `args` that are no sound object are shown under that name. */
+    if (part.size == 0 || memchr(args.data, '\\', args.size) || contains(TEXT("args"), part))
+        return TL_VERDICT_ASK;
+    if (!contains(args, part))
+        return may_be_in_real(part) && !has_only_plain_words(args) ? TL_VERDICT_ASK : TL_VERDICT_DROP;
+    bool is_shown = !log->is_own_export && !strpbrk(word, MARKS_BETWEEN "\":") &&
+                    memmem(args.data, MIN(args.size, SURELY_SHOWN), part.data, part.size) &&
+                    has_only_plain_words(args);
+    return is_shown ? TL_VERDICT_KEEP : TL_VERDICT_ASK;
 }
 
 const TlSieveClass tl_chrome_sieve_class = {.sift = sift};

@@ -136,8 +136,11 @@ static void report_name(const TlChromeTrack *track, uint64_t order, TlThreads *t
 {
     bool is_process = track->number == track->process;
     g_autofree char *name = is_process ? process_name(track) : g_strdup(track->name);
-    if (is_process ? !name : !is_thread(track))
+    if (is_process ? track->owner.pid_kind == TL_CHROME_ID_NONE : !is_thread(track))
         return;
+    /* Otherwise it would be called after whichever of its threads comes first. */
+    if (is_process && !name)
+        name = g_strdup("process");
     tl_threads_add_change(
         threads, &(TlThreadChange){.kind = is_process ? TL_PROCESS_NAMED : TL_THREAD_NAMED,
                                    .time = INT64_MIN,

@@ -263,6 +263,48 @@ START_TEST(test_odd_ctf_fields)
     check_trace(path, NULL);
 }
 
+START_TEST(test_odd_chrome_args)
+{
+    static const char *const values[] = {"12",
+                                         "-0",
+                                         "007",
+                                         "-120",
+                                         "1e5",
+                                         "2.50",
+                                         "0.25",
+                                         ".5",
+                                         "1.",
+                                         "0.00001",
+                                         "00.5",
+                                         "1e999",
+                                         "NaN",
+                                         "0x1f",
+                                         "+4",
+                                         "true",
+                                         "None",
+                                         "[1,2]",
+                                         "{\"In\":[]}",
+                                         "\"a:b\"",
+                                         "\"h\\u0065llo\"",
+                                         "\"Two words\"",
+                                         "[1 2]",
+                                         "123456789012345678901",
+                                         "0.30000000000000004",
+                                         "\"\""};
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autoptr(GString) text = g_string_new("[");
+    for (int i = 0; i < N_ODD_EVENTS; i++) {
+        g_string_append_printf(text, "{\"ph\":\"i\",\"ts\":%d,\"args\":{", i);
+        for (int left = g_rand_int_range(random, 0, i % 10 ? 3 : 80); left > 0; left--)
+            g_string_append_printf(
+                text, "\"k%d\":%s,", left,
+                values[i % 20 == 0 ? 0 : g_rand_int_range(random, 0, G_N_ELEMENTS(values))]);
+        g_string_append(text, "}},");
+    }
+    g_autoptr(TlScratch) scratch = tl_scratch_new();
+    check_trace(tl_scratch_write(scratch, "odd.json", text->str, text->len), NULL);
+}
+
 /* The tests above would pass with a sieve that always asks. */
 START_TEST(test_labels_are_rarely_needed)
 {
@@ -286,4 +328,4 @@ START_TEST(test_labels_are_rarely_needed)
 }
 
 TL_TEST_MAIN("sieve", test_generated_traces, test_recordings, test_odd_cpel_formats, test_odd_elog_formats,
-             test_odd_tracepoints, test_odd_ctf_fields, test_labels_are_rarely_needed)
+             test_odd_tracepoints, test_odd_ctf_fields, test_odd_chrome_args, test_labels_are_rarely_needed)
