@@ -2,7 +2,7 @@
 
 #include "analysis/type-scan.h"
 #include "base/error.h"
-#include "base/pages.h"
+#include "base/revision.h"
 #include "model/record/event-key.h"
 
 #include <glib/gi18n.h>
@@ -19,10 +19,10 @@ typedef struct {
 
 typedef struct {
     TlCounter public;
-    TlCounterPoint *points; /* the nodes follow them */
-    size_t size;
+    TlCounterPoint *points;
     const Node *levels[TL_MAX_LEVELS];
     size_t sizes[TL_MAX_LEVELS]; /* level 0 is the points */
+    TlRevision *revisions[TL_MAX_LEVELS];
     unsigned top;
 } Counter;
 
@@ -77,72 +77,99 @@ static inline Node node_at(const Counter *counter, unsigned level, size_t at)
     return (Node){point.time, point.time, point.value, point.value, point.value};
 }
 
-static void sum_up(Counter *counter)
+static size_t count_kept(TlCounterPast past)
 {
-    Node *nodes = (Node *)(counter->points + counter->public.n_points);
+    const TlCounterPoint *last = past.until > INT64_MIN ? tl_counter_at(past.counter, past.until - 1) : NULL;
+    return last ? (size_t)(last - past.counter->points) + 1 : 0;
+}
+
+static void *revise(Counter *counter, TlCounterPast past, unsigned level, size_t kept, size_t count,
+                    TlStorage storage)
+{
+    size_t size = level == 0 ? sizeof(TlCounterPoint) : sizeof(Node);
+    counter->revisions[level] =
+        tl_revision_new(kept > 0 ? ((const Counter *)past.counter)->revisions[level] : NULL, kept * size,
+                        count * size, storage);
+    return counter->revisions[level] ? counter->revisions[level]->data : NULL;
+}
+
+static bool sum_up(Counter *counter, TlCounterPast past, TlStorage storage)
+{
+    size_t kept = count_kept(past);
     counter->sizes[0] = counter->public.n_points;
     for (unsigned level = 0; counter->sizes[level] > 1; counter->top = ++level) {
-        for (size_t i = 0; i < counter->sizes[level]; i++) {
+        kept /= FANOUT;
+        counter->sizes[level + 1] = (counter->sizes[level] + FANOUT - 1) / FANOUT;
+        Node *nodes = revise(counter, past, level + 1, kept, counter->sizes[level + 1], storage);
+        if (!nodes)
+            return false;
+        for (size_t i = kept * FANOUT; i < counter->sizes[level]; i++) {
             Node child = node_at(counter, level, i);
             Node sum = i % FANOUT == 0 ? child : nodes[i / FANOUT];
             nodes[i / FANOUT] = (Node){sum.first, child.last, MIN(sum.min, child.min),
                                        MAX(sum.max, child.max), child.last_value};
         }
         counter->levels[level + 1] = nodes;
-        counter->sizes[level + 1] = (counter->sizes[level] + FANOUT - 1) / FANOUT;
-        nodes += counter->sizes[level + 1];
     }
     if (counter->public.n_points > 0) {
         counter->public.min = node_at(counter, counter->top, 0).min;
         counter->public.max = node_at(counter, counter->top, 0).max;
     }
+    return true;
 }
 
-/* NULL if there is no memory for `room` points. */
-static Counter *new_counter(uint64_t room, TlStorage storage)
+/* NULL if there is no memory for `room` more points. */
+static TlCounter *new_counter(TlCounterPast past, uint64_t room, TlStorage storage)
 {
-    size_t size = room * sizeof(TlCounterPoint) + (room / (FANOUT - 1) + TL_MAX_LEVELS) * sizeof(Node);
-    TlCounterPoint *points = tl_pages_alloc(size, storage);
-    if (!points)
-        return NULL;
-    Counter *counter = g_atomic_rc_box_new0(Counter);
-    counter->public.points = counter->points = points;
-    counter->size = size;
-    return counter;
+    Counter *inside = g_atomic_rc_box_new0(Counter);
+    g_autoptr(TlCounter) counter = &inside->public;
+    counter->n_points = count_kept(past);
+    counter->points = inside->points =
+        revise(inside, past, 0, counter->n_points, counter->n_points + room, storage);
+    return counter->points ? g_steal_pointer(&counter) : NULL;
 }
 
-TlCounter *tl_counter_from_points(const TlCounterPoint *points, size_t count, TlStorage storage)
+TlCounter *tl_counter_from_points(TlCounterPast past, const TlCounterPoint *points, size_t count,
+                                  TlStorage storage)
 {
-    Counter *counter = new_counter(count, storage);
+    g_autoptr(TlCounter) counter = new_counter(past, count, storage);
     if (!counter)
         return NULL;
-    memcpy(counter->points, points, count * sizeof *points);
-    counter->public.n_points = count;
-    sum_up(counter);
-    return &counter->public;
+    if (count > 0)
+        memcpy(((Counter *)counter)->points + counter->n_points, points, count * sizeof *points);
+    counter->n_points += count;
+    return sum_up((Counter *)counter, past, storage) ? g_steal_pointer(&counter) : NULL;
 }
 
-TlCounter *tl_counter_new(TlTrace *trace, TlGrouping *grouping, size_t track, uint16_t type,
-                          const char *field, TlProgress *progress, GError **error)
+TlCounter *tl_counter_new(TlCounterPast past, TlTrace *trace, TlGrouping *grouping, size_t track,
+                          uint16_t type, const char *field, TlProgress *progress, GError **error)
 {
-    uint64_t room = tl_index_type_count(grouping->index, type);
-    if (track != TL_ALL_TRACKS)
-        room = MIN(room, tl_index_count(grouping->index, track));
-    Counter *inside = new_counter(room, tl_index_storage(grouping->index));
-    if (!inside) {
-        tl_error_set_out_of_memory(error);
-        return NULL;
+    const TlIndex *index = grouping->index;
+    uint64_t room = 0;
+    for (size_t i = 0; i < grouping->n_tracks; i++) {
+        if (track == TL_ALL_TRACKS || track == i)
+            room += tl_index_count(index, i) - tl_index_rank(index, i, past.until);
     }
-    g_autoptr(TlCounter) counter = &inside->public;
+    g_autoptr(TlCounter) counter =
+        new_counter(past, MIN(room, tl_index_type_count(index, type)), tl_index_storage(index));
     g_autofree bool *types = g_new0(bool, trace->n_types);
     types[type] = true;
-    TlTypeScan scan = {
-        trace,          grouping,   types,     track == TL_ALL_TRACKS ? NULL : &track, N_("Reading values"),
-        sizeof(double), read_value, add_point, .data = &(Reading){inside, field}};
-    if (!tl_type_scan_run(&scan, progress, error))
+    TlTypeScan scan = {trace,
+                       grouping,
+                       types,
+                       track == TL_ALL_TRACKS ? NULL : &track,
+                       N_("Reading values"),
+                       sizeof(double),
+                       read_value,
+                       add_point,
+                       &(Reading){(Counter *)counter, field},
+                       .range = &(TlScanRange){past.until, INT64_MAX}};
+    if (counter && !tl_type_scan_run(&scan, progress, error))
         return NULL;
-    sum_up(inside);
-    return g_steal_pointer(&counter);
+    if (counter && sum_up((Counter *)counter, past, tl_index_storage(index)))
+        return g_steal_pointer(&counter);
+    tl_error_set_out_of_memory(error);
+    return NULL;
 }
 
 TlCounter *tl_counter_ref(TlCounter *counter)
@@ -153,7 +180,8 @@ TlCounter *tl_counter_ref(TlCounter *counter)
 static void clear_counter(void *data)
 {
     Counter *counter = data;
-    tl_pages_free(counter->points, counter->size);
+    for (size_t level = 0; level < TL_MAX_LEVELS; level++)
+        g_clear_pointer(&counter->revisions[level], tl_revision_unref);
 }
 
 void tl_counter_unref(TlCounter *counter)

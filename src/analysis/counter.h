@@ -18,13 +18,23 @@ typedef struct {
 
 #define TL_ALL_TRACKS SIZE_MAX
 
+/* What is known already: the points of a counter for an earlier snapshot, before a time. They cost nothing.
+ */
+typedef struct {
+    const TlCounter *counter;
+    int64_t until;
+} TlCounterPast;
+
+#define TL_NO_PAST ((TlCounterPast){NULL, INT64_MIN})
+
 /* The events of `type` on one track of `grouping`, or on all. `field` is a key of tl_event_get(). Events
  * in which it is not a finite number are left out. Decodes on all cores. */
-TlCounter *tl_counter_new(TlTrace *trace, TlGrouping *grouping, size_t track, uint16_t type,
-                          const char *field, TlProgress *progress, GError **error);
+TlCounter *tl_counter_new(TlCounterPast past, TlTrace *trace, TlGrouping *grouping, size_t track,
+                          uint16_t type, const char *field, TlProgress *progress, GError **error);
 
-/* Copies the points, which are in time order and finite. NULL if memory runs out. */
-TlCounter *tl_counter_from_points(const TlCounterPoint *points, size_t count, TlStorage storage);
+/* Copies the points, which follow the past in time order and are finite. NULL if memory runs out. */
+TlCounter *tl_counter_from_points(TlCounterPast past, const TlCounterPoint *points, size_t count,
+                                  TlStorage storage);
 
 TlCounter *tl_counter_ref(TlCounter *counter);
 void tl_counter_unref(TlCounter *counter);

@@ -2,18 +2,40 @@
 
 #include "analysis/id-map.h"
 #include "analysis/loss-lookup.h"
-#include "analysis/type-scan.h"
+#include "base/error.h"
+#include "base/revision.h"
 #include "model/meaning.h"
 
 #include <glib/gi18n.h>
 
+#define FANOUT_BITS 3
+#define FANOUT (1U << FANOUT_BITS)
+
+/* An event that left with an id. */
+typedef struct {
+    TlFlowEnd end;
+    uint64_t id;
+    uint32_t previous; /* the position of the one before it with that id, plus 1 */
+} Departure;
+
+/* They are handed on from snapshot to snapshot, and taken back as far as an event comes late. */
+typedef struct {
+    GArray *all;    /* in time order */
+    TlIdMap latest; /* by id: the position, plus 1 */
+} Departures;
+
+/* When FANOUT flows, or the flows of as many nodes of the level below, start. */
+typedef struct {
+    int64_t earliest, latest;
+} Node;
+
+/* The numbers of tracks change as a trace grows, so the stored ends have numbers of their own for them. */
 struct TlFlows {
-    GArray *all;             /* TlFlow, by arrival */
-    const TlFlow **by_start; /* the same, by the event that they leave */
-    /* A binary tree over `all`, with the root at 1 and `n_leaves` leaves. Each node has the earliest start of
-     * the flows below it. */
-    int64_t *earliest;
-    size_t n_leaves;
+    size_t count;
+    TlRevision *levels[TL_MAX_LEVELS]; /* the flows by arrival, and then the nodes, up to a single one */
+    unsigned top;
+    GArray *tracks;                   /* size_t, by such a number */
+    _Atomic(Departures *) departures; /* for the next snapshot, or NULL */
 };
 
 typedef struct {
@@ -22,11 +44,11 @@ typedef struct {
 } Points;
 
 typedef struct {
-    GArray *flows;
+    GArray *flows; /* the new ones */
     const TlMeaning *meanings;
     const TlLossLookup *losses;
-    GArray *starts;    /* TlFlowEnd: for each id, the latest event that left with it */
-    TlIdMap positions; /* in `starts`, plus 1, by id */
+    const uint32_t *numbers; /* by track */
+    Departures *departures;
 } Joining;
 
 static void read_points(TlDecoder *decoder, const TlEventRef *event, void *item, void *data)
@@ -36,42 +58,137 @@ static void read_points(TlDecoder *decoder, const TlEventRef *event, void *item,
     points->count = tl_decoder_read_flows(decoder, event->entry, meaning, points->points);
 }
 
-static void arrive(Joining *joining, uint64_t id, TlFlowEnd end)
+static void arrive(const Joining *joining, uint64_t id, TlFlowEnd end)
 {
-    uint32_t position = tl_id_map_get(&joining->positions, id);
+    uint32_t position = tl_id_map_get(&joining->departures->latest, id);
     if (position == 0)
         return;
-    TlFlow flow = {g_array_index(joining->starts, TlFlowEnd, position - 1), end};
+    TlFlow flow = {g_array_index(joining->departures->all, Departure, position - 1).end, end};
     if (tl_loss_lookup_trusted_until(joining->losses, TL_UNKNOWN, flow.from.entry.time) >= end.entry.time)
         g_array_append_val(joining->flows, flow);
 }
 
-static void leave(Joining *joining, uint64_t id, TlFlowEnd end)
+static void leave(Departures *departures, uint64_t id, TlFlowEnd end)
 {
-    uint32_t *position = tl_id_map_at(&joining->positions, id);
-    if (*position == 0)
-        *position = g_array_append_val(joining->starts, end)->len;
-    else
-        g_array_index(joining->starts, TlFlowEnd, *position - 1) = end;
+    uint32_t *position = tl_id_map_at(&departures->latest, id);
+    *position = g_array_append_vals(departures->all, &(Departure){end, id, *position}, 1)->len;
+}
+
+static void take_back(Departures *departures, int64_t from)
+{
+    guint count = departures->all->len;
+    for (; count > 0 && g_array_index(departures->all, Departure, count - 1).end.entry.time >= from;
+         count--) {
+        const Departure *last = &g_array_index(departures->all, Departure, count - 1);
+        *tl_id_map_at(&departures->latest, last->id) = last->previous;
+    }
+    g_array_set_size(departures->all, count);
+}
+
+static void free_departures(Departures *departures)
+{
+    if (!departures)
+        return;
+    g_array_unref(departures->all);
+    tl_id_map_clear(&departures->latest);
+    g_free(departures);
 }
 
 /* Arrivals come first, so that no flow leads from an event to itself. */
 static void join_event(const TlEventRef *event, const void *item, void *data)
 {
     const Points *points = item;
-    TlFlowEnd end = {event->entry, event->track};
+    const Joining *joining = data;
+    TlFlowEnd end = {event->entry, joining->numbers[event->track]};
     for (size_t i = 0; i < points->count; i++) {
         if (points->points[i].arrives)
-            arrive(data, points->points[i].id, end);
+            arrive(joining, points->points[i].id, end);
     }
     for (size_t i = 0; i < points->count; i++) {
         if (points->points[i].leaves)
-            leave(data, points->points[i].id, end);
+            leave(joining->departures, points->points[i].id, end);
     }
 }
 
-static bool join(GArray *flows, TlTrace *trace, TlGrouping *grouping, TlProgress *progress, GError **error)
+static const TlFlow *flow_at(const TlFlows *flows, size_t position)
 {
+    return (const TlFlow *)flows->levels[0]->data + position;
+}
+
+static Node node_at(const TlFlows *flows, unsigned level, size_t at)
+{
+    if (level > 0)
+        return ((const Node *)flows->levels[level]->data)[at];
+    return (Node){flow_at(flows, at)->from.entry.time, flow_at(flows, at)->from.entry.time};
+}
+
+static size_t count_arrivals_before(const TlFlows *flows, TlEntry event)
+{
+    size_t low = 0;
+    for (size_t high = flows->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (tl_entry_is_before(flow_at(flows, middle)->to.entry, event))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void *revise(TlFlows *flows, const TlFlows *earlier, unsigned level, size_t kept, size_t count)
+{
+    size_t size = level == 0 ? sizeof(TlFlow) : sizeof(Node);
+    flows->levels[level] =
+        tl_revision_new(kept > 0 ? earlier->levels[level] : NULL, kept * size, count * size, TL_IN_MEMORY);
+    return flows->levels[level] ? flows->levels[level]->data : NULL;
+}
+
+static bool store(TlFlows *flows, const TlFlows *earlier, size_t kept, const GArray *added)
+{
+    flows->count = kept + added->len;
+    TlFlow *all = revise(flows, earlier, 0, kept, flows->count);
+    if (!all)
+        return false;
+    if (added->len > 0)
+        memcpy(all + kept, added->data, added->len * sizeof *all);
+    for (size_t size = flows->count; size > 1; size = (size + FANOUT - 1) / FANOUT, flows->top++) {
+        kept /= FANOUT;
+        Node *nodes = revise(flows, earlier, flows->top + 1, kept, (size + FANOUT - 1) / FANOUT);
+        if (!nodes)
+            return false;
+        for (size_t i = kept * FANOUT; i < size; i++) {
+            Node child = node_at(flows, flows->top, i);
+            Node sum = i % FANOUT == 0 ? child : nodes[i / FANOUT];
+            nodes[i / FANOUT] = (Node){MIN(sum.earliest, child.earliest), MAX(sum.latest, child.latest)};
+        }
+    }
+    return true;
+}
+
+/* Returns the own number of each track. */
+static uint32_t *number_tracks(TlFlows *flows, const TlFlows *earlier, const TlSnapshotChange *change,
+                               size_t n_tracks)
+{
+    uint32_t *numbers = memset(g_new(uint32_t, n_tracks + 1), UINT8_MAX, n_tracks * sizeof(uint32_t));
+    flows->tracks = g_array_new(FALSE, FALSE, sizeof(size_t));
+    for (guint number = 0; earlier && number < earlier->tracks->len; number++) {
+        size_t track = g_array_index(earlier->tracks, size_t, number);
+        track = track == TL_NEW_TRACK ? track : change->tracks[track];
+        if (track != TL_NEW_TRACK)
+            numbers[track] = number;
+        g_array_append_val(flows->tracks, track);
+    }
+    for (size_t track = 0; track < n_tracks; track++) {
+        if (numbers[track] == UINT32_MAX)
+            numbers[track] = g_array_append_val(flows->tracks, track)->len - 1;
+    }
+    return numbers;
+}
+
+TlFlows *tl_flows_new(TlFlows *earlier, const TlSnapshotChange *change, TlTrace *trace, TlGrouping *grouping,
+                      TlProgress *progress, GError **error)
+{
+    g_autoptr(TlFlows) flows = g_atomic_rc_box_new0(TlFlows);
     g_autofree TlMeaning *meanings = tl_trace_meanings(trace);
     g_autofree bool *types = g_new(bool, trace->n_types + 1);
     bool any = false;
@@ -80,56 +197,31 @@ static bool join(GArray *flows, TlTrace *trace, TlGrouping *grouping, TlProgress
         any |= types[type];
     }
     if (!any)
-        return true;
+        return g_steal_pointer(&flows);
+    Departures *departures = earlier && change->tracks ? atomic_exchange(&earlier->departures, NULL) : NULL;
+    earlier = departures ? earlier : NULL;
+    TlScanRange range = {earlier ? change->changed_from : INT64_MIN, INT64_MAX};
+    if (!departures)
+        departures =
+            g_memdup2(&(Departures){.all = g_array_new(FALSE, FALSE, sizeof(Departure))}, sizeof *departures);
+    flows->departures = departures;
+    take_back(departures, range.from);
+
+    g_autofree uint32_t *numbers = number_tracks(flows, earlier, change, grouping->n_tracks);
     g_autoptr(TlLossLookup) losses = tl_loss_lookup_new(trace);
-    g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(TlFlowEnd));
-    Joining joining = {.flows = flows, .meanings = meanings, .losses = losses, .starts = starts};
-    TlTypeScan scan = {trace,       grouping,   types,           NULL, N_("Matching events"), sizeof(Points),
-                       read_points, join_event, .data = &joining};
-    bool done = tl_type_scan_run(&scan, progress, error);
-    tl_id_map_clear(&joining.positions);
-    return done;
-}
-
-static const TlFlow *flow_at(const TlFlows *flows, size_t position)
-{
-    return &g_array_index(flows->all, TlFlow, position);
-}
-
-static int compare_starts(const void *left_data, const void *right_data)
-{
-    const TlFlow *left = *(const TlFlow *const *)left_data;
-    const TlFlow *right = *(const TlFlow *const *)right_data;
-    int order = tl_entry_is_before(right->from.entry, left->from.entry) -
-                tl_entry_is_before(left->from.entry, right->from.entry);
-    return order != 0 ? order : (left > right) - (left < right);
-}
-
-static void build_lookups(TlFlows *flows)
-{
-    size_t count = flows->all->len;
-    flows->by_start = g_new(const TlFlow *, count + 1);
-    for (size_t i = 0; i < count; i++)
-        flows->by_start[i] = flow_at(flows, i);
-    qsort(flows->by_start, count, sizeof(const TlFlow *), compare_starts);
-
-    for (flows->n_leaves = 1; flows->n_leaves < count;)
-        flows->n_leaves *= 2;
-    flows->earliest = g_new(int64_t, 2 * flows->n_leaves);
-    for (size_t i = 0; i < flows->n_leaves; i++)
-        flows->earliest[flows->n_leaves + i] = i < count ? flow_at(flows, i)->from.entry.time : INT64_MAX;
-    for (size_t node = flows->n_leaves - 1; node > 0; node--)
-        flows->earliest[node] = MIN(flows->earliest[2 * node], flows->earliest[2 * node + 1]);
-}
-
-TlFlows *tl_flows_new(TlTrace *trace, TlGrouping *grouping, TlProgress *progress, GError **error)
-{
-    g_autoptr(TlFlows) flows = g_atomic_rc_box_new0(TlFlows);
-    flows->all = g_array_new(FALSE, FALSE, sizeof(TlFlow));
-    if (!join(flows->all, trace, grouping, progress, error))
+    g_autoptr(GArray) added = g_array_new(FALSE, FALSE, sizeof(TlFlow));
+    Joining joining = {added, meanings, losses, numbers, departures};
+    TlTypeScan scan = {trace,          grouping,    types,      NULL,     N_("Matching events"),
+                       sizeof(Points), read_points, join_event, &joining, .range = &range};
+    if (!tl_type_scan_run(&scan, progress, error))
         return NULL;
-    build_lookups(flows);
-    return g_steal_pointer(&flows);
+    if (!trace->is_growing)
+        free_departures(atomic_exchange(&flows->departures, NULL));
+    if (store(flows, earlier, earlier ? count_arrivals_before(earlier, (TlEntry){.time = range.from}) : 0,
+              added))
+        return g_steal_pointer(&flows);
+    tl_error_set_out_of_memory(error);
+    return NULL;
 }
 
 TlFlows *tl_flows_ref(TlFlows *flows)
@@ -140,9 +232,10 @@ TlFlows *tl_flows_ref(TlFlows *flows)
 static void clear_flows(void *data)
 {
     TlFlows *flows = data;
-    g_array_unref(flows->all);
-    g_free(flows->by_start);
-    g_free(flows->earliest);
+    for (size_t level = 0; level < TL_MAX_LEVELS; level++)
+        g_clear_pointer(&flows->levels[level], tl_revision_unref);
+    g_clear_pointer(&flows->tracks, g_array_unref);
+    free_departures(flows->departures);
 }
 
 void tl_flows_unref(TlFlows *flows)
@@ -152,58 +245,60 @@ void tl_flows_unref(TlFlows *flows)
 
 size_t tl_flows_count(const TlFlows *flows)
 {
-    return flows->all->len;
+    return flows->count;
 }
 
 typedef struct {
     const TlFlows *flows;
-    int64_t first, last;
+    size_t first;        /* the position of the first flow to look at */
+    Node starts;         /* when the flows to visit start */
+    const TlEntry *from; /* or NULL for any event */
     TlFlowFunc visit;
     void *data;
 } Visit;
 
-/* The node stands for `size` flows from `position` on. */
-static bool visit_node(const Visit *visit, size_t node, size_t position, size_t size)
+static bool visit_flow(const Visit *visit, size_t position)
+{
+    TlFlow flow = *flow_at(visit->flows, position);
+    flow.from.track = (uint32_t)g_array_index(visit->flows->tracks, size_t, flow.from.track);
+    flow.to.track = (uint32_t)g_array_index(visit->flows->tracks, size_t, flow.to.track);
+    return visit->visit(&flow, visit->data);
+}
+
+static bool visit_node(const Visit *visit, unsigned level, size_t at)
 {
     const TlFlows *flows = visit->flows;
-    if (position >= flows->all->len || flows->earliest[node] > visit->last ||
-        flow_at(flows, MIN(position + size, flows->all->len) - 1)->to.entry.time < visit->first)
+    if (at << level * FANOUT_BITS >= flows->count || (at + 1) << level * FANOUT_BITS <= visit->first)
         return true;
-    if (size == 1)
-        return visit->visit(flow_at(flows, position), visit->data);
-    return visit_node(visit, 2 * node, position, size / 2) &&
-           visit_node(visit, 2 * node + 1, position + size / 2, size / 2);
-}
-
-bool tl_flows_visit(const TlFlows *flows, int64_t first, int64_t last, TlFlowFunc visit, void *data)
-{
-    return visit_node(&(Visit){flows, first, last, visit, data}, 1, 0, flows->n_leaves);
-}
-
-static bool visit_side(const TlFlows *flows, bool leaving, TlEntry event, TlFlowFunc visit, void *data)
-{
-    size_t low = 0;
-    for (size_t high = flows->all->len; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        TlEntry entry = leaving ? flows->by_start[middle]->from.entry : flow_at(flows, middle)->to.entry;
-        if (tl_entry_is_before(entry, event))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    for (; low < flows->all->len; low++) {
-        const TlFlow *flow = leaving ? flows->by_start[low] : flow_at(flows, low);
-        if ((leaving ? flow->from : flow->to).entry.locator != event.locator)
-            break;
-        if (!visit(flow, data))
+    Node node = node_at(flows, level, at);
+    if (node.earliest > visit->starts.latest || node.latest < visit->starts.earliest)
+        return true;
+    if (level == 0)
+        return (visit->from && flow_at(flows, at)->from.entry.locator != visit->from->locator) ||
+               visit_flow(visit, at);
+    for (size_t child = at * FANOUT; child < (at + 1) * FANOUT; child++) {
+        if (!visit_node(visit, level - 1, child))
             return false;
     }
     return true;
 }
 
+bool tl_flows_visit(const TlFlows *flows, int64_t first, int64_t last, TlFlowFunc visit, void *data)
+{
+    size_t position = count_arrivals_before(flows, (TlEntry){.time = first});
+    return visit_node(&(Visit){flows, position, {INT64_MIN, last}, NULL, visit, data}, flows->top, 0);
+}
+
 bool tl_flows_visit_event(const TlFlows *flows, TlEntry event, TlFlowFunc visit, void *data)
 {
-    return visit_side(flows, false, event, visit, data) && visit_side(flows, true, event, visit, data);
+    Visit leaving = {flows, count_arrivals_before(flows, event), {event.time, event.time}, &event, visit,
+                     data};
+    for (size_t at = leaving.first;
+         at < flows->count && flow_at(flows, at)->to.entry.locator == event.locator; at++) {
+        if (!visit_flow(&leaving, at))
+            return false;
+    }
+    return visit_node(&leaving, flows->top, 0);
 }
 
 bool tl_flow_passes_filter(const TlFlow *flow, const TlIndex *filtered)

@@ -2,7 +2,7 @@
  * says which events leave and arrive with which id (see meaning.h). Times are on the trace's own clock. */
 #pragma once
 
-#include "model/trace.h"
+#include "analysis/checkpoints.h"
 
 typedef struct {
     TlEntry entry;
@@ -16,14 +16,17 @@ typedef struct {
 /* All flows of a trace. It never changes, and a filter does not affect it. */
 typedef struct TlFlows TlFlows;
 
-/* Tracks are those of `grouping`. Events are not joined across a loss, which may hide the real partner. */
-TlFlows *tl_flows_new(TlTrace *trace, TlGrouping *grouping, TlProgress *progress, GError **error);
+/* Tracks are those of `grouping`. Events are not joined across a loss, which may hide the real partner.
+ * `earlier` is NULL, or has the flows of the snapshot since which there was that `change`. The first to carry
+ * on from it does so at the cost of what is new. */
+TlFlows *tl_flows_new(TlFlows *earlier, const TlSnapshotChange *change, TlTrace *trace, TlGrouping *grouping,
+                      TlProgress *progress, GError **error);
 TlFlows *tl_flows_ref(TlFlows *flows);
 void tl_flows_unref(TlFlows *flows);
 
 size_t tl_flows_count(const TlFlows *flows);
 
-/* Returns false to stop the visit. The flow is valid as long as the TlFlows. */
+/* Returns false to stop the visit. */
 typedef bool (*TlFlowFunc)(const TlFlow *flow, void *data);
 
 /* Visits the flows that touch the times from `first` to `last`, in the order of their arrivals, at a cost

@@ -20,7 +20,9 @@ static int compare_stretches(const void *left_data, const void *right_data)
     const Stretch *right = right_data;
     if (left->cpu != right->cpu)
         return left->cpu < right->cpu ? -1 : 1;
-    return (left->trusted_until > right->trusted_until) - (left->trusted_until < right->trusted_until);
+    if (left->trusted_until != right->trusted_until)
+        return left->trusted_until < right->trusted_until ? -1 : 1;
+    return (left->latest_end > right->latest_end) - (left->latest_end < right->latest_end);
 }
 
 /* A loss of no length comes before the events of its time. */
@@ -81,9 +83,26 @@ static int64_t search(const Stretch *stretches, size_t count, int64_t cpu, int64
 
 int64_t tl_loss_lookup_trusted_until(const TlLossLookup *lookup, int64_t cpu, int64_t since)
 {
+    if (lookup->count == 0)
+        return INT64_MAX;
     if (cpu == TL_UNKNOWN)
         return search(lookup->all, lookup->count, TL_UNKNOWN, since);
     int64_t on_this = search(lookup->by_cpu, lookup->count, cpu, since);
     int64_t on_any = search(lookup->by_cpu, lookup->count, TL_UNKNOWN, since);
     return MIN(on_this, on_any);
+}
+
+int64_t tl_loss_lookup_same_until(const TlLossLookup *lookup, const TlLossLookup *other)
+{
+    int64_t time = INT64_MAX;
+    for (size_t i = 0, j = 0; i < lookup->count || j < other->count;) {
+        int order = i == lookup->count  ? 1
+                    : j == other->count ? -1
+                                        : compare_stretches(&lookup->by_cpu[i], &other->by_cpu[j]);
+        if (order != 0)
+            time = MIN(time, (order < 0 ? lookup->by_cpu[i] : other->by_cpu[j]).trusted_until);
+        i += order <= 0;
+        j += order >= 0;
+    }
+    return time;
 }

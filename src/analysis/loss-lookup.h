@@ -13,4 +13,7 @@ void tl_loss_lookup_free(TlLossLookup *lookup);
  * result is before it. Losses on other CPUs than `cpu` count only if it is TL_UNKNOWN. */
 int64_t tl_loss_lookup_trusted_until(const TlLossLookup *lookup, int64_t cpu, int64_t since);
 
+/* The last time up to which the two agree on what can be trusted. */
+int64_t tl_loss_lookup_same_until(const TlLossLookup *lookup, const TlLossLookup *other);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlLossLookup, tl_loss_lookup_free)

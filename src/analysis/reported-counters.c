@@ -13,9 +13,10 @@ typedef struct {
     const TlMeaning *meanings;
     const TlIndex *index; /* the events of the types with counters */
     TlProgress *progress;
-    GMutex lock; /* for the rest */
+    int64_t from;        /* what lies before is not read again */
+    GHashTable **series; /* for each track and then for those of all tracks, or NULL */
+    GMutex lock;         /* for the rest */
     GArray *counters;
-    GHashTable *shared; /* the Series of all tracks */
     bool out_of_memory;
 } Reading;
 
@@ -24,6 +25,7 @@ typedef struct {
     uint16_t type;
     char *name;
     GArray *points;
+    const TlCounter *earlier; /* or NULL */
 } Series;
 
 static guint hash_series(const void *data)
@@ -47,15 +49,18 @@ static void free_series(void *data)
     g_free(series);
 }
 
-static GArray *points_of(GHashTable *all, uint16_t type, const char *name)
+static Series *find_series(const Reading *reading, size_t track, uint16_t type, const char *name)
 {
-    Series *series = g_hash_table_lookup(all, &(Series){type, (char *)name, NULL});
+    GHashTable **all = &reading->series[MIN(track, reading->trace->grouping->n_tracks)];
+    if (!*all)
+        *all = g_hash_table_new_full(hash_series, is_same_series, free_series, NULL);
+    Series *series = g_hash_table_lookup(*all, &(Series){type, .name = (char *)name});
     if (!series) {
         series = g_new(Series, 1);
-        *series = (Series){type, g_strdup(name), g_array_new(FALSE, FALSE, sizeof(TlCounterPoint))};
-        g_hash_table_add(all, series);
+        *series = (Series){type, g_strdup(name), g_array_new(FALSE, FALSE, sizeof(TlCounterPoint)), NULL};
+        g_hash_table_add(*all, series);
     }
-    return series->points;
+    return series;
 }
 
 static int compare_times(const void *left_data, const void *right_data)
@@ -65,20 +70,7 @@ static int compare_times(const void *left_data, const void *right_data)
     return (left->time > right->time) - (left->time < right->time);
 }
 
-/* Moves what is not the track's own to the series of all tracks. */
-static gboolean share_series(void *key, void *value G_GNUC_UNUSED, void *data)
-{
-    const Series *series = key;
-    Reading *reading = data;
-    if (!reading->meanings[series->type].reader)
-        return FALSE;
-    g_mutex_lock(&reading->lock);
-    g_array_append_vals(points_of(reading->shared, series->type, series->name), series->points->data,
-                        series->points->len);
-    g_mutex_unlock(&reading->lock);
-    return TRUE;
-}
-
+/* Takes the series that are the track's own out of its table. */
 static void add_counters(Reading *reading, size_t track, GHashTable *all)
 {
     GHashTableIter iterator;
@@ -87,39 +79,76 @@ static void add_counters(Reading *reading, size_t track, GHashTable *all)
         const Series *series = key;
         if (track == TL_ALL_TRACKS)
             g_array_sort(series->points, compare_times);
-        TlCounter *counter = tl_counter_from_points((const TlCounterPoint *)series->points->data,
-                                                    series->points->len, tl_index_storage(reading->index));
+        else if (reading->meanings[series->type].reader)
+            continue;
+        g_autoptr(TlCounter) counter = tl_counter_from_points(
+            series->earlier ? (TlCounterPast){series->earlier, reading->from} : TL_NO_PAST,
+            (const TlCounterPoint *)series->points->data, series->points->len,
+            tl_index_storage(reading->index));
         g_mutex_lock(&reading->lock);
-        if (counter)
-            g_array_append_vals(reading->counters,
-                                &(TlReportedCounter){series->type, g_strdup(series->name), track, counter},
-                                1);
-        else
-            reading->out_of_memory = true;
+        if (counter && counter->n_points > 0)
+            g_array_append_vals(
+                reading->counters,
+                &(TlReportedCounter){series->type, g_strdup(series->name), track, tl_counter_ref(counter)},
+                1);
+        reading->out_of_memory |= !counter;
         g_mutex_unlock(&reading->lock);
+        g_hash_table_iter_remove(&iterator);
     }
 }
 
-static void read_track(size_t track, unsigned worker G_GNUC_UNUSED, void *data)
+static void read_values(const Reading *reading, size_t track)
 {
-    Reading *reading = data;
-    if (tl_index_count(reading->index, track) == 0)
-        return;
     g_autoptr(TlDecoder) decoder = tl_decoder_new(reading->trace);
-    g_autoptr(GHashTable) series = g_hash_table_new_full(hash_series, is_same_series, free_series, NULL);
     TlCursor cursor = tl_index_cursor(reading->index, track, 0);
     for (TlEntry entry; tl_cursor_next(&cursor, &entry) && !tl_progress_is_cancelled(reading->progress);) {
         TlCounterValue value;
         for (size_t i = 0; tl_decoder_read_counter(decoder, entry, &reading->meanings[entry.type], i, &value);
              i++) {
             if (isfinite(value.value))
-                g_array_append_vals(points_of(series, entry.type, value.name),
+                g_array_append_vals(find_series(reading, track, entry.type, value.name)->points,
                                     &(TlCounterPoint){entry.time, value.value}, 1);
         }
     }
-    g_hash_table_foreach_remove(series, share_series, reading);
-    add_counters(reading, track, series);
     tl_progress_advance(reading->progress, tl_index_count(reading->index, track));
+}
+
+static void read_track(size_t track, unsigned worker G_GNUC_UNUSED, void *data)
+{
+    Reading *reading = data;
+    if (tl_index_count(reading->index, track) > 0)
+        read_values(reading, track);
+    if (reading->series[track])
+        add_counters(reading, track, reading->series[track]);
+}
+
+/* Track by track, so that values of one time always come in the same order. */
+static void add_shared_counters(Reading *reading)
+{
+    size_t n_tracks = reading->trace->grouping->n_tracks;
+    for (size_t track = 0; track < n_tracks; track++) {
+        g_autoptr(GHashTable) rest = reading->series[track];
+        g_autoptr(GList) all = rest ? g_hash_table_get_keys(rest) : NULL;
+        for (const GList *link = all; link; link = link->next) {
+            const Series *series = link->data;
+            g_array_append_vals(find_series(reading, TL_ALL_TRACKS, series->type, series->name)->points,
+                                series->points->data, series->points->len);
+        }
+    }
+    g_autoptr(GHashTable) shared = reading->series[n_tracks];
+    if (shared)
+        add_counters(reading, TL_ALL_TRACKS, shared);
+}
+
+static void recall_series(const Reading *reading, const GArray *earlier, const TlSnapshotChange *change)
+{
+    for (guint i = 0; i < earlier->len; i++) {
+        const TlReportedCounter *former = &g_array_index(earlier, TlReportedCounter, i);
+        bool is_shared = former->track == TL_ALL_TRACKS;
+        size_t track = is_shared ? TL_ALL_TRACKS : change->tracks[former->track];
+        if (is_shared || track != TL_NEW_TRACK)
+            find_series(reading, track, former->type, former->name)->earlier = former->counter;
+    }
 }
 
 static int compare_counters(const void *left_data, const void *right_data, void *trace)
@@ -141,7 +170,8 @@ static void clear_counter(void *data)
     tl_counter_unref(reported->counter);
 }
 
-GArray *tl_reported_counters_new(TlTrace *trace, TlProgress *progress, GError **error)
+GArray *tl_reported_counters_new(const GArray *earlier, const TlSnapshotChange *change, TlTrace *trace,
+                                 TlProgress *progress, GError **error)
 {
     g_autoptr(GArray) counters = g_array_new(FALSE, FALSE, sizeof(TlReportedCounter));
     g_array_set_clear_func(counters, clear_counter);
@@ -154,16 +184,19 @@ GArray *tl_reported_counters_new(TlTrace *trace, TlProgress *progress, GError **
     }
     if (!any)
         return g_steal_pointer(&counters);
-    g_autoptr(TlIndex) index = tl_index_select_types(trace->grouping->index, types, progress, error);
+    int64_t from = earlier ? change->changed_from : INT64_MIN;
+    g_autoptr(TlIndex) index = tl_select_types_from(trace->grouping->index, types, from, progress, error);
     if (!index)
         return NULL;
 
-    g_autoptr(GHashTable) shared = g_hash_table_new_full(hash_series, is_same_series, free_series, NULL);
-    Reading reading = {trace, meanings, index, progress, .counters = counters, .shared = shared};
+    g_autofree GHashTable **series = g_new0(GHashTable *, trace->grouping->n_tracks + 1);
+    Reading reading = {trace, meanings, index, progress, from, series, .counters = counters};
+    if (from > INT64_MIN)
+        recall_series(&reading, earlier, change);
     g_mutex_init(&reading.lock);
     tl_progress_begin(progress, N_("Reading values"), tl_index_total(index));
     tl_parallel_for(trace->grouping->n_tracks, read_track, &reading);
-    add_counters(&reading, TL_ALL_TRACKS, shared);
+    add_shared_counters(&reading);
     g_mutex_clear(&reading.lock);
     if (reading.out_of_memory) {
         tl_error_set_out_of_memory(error);

@@ -1,6 +1,7 @@
 /* The counters whose values the format reports (see meaning.h). They need no rule from the user. */
 #pragma once
 
+#include "analysis/checkpoints.h"
 #include "analysis/counter.h"
 
 typedef struct {
@@ -12,5 +13,7 @@ typedef struct {
     TlCounter *counter;
 } TlReportedCounter;
 
-/* An array of TlReportedCounter, by track, name and type. Each has at least one point. */
-GArray *tl_reported_counters_new(TlTrace *trace, TlProgress *progress, GError **error);
+/* An array of TlReportedCounter, by track, name and type. Each has at least one point. `earlier` is NULL, or
+ * such an array for the snapshot since which there was that `change`. */
+GArray *tl_reported_counters_new(const GArray *earlier, const TlSnapshotChange *change, TlTrace *trace,
+                                 TlProgress *progress, GError **error);

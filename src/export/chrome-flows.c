@@ -87,8 +87,15 @@ static bool write_lane(Writer *writer, const TlSpans *spans, uint32_t track, uin
 static bool write_trace(Writer *writer, const TlAnalysedTrace *analysed)
 {
     writer->name = "flow";
-    bool written =
-        !analysed->flows || tl_flows_visit(analysed->flows, INT64_MIN, INT64_MAX, write_flow, writer);
+    const TlScope *scope = &writer->chrome->export->scope;
+    int64_t first = INT64_MAX;
+    int64_t last = INT64_MIN;
+    for (size_t track = 0; track < analysed->grouping->n_tracks; track++) {
+        first =
+            MIN(first, tl_aligned_own_time(&scope->timeline->traces[writer->trace_id], track, scope->from));
+        last = MAX(last, tl_aligned_own_time(&scope->timeline->traces[writer->trace_id], track, scope->to));
+    }
+    bool written = !analysed->flows || tl_flows_visit(analysed->flows, first, last, write_flow, writer);
     for (uint32_t track = 0; track < analysed->grouping->n_tracks; track++) {
         for (uint32_t depth = 0; written && depth < tl_spans_n_lanes(analysed->spans, track); depth++) {
             written = tl_spans_lane_nests(analysed->spans, track, depth) ||

@@ -97,7 +97,8 @@ static char *build(const Gathering *gathering)
     g_array_sort(points, compare_points);
     g_array_sort(intervals, compare_intervals);
     if (points->len > 0)
-        track->counter = tl_counter_from_points((TlCounterPoint *)points->data, points->len, TL_IN_MEMORY);
+        track->counter =
+            tl_counter_from_points(TL_NO_PAST, (TlCounterPoint *)points->data, points->len, TL_IN_MEMORY);
     if (points->len > 0 && !track->counter)
         return g_strdup(_("There is not enough memory for this track."));
     size_t n_crowded = tl_query_track_fill_lanes(track, (TlInterval *)intervals->data, intervals->len);

@@ -28,7 +28,7 @@ static const TlWakeup *find_waking(const TlScene *scene, const TlIntervalRef *re
 {
     const TlWakeup *wakeup = tl_wake_chain_wakeup(scene, ref);
     if (wakeup)
-        *event = (TlEventRef){.entry = wakeup->entry, .trace_id = ref->lane.trace_id};
+        *event = (TlEventRef){.entry = tl_wakeup_entry(wakeup), .trace_id = ref->lane.trace_id};
     return wakeup;
 }
 

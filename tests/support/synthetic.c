@@ -61,6 +61,7 @@ static void describe(void *data, const TlTrace *trace, TlMeaning *meanings)
             meaning->has_id_spans |= by_id;
             meaning->has_counters |= own->n_counters > 0;
             meaning->has_flows |= own->n_flows > 0;
+            meaning->sched.role = own->sched_role;
         }
     }
 }
@@ -86,6 +87,12 @@ static size_t read_flows(void *source, void *scratch G_GNUC_UNUSED, TlEntry entr
     const TlSyntheticMeaning *own = meaning_of(source, entry);
     memcpy(points, own->flows, sizeof own->flows);
     return own->n_flows;
+}
+
+static void read_sched(void *source, void *scratch G_GNUC_UNUSED, TlEntry entry,
+                       const TlMeaning *meaning G_GNUC_UNUSED, TlSchedEvent *event)
+{
+    *event = meaning_of(source, entry)->sched;
 }
 
 static void decode(void *data, void *scratch G_GNUC_UNUSED, TlEvent *event, TlDecodeParts parts)
@@ -130,8 +137,11 @@ static void index_job(size_t job, unsigned worker, void *data)
 
 static bool load_synthetic(TlLoad *load, const TlInput *input, GError **error G_GNUC_UNUSED)
 {
-    static const TlMeaningClass meaning_class = {
-        .describe = describe, .read_span = read_span, .read_counter = read_counter, .read_flows = read_flows};
+    static const TlMeaningClass meaning_class = {.describe = describe,
+                                                 .read_sched = read_sched,
+                                                 .read_span = read_span,
+                                                 .read_counter = read_counter,
+                                                 .read_flows = read_flows};
     static const TlSourceClass source_class = {
         .decode = decode, .free = free_source, .label_track = label_track, .meaning = &meaning_class};
     Request request = *(const Request *)input;

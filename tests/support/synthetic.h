@@ -22,6 +22,8 @@ typedef struct {
     size_t n_counters;
     TlFlowPoint flows[2];
     size_t n_flows;
+    TlSchedRole sched_role; /* the same for all events of a type */
+    TlSchedEvent sched;
 } TlSyntheticMeaning;
 
 /* Large enough for locators to use their high bits. */

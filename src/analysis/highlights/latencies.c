@@ -2,6 +2,7 @@
 #include "analysis/highlights/finder.h"
 #include "analysis/highlights/spread.h"
 #include "analysis/lanes/builder.h"
+#include "base/parallel.h"
 
 /* A thread with fewer wake-ups is held against those of all threads. */
 #define LEAST_OWN_WAKEUPS 30
@@ -80,46 +81,65 @@ static bool is_doubtful(const TlCpuLoad *load, const TlWakeup *wakeup)
            tl_cpu_load_mean(load, &load->unknown, load->begin, load->end) + 0.5;
 }
 
-static void measure_thread(Worst *worst, const TlCpuLoad *load, uint64_t n_wakeups, TlSpread *all)
+typedef struct {
+    _Alignas(64) TlSpread spread;
+} Latencies;
+
+typedef struct {
+    const TlFinder *finder;
+    uint32_t trace_id;
+    uint64_t n_wakeups;
+    Worst *threads;
+    Latencies all[TL_MAX_WORKERS];
+} Measuring;
+
+static void measure_thread(size_t position, unsigned worker, void *data)
 {
-    const TlSchedThread *thread = worst->thread;
+    Measuring *measuring = data;
+    const TlAnalysedTrace *analysed = measuring->finder->traces[measuring->trace_id].analysed;
+    const TlSchedThread *thread = &analysed->sched->threads[position];
+    Worst worst = {.thread = thread};
+    if (thread->is_idle || tl_progress_is_cancelled(measuring->finder->progress) ||
+        !tl_finder_thread(measuring->finder, measuring->trace_id, position, &worst.part))
+        return;
     g_auto(TlSpread) own = {0};
-    for (size_t i = tl_sched_wakeups_before(thread, worst->part.from);
-         i < thread->n_wakeups && thread->wakeups[i].running <= worst->part.to; i++) {
-        const TlWakeup *wakeup = &thread->wakeups[i];
+    for (size_t i = tl_sched_wakeups_before(thread, worst.part.from); i < thread->n_wakeups; i++) {
+        const TlWakeup *wakeup = tl_sched_wakeup(thread, i);
         int64_t latency = tl_interval_length(wakeup->time, wakeup->running);
-        if (wakeup->time < worst->part.from)
+        if (wakeup->running > worst.part.to)
+            break;
+        if (wakeup->time < worst.part.from)
             continue;
         tl_spread_add(&own, latency);
-        if (latency > worst->latency && !is_doubtful(load, wakeup)) {
-            worst->latency = latency;
-            worst->wakeup = wakeup;
+        if (latency > worst.latency && !is_doubtful(analysed->load, wakeup)) {
+            worst.latency = latency;
+            worst.wakeup = wakeup;
         }
     }
-    worst->has_own_norm = own.count >= LEAST_OWN_WAKEUPS;
-    worst->norm = tl_spread_norm(&own, n_wakeups);
-    tl_spread_add_all(all, &own);
+    worst.has_own_norm = own.count >= LEAST_OWN_WAKEUPS;
+    worst.norm = tl_spread_norm(&own, measuring->n_wakeups);
+    tl_spread_add_all(&measuring->all[worker].spread, &own);
+    measuring->threads[position] = worst;
 }
 
 static void search_trace(TlFinder *finder, uint32_t trace_id)
 {
     const TlSched *sched = finder->traces[trace_id].analysed->sched;
-    uint64_t n_wakeups = 0;
+    g_autofree Worst *threads = g_new0(Worst, sched->n_threads + 1);
+    Measuring measuring = {finder, trace_id, .threads = threads};
     for (size_t i = 0; i < sched->n_threads; i++)
-        n_wakeups += sched->threads[i].n_wakeups;
+        measuring.n_wakeups += sched->threads[i].n_wakeups;
+    tl_parallel_for(measuring.n_wakeups > 0 ? sched->n_threads : 0, measure_thread, &measuring);
     g_auto(TlSpread) all = {0};
-    g_autoptr(GArray) threads = g_array_new(FALSE, FALSE, sizeof(Worst));
-    for (size_t i = 0; i < sched->n_threads && !tl_progress_is_cancelled(finder->progress); i++) {
-        Worst worst = {.thread = &sched->threads[i]};
-        if (!worst.thread->is_idle && tl_finder_thread(finder, trace_id, i, &worst.part))
-            measure_thread(&worst, finder->traces[trace_id].analysed->load, n_wakeups, &all);
-        if (worst.wakeup && tl_finder_delay_matters(finder, worst.latency))
-            g_array_append_val(threads, worst);
+    for (size_t worker = 0; worker < TL_MAX_WORKERS; worker++) {
+        tl_spread_add_all(&all, &measuring.all[worker].spread);
+        tl_spread_clear(&measuring.all[worker].spread);
     }
-    TlNorm common = tl_spread_norm(&all, n_wakeups);
+    TlNorm common = tl_spread_norm(&all, measuring.n_wakeups);
     const Worst *longest = NULL;
-    for (guint i = 0; i < threads->len; i++) {
-        Worst *worst = &g_array_index(threads, Worst, i);
+    for (Worst *worst = threads; worst < threads + sched->n_threads; worst++) {
+        if (!worst->wakeup || !tl_finder_delay_matters(finder, worst->latency))
+            continue;
         worst->norm = worst->has_own_norm ? worst->norm : common;
         if ((double)worst->latency > worst->norm.limit)
             report(finder, worst);

@@ -42,11 +42,10 @@ TlNameSense tl_name_sense(const char *name)
 
 void tl_add_state_times(const TlSchedThread *thread, int64_t from, int64_t to, int64_t states[TL_N_STATES])
 {
-    TlInterval state;
-    for (bool more = tl_lane_seek(thread->states, from, &state); more && state.begin <= to;
-         more = tl_lane_step(thread->states, &state))
-        states[state.label] =
-            tl_time_add(states[state.label], tl_interval_length(MAX(state.begin, from), MIN(state.end, to)));
+    double sums[TL_N_STATES] = {0};
+    tl_lane_tally_sum(&thread->state_times, from, to, sums);
+    for (size_t state = 0; state < TL_N_STATES; state++)
+        states[state] = tl_time_add(states[state], sums[state] < 0x1p63 ? (int64_t)sums[state] : INT64_MAX);
 }
 
 TlDoing tl_doing(const TlFinder *finder, const TlTrackPart *part, size_t depth, int64_t begin, int64_t end)

@@ -2,6 +2,7 @@
 
 #include "analysis/lanes/summary.h"
 #include "base/arena.h"
+#include "base/error.h"
 #include "base/pages.h"
 #include "base/parallel.h"
 
@@ -66,6 +67,30 @@ void tl_lane_pool_clear(TlLanePool *pool)
 {
     g_clear_pointer(&pool->revisions, g_ptr_array_unref);
     tl_lane_pool_rewind(pool, &(TlLanePool){0});
+}
+
+void tl_lane_pools_reset(TlLanePool *pools, TlStorage storage, bool grows)
+{
+    for (TlLanePool *pool = pools; pool < pools + TL_MAX_WORKERS; pool++) {
+        tl_lane_pool_clear(pool);
+        *pool = (TlLanePool){.storage = storage, .grows = grows};
+    }
+}
+
+void tl_lane_pools_clear(TlLanePool *pools)
+{
+    tl_lane_pools_reset(pools, TL_IN_MEMORY, false);
+}
+
+bool tl_lane_pools_check(const TlLanePool *pools, GError **error)
+{
+    for (const TlLanePool *pool = pools; pool < pools + TL_MAX_WORKERS; pool++) {
+        if (pool->failed) {
+            tl_error_set_out_of_memory(error);
+            return false;
+        }
+    }
+    return true;
 }
 
 /* All times but the last end are within reach of the first. */

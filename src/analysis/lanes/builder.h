@@ -174,6 +174,12 @@ void *tl_lane_pool_keep(TlLanePool *pool, TlRevision *revision);
 void tl_lane_pool_rewind(TlLanePool *pool, const TlLanePool *mark);
 void tl_lane_pool_clear(TlLanePool *pool);
 
+/* For an array with a pool for each of TL_MAX_WORKERS, which holds the lanes of a trace. Resetting frees what
+ * it had, and checking fails if memory ran out. */
+void tl_lane_pools_reset(TlLanePool *pools, TlStorage storage, bool grows);
+void tl_lane_pools_clear(TlLanePool *pools);
+bool tl_lane_pools_check(const TlLanePool *pools, GError **error);
+
 typedef struct {
     int64_t begin, end;
     uint32_t label_and_open;

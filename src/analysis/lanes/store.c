@@ -209,3 +209,8 @@ TlBytes tl_lane_store_array(TlLaneStore *store, size_t number)
         tl_checked_blocks_use(&inside->sidecar->blocks, array.data + array.size - 1);
     return array;
 }
+
+TlBytes tl_lane_store_unchecked_array(const TlLaneStore *store, size_t number)
+{
+    return ((const Store *)store)->arrays[number];
+}

@@ -36,4 +36,7 @@ bool tl_lane_store_refill(TlLaneStore *store, const TlLaneSet *set);
 /* Compares all of the array with its checksums first. Valid as long as the store. */
 TlBytes tl_lane_store_array(TlLaneStore *store, size_t number);
 
+/* Without that: whoever reads an item first calls tl_checked_blocks_use() with the `blocks` of any lane. */
+TlBytes tl_lane_store_unchecked_array(const TlLaneStore *store, size_t number);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlLaneStore, tl_lane_store_free)

@@ -18,6 +18,17 @@ static inline void add_interval(const TlLaneTally *tally, double *sums, uint32_t
         sums[label] += length;
 }
 
+static void sum_leaf(const TlLaneTally *tally, const TlLaneLeaf *leaf, double *sums)
+{
+    const TlPackedInterval *packed = tl_lane_leaf_intervals(tally->lane, leaf);
+    for (const TlPackedInterval *last = packed + leaf->node.n_intervals - 1; packed < last; packed++)
+        add_interval(tally, sums, tl_packed_interval_label(packed),
+                     (double)(int64_t)(tl_packed_interval_end(packed) - tl_packed_interval_begin(packed)));
+    int64_t begin = leaf->node.first + (int64_t)tl_packed_interval_begin(packed);
+    add_interval(tally, sums, tl_packed_interval_label(packed),
+                 (double)tl_interval_length(begin, leaf->node.last));
+}
+
 TlLaneTally tl_lane_tally_new(const TlLane *lane, unsigned n_labels, TlLanePool *pool)
 {
     return tl_lane_tally_resume(lane, &(TlLaneTally){.n_labels = n_labels}, pool);
@@ -43,13 +54,25 @@ TlLaneTally tl_lane_tally_resume(const TlLane *lane, const TlLaneTally *earlier,
     sums += kept * count;
     for (uint64_t leaf = kept; leaf < lane->n_leaves; leaf++) {
         sums = memcpy(sums + count, sums, row);
-        for (unsigned at = 0; at < tl_lane_leaf(lane, leaf)->node.n_intervals; at++) {
-            TlInterval interval = tl_lane_leaf_get(lane, leaf, at);
-            add_interval(&tally, sums, interval.label,
-                         (double)tl_interval_length(interval.begin, interval.end));
-        }
+        sum_leaf(&tally, tl_lane_leaf(lane, leaf), sums);
     }
     return tally;
+}
+
+static size_t size_of_sums(const TlLaneTally *tally)
+{
+    return tally->lane->n_leaves > 1 ? (tally->lane->n_leaves + 1) * n_sums(tally) * sizeof(double) : 0;
+}
+
+TlBytes tl_lane_tally_bytes(const TlLaneTally *tally)
+{
+    return (TlBytes){(const uint8_t *)tally->before, size_of_sums(tally)};
+}
+
+bool tl_lane_tally_from_bytes(TlLaneTally *tally, const TlLane *lane, unsigned n_labels, TlBytes bytes)
+{
+    *tally = (TlLaneTally){lane, n_labels, bytes.size > 0 ? (const double *)bytes.data : NULL, NULL};
+    return bytes.size == size_of_sums(tally);
 }
 
 /* In columns, and kept within the picture. */
@@ -109,6 +132,8 @@ static void add_packed_intervals(TlLaneTally tally, const TlColumnScale *scale, 
 static void add_leaves(const TlLaneTally *tally, uint64_t first, uint64_t end, double factor, double *sums)
 {
     size_t count = n_sums(tally);
+    tl_checked_blocks_use(tally->lane->blocks, &tally->before[first * count]);
+    tl_checked_blocks_use(tally->lane->blocks, &tally->before[end * count]);
     for (size_t i = 0; i < count; i++)
         sums[i] += (tally->before[end * count + i] - tally->before[first * count + i]) * factor;
 }
@@ -175,6 +200,28 @@ void tl_lane_tally_query(const TlLaneTally *tally, const TlColumnScale *scale, d
         } else {
             add_intervals(tally, scale, leaf++, 0, sums);
         }
+    }
+}
+
+void tl_lane_tally_sum(const TlLaneTally *tally, int64_t from, int64_t to, double *sums)
+{
+    const TlLane *lane = tally->lane;
+    TlInterval interval;
+    TlInterval last;
+    if (!tl_lane_seek(lane, from, &interval) ||
+        (!tl_lane_seek(lane, to, &last) && !tl_lane_last(lane, &last)))
+        return;
+    uint64_t first_leaf = interval.position / TL_LANE_LEAF_SIZE;
+    uint64_t last_leaf = last.position / TL_LANE_LEAF_SIZE;
+    for (bool more = true; more && interval.begin < to; more = tl_lane_next(lane, &interval)) {
+        if (tally->before && interval.position == (first_leaf + 1) * TL_LANE_LEAF_SIZE &&
+            first_leaf + 1 < last_leaf) {
+            add_leaves(tally, first_leaf + 1, last_leaf, 1, sums);
+            interval = tl_lane_leaf_get(lane, last_leaf, 0);
+        }
+        if (MAX(interval.begin, from) < MIN(interval.end, to))
+            add_interval(tally, sums, interval.label,
+                         (double)tl_interval_length(MAX(interval.begin, from), MIN(interval.end, to)));
     }
 }
 

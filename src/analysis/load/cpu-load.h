@@ -18,7 +18,10 @@ typedef struct {
     int64_t *sampled_times; /* if sampled: the CPU time of each track of the trace's own grouping, or -1 */
 } TlCpuLoad;
 
-TlCpuLoad *tl_cpu_load_new(TlTrace *trace, const TlSched *sched, TlProgress *progress, GError **error);
+/* Keeps references to `trace` and `sched`. `earlier` is NULL, or the load of the scheduling that `sched` has
+ * carried on from. The cost then follows what is new. */
+TlCpuLoad *tl_cpu_load_new(const TlCpuLoad *earlier, TlTrace *trace, TlSched *sched, TlProgress *progress,
+                           GError **error);
 TlCpuLoad *tl_cpu_load_ref(TlCpuLoad *load);
 void tl_cpu_load_unref(TlCpuLoad *load);
 

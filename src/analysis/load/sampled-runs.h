@@ -1,10 +1,26 @@
 /* Estimates from samples of CPU time when threads ran: a sample stands for the period before it. */
 #pragma once
 
+#include "analysis/checkpoints.h"
 #include "analysis/lanes/builder.h"
-#include "model/trace.h"
+#include "base/parallel.h"
 
-/* An array with an item for each track of the trace's own grouping: a lane of TL_STATE_RUNNING in `pool`, or
- * NULL for a track without samples. Only the commonest type that samples CPU time counts. The array is NULL
- * if there is no such type, and incomplete if `progress` was cancelled. */
-const TlLane **tl_sampled_runs_new(TlTrace *trace, TlLanePool *pool, TlProgress *progress);
+typedef struct {
+    const TlLane *
+        *lanes; /* of TL_STATE_RUNNING, by track of the trace's own grouping; NULL without samples */
+    TlTrace *trace;
+    size_t type;
+    TlCheckpoints *checkpoints;
+    TlLanePool pools[TL_MAX_WORKERS];
+} TlSampledRuns;
+
+/* The commonest type that samples CPU time, which alone counts. False if there is none. */
+bool tl_sampled_runs_type(const TlTrace *trace, size_t *type);
+
+/* Each lane carries on from that of the same thread in `earlier`, which is NULL or for an earlier snapshot.
+ * The trace must outlive the result. */
+TlSampledRuns *tl_sampled_runs_new(const TlSampledRuns *earlier, TlTrace *trace, size_t type,
+                                   TlProgress *progress, GError **error);
+void tl_sampled_runs_free(TlSampledRuns *runs);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlSampledRuns, tl_sampled_runs_free)

@@ -11,6 +11,7 @@ struct TlFunctionTable {
     GStringChunk *texts;
     GPtrArray *functions, *sites;
     GHashTable *function_set, *site_set;
+    guint n_inherited; /* of the functions. The others are sorted once it is sealed */
 };
 
 static guint hash_function(const void *data)
@@ -92,6 +93,18 @@ static void *intern(TlFunctionTable *table, GHashTable *set, GPtrArray *all, con
     return item;
 }
 
+TlFunctionTable *tl_function_table_new_after(const TlFunctionTable *earlier)
+{
+    TlFunctionTable *table = tl_function_table_new();
+    for (; table->n_inherited < earlier->functions->len; table->n_inherited++) {
+        TlFunction function = *(const TlFunction *)earlier->functions->pdata[table->n_inherited];
+        function.name = intern_text(table, function.name);
+        function.module = intern_text(table, function.module);
+        intern(table, table->function_set, table->functions, &function, sizeof function);
+    }
+    return table;
+}
+
 static const TlSite *add_site(TlFunctionTable *table, TlFunction wanted, TlSite site)
 {
     g_mutex_lock(&table->lock);
@@ -163,7 +176,9 @@ static int compare_functions(const void *left_data, const void *right_data)
 
 void tl_function_table_seal(TlFunctionTable *table)
 {
-    g_ptr_array_sort(table->functions, compare_functions);
+    if (table->functions->len > 0)
+        qsort(table->functions->pdata + table->n_inherited, table->functions->len - table->n_inherited,
+              sizeof(void *), compare_functions);
     for (guint i = 0; i < table->functions->len; i++)
         ((TlFunction *)table->functions->pdata[i])->number = i;
 }
@@ -184,7 +199,10 @@ const TlFunction *tl_function_table_find(const TlFunctionTable *table, const cha
     const TlFunctionKind kinds[] = {TL_FUNCTION_UNKNOWN, TL_FUNCTION_THREAD};
     for (size_t i = 0; all->len > 0 && i < G_N_ELEMENTS(kinds); i++) {
         const TlFunction *wanted = &(TlFunction){.name = name, .module = module, .kind = kinds[i]};
-        void *const *found = bsearch(&wanted, all->pdata, all->len, sizeof(void *), compare_functions);
+        void *const *found = bsearch(&wanted, all->pdata + table->n_inherited, all->len - table->n_inherited,
+                                     sizeof(void *), compare_functions);
+        for (guint at = 0; !found && at < table->n_inherited; at++)
+            found = compare_functions(&wanted, &all->pdata[at]) == 0 ? &all->pdata[at] : NULL;
         if (found)
             return *found;
     }

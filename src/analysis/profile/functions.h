@@ -35,6 +35,10 @@ typedef struct {
 typedef struct TlFunctionTable TlFunctionTable;
 
 TlFunctionTable *tl_function_table_new(void);
+
+/* It starts with the functions of a sealed table, without their sites. They keep their numbers, and those
+ * that are added come after them. */
+TlFunctionTable *tl_function_table_new_after(const TlFunctionTable *earlier);
 TlFunctionTable *tl_function_table_ref(TlFunctionTable *table);
 void tl_function_table_unref(TlFunctionTable *table);
 

@@ -16,7 +16,8 @@ typedef struct {
     const Analyses *earlier;
     const TlTimeline *timeline;
     TlProgress *progress;
-    TlTrackList *tracks; /* made only when a counter rule names a track */
+    TlSnapshotChange change; /* of the trace at hand since `earlier` */
+    TlTrackList *tracks;     /* made only when a counter rule names a track */
 } Build;
 
 static void clear_trace(void *data)
@@ -31,6 +32,7 @@ static void clear_trace(void *data)
     g_clear_pointer(&analysed->stacks, tl_stack_charts_unref);
     g_free(analysed->has_states);
     g_free(analysed->cpu_times);
+    tl_trace_unref(analysed->trace);
 }
 
 static void clear_plot(void *data)
@@ -43,17 +45,6 @@ static bool has_grouping(const TlAnalyses *analyses, size_t trace_id, const TlGr
     return analyses && trace_id < analyses->n_traces && analyses->traces[trace_id].grouping == grouping;
 }
 
-static int64_t running_time(const TlLane *states)
-{
-    int64_t total = 0;
-    TlInterval state;
-    for (bool more = tl_lane_seek(states, INT64_MIN, &state); more; more = tl_lane_next(states, &state)) {
-        if (state.label == TL_STATE_RUNNING)
-            total = tl_time_add(total, tl_time_subtract(state.end, state.begin));
-    }
-    return total;
-}
-
 static void find_cpu_times(TlAnalysedTrace *analysed)
 {
     analysed->cpu_times = g_new(int64_t, analysed->grouping->n_tracks + 1);
@@ -61,7 +52,7 @@ static void find_cpu_times(TlAnalysedTrace *analysed)
         const TlSchedThread *thread =
             analysed->has_states[i] ? tl_sched_find_thread(analysed->sched, &analysed->grouping->tracks[i])
                                     : NULL;
-        analysed->cpu_times[i] = thread && !thread->times_unknown ? running_time(thread->states) : -1;
+        analysed->cpu_times[i] = thread && !thread->times_unknown ? thread->running_time : -1;
     }
 }
 
@@ -83,6 +74,20 @@ static const TlAnalysedTrace *earlier_trace(const Build *build, uint32_t trace_i
                : NULL;
 }
 
+/* The earlier results for the same trace or an earlier snapshot of it, whatever their tracks are. */
+static const TlAnalysedTrace *former_trace(const Build *build, uint32_t trace_id)
+{
+    const TlAnalyses *earlier = (const TlAnalyses *)build->earlier;
+    const TlAnalysedTrace *former =
+        earlier && trace_id < earlier->n_traces ? &earlier->traces[trace_id] : NULL;
+    const TlTrace *trace = build->timeline->traces[trace_id].trace;
+    return former && (former->trace == trace ||
+                      (former->trace->is_growing &&
+                       (trace->has_dropped || tl_trace_continues(trace, former->trace))))
+               ? former
+               : NULL;
+}
+
 static bool add_spans(const Build *build, uint32_t trace_id, TlAnalysedTrace *analysed, GError **error)
 {
     const TlRules *rules = &build->analyses->rules;
@@ -95,44 +100,72 @@ static bool add_spans(const Build *build, uint32_t trace_id, TlAnalysedTrace *an
     return analysed->spans != NULL;
 }
 
+/* The same if they have the scheduling by the same rule. */
+static const TlAnalysedTrace *former_scheduled(const Build *build, uint32_t trace_id)
+{
+    const TlAnalysedTrace *former = former_trace(build, trace_id);
+    return former && former->sched &&
+                   tl_rules_same_scheduling(&build->analyses->rules, &build->earlier->rules)
+               ? former
+               : NULL;
+}
+
 static bool add_scheduling(const Build *build, uint32_t trace_id, TlAnalysedTrace *analysed, GError **error)
 {
     const TlRules *rules = &build->analyses->rules;
-    const TlAnalysedTrace *before = earlier_trace(build, trace_id);
-    if (before && before->sched && tl_rules_same_scheduling(rules, &build->earlier->rules))
-        analysed->sched = tl_sched_ref(before->sched);
+    const TlAnalysedTrace *former = former_scheduled(build, trace_id);
+    bool is_same_trace = former && former->trace == analysed->trace;
+    if (is_same_trace && (former->grouping == analysed->grouping || !rules->running))
+        analysed->sched = tl_sched_ref(former->sched);
     else
-        analysed->sched = tl_sched_new(build->timeline->traces[trace_id].trace, analysed->grouping,
-                                       &(TlSchedRule){rules->ready, rules->running}, build->progress, error);
-    if (before && before->stacks && before->sched == analysed->sched)
-        analysed->stacks = tl_stack_charts_ref(before->stacks);
-    if (analysed->sched) {
-        find_states(analysed);
-        find_cpu_times(analysed);
-    }
-    return analysed->sched != NULL;
+        analysed->sched =
+            tl_sched_carry_on(former ? former->sched : NULL, analysed->trace, analysed->grouping,
+                              &(TlSchedRule){rules->ready, rules->running}, build->progress, error);
+    if (!analysed->sched)
+        return false;
+    find_states(analysed);
+    find_cpu_times(analysed);
+    if (!former || !former->stacks || (is_same_trace && former->grouping != analysed->grouping))
+        return true;
+    TlProfileType type = {.name = former->stacks->type, .sampling = former->stacks->sampling};
+    analysed->stacks = is_same_trace
+                           ? tl_stack_charts_ref(former->stacks)
+                           : tl_stack_charts_new(former->stacks, analysed->trace, analysed->grouping,
+                                                 analysed->sched, &type, build->progress, error);
+    return analysed->stacks != NULL;
 }
 
 static bool add_load(const Build *build, uint32_t trace_id, TlAnalysedTrace *analysed, GError **error)
 {
-    const TlAnalysedTrace *before = earlier_trace(build, trace_id);
-    analysed->load = before && before->load && before->sched == analysed->sched
-                         ? tl_cpu_load_ref(before->load)
-                         : tl_cpu_load_new(build->timeline->traces[trace_id].trace, analysed->sched,
+    const TlAnalysedTrace *former = former_scheduled(build, trace_id);
+    analysed->load = former && former->load && former->sched == analysed->sched
+                         ? tl_cpu_load_ref(former->load)
+                         : tl_cpu_load_new(former ? former->load : NULL, analysed->trace, analysed->sched,
                                            build->progress, error);
-    if (analysed->load && analysed->load->sampled_times &&
-        analysed->grouping == build->timeline->traces[trace_id].trace->grouping)
+    if (analysed->load && analysed->load->sampled_times && analysed->grouping == analysed->trace->grouping)
         memcpy(analysed->cpu_times, analysed->load->sampled_times,
                analysed->grouping->n_tracks * sizeof(int64_t));
     return analysed->load != NULL;
 }
 
+/* Whether the results are for the trace's own grouping, as the former ones were. */
+static bool has_own_tracks(const Build *build, uint32_t trace_id)
+{
+    const TlAlignedTrace *aligned = &build->timeline->traces[trace_id];
+    const TlAnalysedTrace *former = former_trace(build, trace_id);
+    return former && former->grouping == former->trace->grouping &&
+           aligned->grouping == aligned->trace->grouping;
+}
+
 static bool add_flows(const Build *build, uint32_t trace_id, TlAnalysedTrace *analysed, GError **error)
 {
     const TlAnalysedTrace *before = earlier_trace(build, trace_id);
-    analysed->flows = before && before->flows ? tl_flows_ref(before->flows)
-                                              : tl_flows_new(build->timeline->traces[trace_id].trace,
-                                                             analysed->grouping, build->progress, error);
+    const TlAnalysedTrace *former = former_trace(build, trace_id);
+    analysed->flows =
+        before && before->flows
+            ? tl_flows_ref(before->flows)
+            : tl_flows_new(has_own_tracks(build, trace_id) ? former->flows : NULL, &build->change,
+                           analysed->trace, analysed->grouping, build->progress, error);
     return analysed->flows != NULL;
 }
 
@@ -141,9 +174,12 @@ static bool add_reported_counters(const Build *build, uint32_t trace_id, TlAnaly
                                   GError **error)
 {
     TlTrace *trace = build->timeline->traces[trace_id].trace;
-    const TlAnalysedTrace *before = earlier_trace(build, trace_id);
-    analysed->counters = before && before->counters ? g_array_ref(before->counters)
-                                                    : tl_reported_counters_new(trace, build->progress, error);
+    const TlAnalysedTrace *former = former_trace(build, trace_id);
+    GArray *counters = former ? former->counters : NULL;
+    analysed->counters =
+        counters && former->trace == trace
+            ? g_array_ref(counters)
+            : tl_reported_counters_new(counters, &build->change, trace, build->progress, error);
     TlArena *arena = &build->analyses->arena;
     for (guint i = 0; analysed->counters && i < analysed->counters->len; i++) {
         const TlReportedCounter *reported = &g_array_index(analysed->counters, TlReportedCounter, i);
@@ -160,15 +196,29 @@ static bool add_reported_counters(const Build *build, uint32_t trace_id, TlAnaly
     return analysed->counters != NULL;
 }
 
-static TlCounter *reuse_counter(const Build *build, const TlPlot *plot, const TlGrouping *grouping)
+static const TlPlot *find_former_plot(const Build *build, const TlPlot *plot)
 {
     const TlAnalyses *earlier = (const TlAnalyses *)build->earlier;
-    for (size_t i = 0; has_grouping(earlier, plot->trace_id, grouping) && i < earlier->n_plots; i++) {
+    for (size_t i = 0; earlier && i < earlier->n_plots; i++) {
         if (earlier->plots[i].trace_id == plot->trace_id && !earlier->plots[i].is_reported &&
             tl_counter_rule_equal(earlier->plots[i].rule, plot->rule))
-            return tl_counter_ref(earlier->plots[i].counter);
+            return &earlier->plots[i];
     }
     return NULL;
+}
+
+static TlCounter *make_counter(const Build *build, const TlPlot *plot, uint16_t type, GError **error)
+{
+    const TlAlignedTrace *aligned = &build->timeline->traces[plot->trace_id];
+    const TlPlot *former = find_former_plot(build, plot);
+    if (former && earlier_trace(build, plot->trace_id))
+        return tl_counter_ref(former->counter);
+    bool continues = former && build->change.tracks &&
+                     (plot->track == TL_ALL_TRACKS || (has_own_tracks(build, plot->trace_id) &&
+                                                       build->change.tracks[former->track] == plot->track));
+    return tl_counter_new(
+        continues ? (TlCounterPast){former->counter, build->change.changed_from} : TL_NO_PAST, aligned->trace,
+        aligned->grouping, plot->track, type, plot->rule->field, build->progress, error);
 }
 
 static const TlTrackInfo *find_track(Build *build, const char *name)
@@ -187,10 +237,7 @@ static bool add_plot(Build *build, TlCounterRule *rule, uint32_t trace_id, GErro
         !tl_trace_find_type(aligned->trace, rule->type, &type))
         return true;
     TlPlot plot = {rule, trace_id, info ? info->track : TL_ALL_TRACKS, NULL, false};
-    plot.counter = reuse_counter(build, &plot, aligned->grouping);
-    if (!plot.counter)
-        plot.counter = tl_counter_new(aligned->trace, aligned->grouping, plot.track, type, rule->field,
-                                      build->progress, error);
+    plot.counter = make_counter(build, &plot, type, error);
     if (!plot.counter)
         return false;
     if (plot.counter->n_points > 0)
@@ -213,8 +260,15 @@ static bool add_counters(Build *build, uint32_t trace_id, GError **error)
 static bool add_trace(Build *build, uint32_t trace_id, GError **error)
 {
     Analyses *analyses = build->analyses;
-    g_array_append_val(analyses->traces, (TlAnalysedTrace){.grouping = tl_grouping_ref(
-                                                               build->timeline->traces[trace_id].grouping)});
+    const TlAlignedTrace *aligned = &build->timeline->traces[trace_id];
+    const TlAnalysedTrace *former = former_trace(build, trace_id);
+    g_free(build->change.tracks);
+    build->change = former && former->trace != aligned->trace
+                        ? tl_snapshot_compare(aligned->trace, former->trace)
+                        : (TlSnapshotChange){INT64_MIN, NULL};
+    g_array_append_vals(
+        analyses->traces,
+        &(TlAnalysedTrace){tl_trace_ref(aligned->trace), .grouping = tl_grouping_ref(aligned->grouping)}, 1);
     TlAnalysedTrace *analysed = &g_array_index(analyses->traces, TlAnalysedTrace, trace_id);
     if ((analyses->parts & TL_ANALYSE_SPANS) && !add_spans(build, trace_id, analysed, error))
         return false;
@@ -239,10 +293,11 @@ TlAnalyses *tl_analyses_build(const TlTimeline *timeline, const TlRules *rules, 
     g_array_set_clear_func(inside->traces, clear_trace);
     inside->plots = g_array_new(FALSE, FALSE, sizeof(TlPlot));
     g_array_set_clear_func(inside->plots, clear_plot);
-    Build build = {inside, (const Analyses *)earlier, timeline, progress, NULL};
+    Build build = {inside, (const Analyses *)earlier, timeline, progress, .tracks = NULL};
     bool built = true;
     for (uint32_t trace_id = 0; built && trace_id < timeline->n_traces; trace_id++)
         built = add_trace(&build, trace_id, error);
+    g_free(build.change.tracks);
     g_clear_pointer(&build.tracks, tl_track_list_unref);
     if (!built)
         return NULL;
@@ -286,8 +341,8 @@ TlAnalyses *tl_analyses_add_stacks(TlAnalyses *analyses, const TlTimeline *timel
         if (has_stacks(analysed, &type))
             continue;
         g_clear_pointer(&analysed->stacks, tl_stack_charts_unref);
-        analysed->stacks = tl_stack_charts_new(timeline->traces[i].trace, analysed->grouping, analysed->sched,
-                                               &type, progress, error);
+        analysed->stacks = tl_stack_charts_new(NULL, timeline->traces[i].trace, analysed->grouping,
+                                               analysed->sched, &type, progress, error);
         if (!analysed->stacks)
             return NULL;
     }

@@ -25,6 +25,7 @@ typedef enum {
 
 /* The results for one trace. A part that was not asked for is NULL. */
 typedef struct {
+    TlTrace *trace;
     TlGrouping *grouping; /* the tracks to which the results refer */
     TlSpans *spans;
     TlSched *sched;
@@ -54,7 +55,8 @@ typedef struct {
     size_t n_query_tracks;
 } TlAnalyses;
 
-/* Results of `earlier` (or NULL) that still hold are shared instead of being built again. */
+/* Results of `earlier` (or NULL) that still hold are shared instead of being built again. Those for an
+ * earlier snapshot of a growing trace are carried on, and so are its charts of stacks. */
 TlAnalyses *tl_analyses_build(const TlTimeline *timeline, const TlRules *rules, TlAnalysisParts parts,
                               const TlAnalyses *earlier, TlProgress *progress, GError **error);
 

@@ -11,7 +11,8 @@ typedef struct {
 typedef struct {
     Handler handlers[MAX_DEPTH]; /* the innermost last */
     unsigned depth;
-    int64_t trusted_until; /* a loss may hold their ends */
+    int64_t number;
+    int64_t since, trusted_until; /* a loss may hold their ends */
 } Cpu;
 
 void tl_interrupts_clear(TlInterrupts *interrupts)
@@ -21,7 +22,7 @@ void tl_interrupts_clear(TlInterrupts *interrupts)
 }
 
 /* NULL for a CPU that has had no interrupt. */
-static Cpu *find_cpu(const TlInterrupts *interrupts, int64_t number)
+static inline Cpu *find_cpu(const TlInterrupts *interrupts, int64_t number)
 {
     uint32_t position = tl_id_map_get(&interrupts->positions, (uint64_t)number);
     return position ? &g_array_index(interrupts->cpus, Cpu, position - 1) : NULL;
@@ -31,9 +32,26 @@ static Cpu *add_cpu(TlInterrupts *interrupts, int64_t number)
 {
     if (!interrupts->cpus)
         interrupts->cpus = g_array_new(FALSE, TRUE, sizeof(Cpu));
-    g_array_set_size(interrupts->cpus, interrupts->cpus->len + 1);
+    g_array_append_vals(interrupts->cpus, &(Cpu){.number = number}, 1);
     *tl_id_map_at(&interrupts->positions, (uint64_t)number) = interrupts->cpus->len;
     return find_cpu(interrupts, number);
+}
+
+static void set_since(const TlInterrupts *interrupts, Cpu *cpu, int64_t time)
+{
+    cpu->since = time;
+    cpu->trusted_until =
+        interrupts->losses ? tl_loss_lookup_trusted_until(interrupts->losses, cpu->number, time) : INT64_MAX;
+}
+
+void tl_interrupts_copy(TlInterrupts *interrupts, const TlInterrupts *other)
+{
+    for (guint i = 0; other->cpus && i < other->cpus->len; i++) {
+        const Cpu *model = &g_array_index(other->cpus, Cpu, i);
+        Cpu *cpu = add_cpu(interrupts, model->number);
+        *cpu = *model;
+        set_since(interrupts, cpu, cpu->since);
+    }
 }
 
 static Handler *innermost(Cpu *cpu, int64_t time)
@@ -70,7 +88,7 @@ void tl_interrupts_play(TlInterrupts *interrupts, int64_t time, const TlSchedMea
             handler->cause = cause;
     } else if (cpu->depth < MAX_DEPTH) {
         if (!handler)
-            cpu->trusted_until = tl_loss_lookup_trusted_until(interrupts->losses, event->cpu, time);
+            set_since(interrupts, cpu, time);
         cpu->handlers[cpu->depth++] = (Handler){meaning->interrupt, meaning->context, cause};
     }
 }

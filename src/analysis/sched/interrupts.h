@@ -5,7 +5,7 @@
 #include "analysis/loss-lookup.h"
 #include "model/meaning.h"
 
-/* Set `losses`, and zero the rest. */
+/* Set `losses`, unless there are none, and zero the rest. */
 typedef struct {
     const TlLossLookup *losses;
     TlIdMap positions; /* by CPU number: the position in `cpus`, plus 1 */
@@ -13,6 +13,9 @@ typedef struct {
 } TlInterrupts;
 
 void tl_interrupts_clear(TlInterrupts *interrupts);
+
+/* Into one that has played nothing, and keeps its own `losses`. */
+void tl_interrupts_copy(TlInterrupts *interrupts, const TlInterrupts *other);
 
 /* Call it in time order for each event that begins, ends or describes an interrupt. */
 void tl_interrupts_play(TlInterrupts *interrupts, int64_t time, const TlSchedMeaning *meaning,

@@ -1,64 +1,12 @@
 #include "analysis/sched/scheduler-private.h"
-#include "analysis/scope.h"
+#include "base/units.h"
 
 /* A wake-up finds a thread on its way off a CPU for no longer than this, in nanoseconds. */
 #define LEAVING_TIME 50000
 
-void tl_scheduler_init(TlScheduler *scheduler)
-{
-    scheduler->batches.storage = scheduler->result->pool.storage;
-    scheduler->threads = g_array_new(FALSE, FALSE, sizeof(Thread));
-    scheduler->cpus = g_array_new(FALSE, FALSE, sizeof(Cpu));
-}
-
-static int64_t pid_of(const TlThread *thread)
-{
-    return thread->process ? thread->process->pid : TL_UNKNOWN;
-}
-
-uint32_t tl_scheduler_thread(TlScheduler *scheduler, const TlTrack *track)
-{
-    uint32_t *position = tl_id_map_at(&scheduler->result->positions, tl_track_identity(track));
-    if (G_LIKELY(*position != 0))
-        return *position - 1;
-    if (scheduler->threads->len == TL_LANE_MAX_LABELS)
-        return TL_NOBODY;
-    const TlSchedCoverage *coverage = scheduler->coverage;
-    Thread thread = {.public = {.track = *track, .first_seen = INT64_MAX, .last_seen = INT64_MIN},
-                     .is_ignored = coverage && !tl_id_map_get(&coverage->recorded, tl_track_identity(track))};
-    g_autofree char *made = track->label ? NULL : tl_thread_label(track->thread, tl_track_key_id(track->key));
-    thread.public.track.label = tl_arena_strdup(&scheduler->result->labels, made ? made : track->label);
-    thread.is_named = track->thread && track->thread->n_names > 0;
-    if (track->thread && pid_of(track->thread) > 0 && pid_of(track->thread) != track->thread->tid) {
-        uint32_t *youngest = tl_id_map_at(&scheduler->youngest, (uint64_t)pid_of(track->thread));
-        thread.sibling = *youngest;
-        *youngest = scheduler->threads->len + 1;
-    }
-    *position = g_array_append_val(scheduler->threads, thread)->len;
-    return *position - 1;
-}
-
-bool tl_scheduler_is_named(const TlScheduler *scheduler, uint32_t position)
-{
-    return thread_at(scheduler, position)->is_named;
-}
-
-void tl_scheduler_name_thread(TlScheduler *scheduler, uint32_t position, const char *name, TlThreadId id)
-{
-    Thread *thread = thread_at(scheduler, position);
-    thread->is_named = true;
-    if (!name)
-        return;
-    const TlThread *known = thread->public.track.thread;
-    TlThread named = {
-        .tid = known ? known->tid : (int32_t)id, .names = &(TlThreadName){.name = name}, .n_names = 1};
-    g_autofree char *label = tl_thread_label(&named, id);
-    thread->public.track.label = tl_arena_strdup(&scheduler->result->labels, label);
-}
-
 void tl_scheduler_mark_idle(TlScheduler *scheduler, uint32_t position)
 {
-    thread_at(scheduler, position)->public.is_idle = true;
+    thread_at(scheduler, position)->is_idle = true;
 }
 
 bool tl_scheduler_has_switched(const TlScheduler *scheduler, uint32_t position)
@@ -66,32 +14,36 @@ bool tl_scheduler_has_switched(const TlScheduler *scheduler, uint32_t position)
     return thread_at(scheduler, position)->has_switched;
 }
 
-static uint32_t find_cpu(TlScheduler *scheduler, int64_t number)
+static uint32_t add_cpu(TlScheduler *scheduler, int64_t number)
+{
+    Cpu cpu = {.number = number, .free_since = INT64_MIN, .current = TL_NOBODY};
+    *tl_id_map_at(&scheduler->cpu_positions, (uint64_t)number) =
+        g_array_append_val(scheduler->cpus, cpu)->len;
+    return scheduler->cpus->len - 1;
+}
+
+static inline uint32_t find_cpu(TlScheduler *scheduler, int64_t number)
 {
     if (number == TL_UNKNOWN)
         return TL_NOBODY;
-    uint32_t *position = tl_id_map_at(&scheduler->cpu_positions, (uint64_t)number);
-    if (*position == 0) {
-        Cpu cpu = {.number = number, .free_since = INT64_MIN, .current = TL_NOBODY};
-        g_array_append_val(scheduler->cpus, cpu);
-        *position = scheduler->cpus->len;
-    }
-    return *position - 1;
+    uint32_t position = tl_id_map_get(&scheduler->cpu_positions, (uint64_t)number);
+    return position ? position - 1 : add_cpu(scheduler, number);
 }
 
 static void end_slice(TlScheduler *scheduler, uint32_t position, TlInterval slice)
 {
     Thread *thread = thread_at(scheduler, position);
-    tl_lane_builder_add(&thread->lane, &scheduler->result->pool, slice);
+    tl_sched_note_interval(scheduler->notes, TL_LANE_OF_THREAD, position, slice);
+    thread->running_time = tl_time_add(thread->running_time, tl_interval_length(slice.begin, slice.end));
     Cpu *cpu = cpu_at(scheduler, thread->cpu);
     if (!cpu)
         return;
     cpu->current = TL_NOBODY;
-    if (thread->public.is_idle || slice.begin < cpu->free_since)
+    if (thread->is_idle || slice.begin < cpu->free_since)
         return;
     slice.label = position;
     cpu->free_since = slice.end;
-    tl_lane_builder_add(&cpu->lane, &scheduler->result->pool, slice);
+    tl_sched_note_interval(scheduler->notes, TL_LANE_OF_CPU, thread->cpu, slice);
 }
 
 void tl_scheduler_end_state(TlScheduler *scheduler, uint32_t position, int64_t time, Ending ending)
@@ -113,45 +65,33 @@ void tl_scheduler_end_state(TlScheduler *scheduler, uint32_t position, int64_t t
         thread->n_whole += ending == END_SEEN;
         thread->n_broken += ending == END_UNKNOWN && !thread->exited;
         end_slice(scheduler, position, interval);
-    } else if (thread->state != TL_STATE_DEAD && !thread->public.is_idle && interval.begin != interval.end) {
-        tl_lane_builder_add(&thread->lane, &scheduler->result->pool, interval);
+    } else if (thread->state != TL_STATE_DEAD && !thread->is_idle && interval.begin != interval.end) {
+        tl_sched_note_interval(scheduler->notes, TL_LANE_OF_THREAD, position, interval);
     }
 }
 
-/* Only its own CPU can stop a running thread, but any can wake or take one that waits. */
-static void begin_state(const TlScheduler *scheduler, Thread *thread, TlThreadState state, int64_t time)
+static inline void begin_state(const TlScheduler *scheduler, Thread *thread, TlThreadState state,
+                               int64_t time)
 {
-    const Cpu *cpu = state == TL_STATE_RUNNING ? cpu_at(scheduler, thread->cpu) : NULL;
     thread->known = true;
     thread->state = state;
     thread->since = time;
-    thread->trusted_until =
-        tl_loss_lookup_trusted_until(scheduler->losses, cpu ? cpu->number : TL_UNKNOWN, time);
+    thread->trusted_until = find_trust(scheduler, thread);
 }
 
-Thread *tl_scheduler_catch_up(TlScheduler *scheduler, uint32_t position, int64_t time)
-{
-    Thread *thread = thread_at(scheduler, position);
-    if (thread->known && time > thread->trusted_until) {
-        tl_scheduler_end_state(scheduler, position, thread->trusted_until, END_CUT);
-        thread->woken = false;
-    }
-    return thread;
-}
-
-static uint32_t running_on(TlScheduler *scheduler, const Cpu *cpu, int64_t time)
+static inline uint32_t running_on(TlScheduler *scheduler, const Cpu *cpu, int64_t time)
 {
     if (cpu && cpu->current != TL_NOBODY)
-        tl_scheduler_catch_up(scheduler, cpu->current, time);
+        catch_up(scheduler, cpu->current, time);
     return cpu ? cpu->current : TL_NOBODY;
 }
 
 /* For the thread that an event tells of. */
-static Thread *meet(TlScheduler *scheduler, uint32_t position, int64_t time)
+static inline Thread *meet(TlScheduler *scheduler, uint32_t position, int64_t time)
 {
-    Thread *thread = tl_scheduler_catch_up(scheduler, position, time);
-    thread->public.first_seen = MIN(thread->public.first_seen, time);
-    thread->public.last_seen = time;
+    Thread *thread = catch_up(scheduler, position, time);
+    thread->first_seen = MIN(thread->first_seen, time);
+    thread->last_seen = time;
     return thread;
 }
 
@@ -163,11 +103,10 @@ static bool runs_on(const Thread *thread, uint32_t cpu)
 }
 
 /* Whether `leader` has the id of the process that `thread` belongs to. */
-static bool leads(const Thread *leader, const Thread *thread)
+static bool leads(Thread *leader, Thread *thread)
 {
-    const TlThread *own = leader->public.track.thread;
-    const TlThread *other = thread->public.track.thread;
-    return own && other && own->tid > 0 && own->tid == pid_of(other);
+    leader->was_judged = thread->was_judged = true;
+    return leader->tid > 0 && leader->tid == thread->pid;
 }
 
 static void switch_out(TlScheduler *scheduler, uint32_t position, uint32_t cpu, TlThreadState state,
@@ -181,7 +120,7 @@ static void switch_out(TlScheduler *scheduler, uint32_t position, uint32_t cpu, 
     thread->left_at = time;
     if (ran_here && thread->cpu == TL_NOBODY)
         thread->cpu = cpu;
-    scheduler->has_whole_slices |= ran_here;
+    scheduler->facts.has_whole_slices |= ran_here;
     thread->n_broken += thread->known && thread->state != TL_STATE_RUNNING;
     tl_scheduler_end_state(scheduler, position, time, ran_here ? END_SEEN : END_UNKNOWN);
     /* A wake-up that found the thread running kept it from sleeping, unless it was already leaving. The
@@ -209,11 +148,11 @@ static void switch_in(TlScheduler *scheduler, uint32_t position, uint32_t cpu, i
 {
     Thread *thread = thread_at(scheduler, position);
     bool waited = thread->known && thread->state != TL_STATE_RUNNING && thread->state != TL_STATE_DEAD;
-    if (waited && (thread->woken || (thread->state == TL_STATE_UNTOLD && scheduler->has_wakeups)))
+    if (waited && (thread->woken || (thread->state == TL_STATE_UNTOLD && scheduler->facts.has_wakeups)))
         thread->state = TL_STATE_RUNNABLE;
-    if (waited && thread->woken && !thread->public.is_idle) {
+    if (waited && thread->woken && !thread->is_idle) {
         thread->wakeup.running = time;
-        tl_wakeup_list_add(&thread->wakeups, &scheduler->batches, &thread->wakeup);
+        tl_sched_note_wakeup(scheduler->notes, position, &thread->wakeup);
     }
     tl_scheduler_end_state(scheduler, position, time, waited ? END_SEEN : END_UNKNOWN);
     begin_slice(scheduler, position, cpu, time);
@@ -222,7 +161,7 @@ static void switch_in(TlScheduler *scheduler, uint32_t position, uint32_t cpu, i
 void tl_scheduler_ran_since(TlScheduler *scheduler, int64_t time, int64_t cpu, uint32_t position,
                             int64_t since)
 {
-    if (tl_loss_lookup_trusted_until(scheduler->losses, TL_UNKNOWN, since) < time)
+    if (scheduler->losses && tl_loss_lookup_trusted_until(scheduler->losses, TL_UNKNOWN, since) < time)
         return;
     uint32_t cpu_position = find_cpu(scheduler, cpu);
     uint32_t current = running_on(scheduler, cpu_at(scheduler, cpu_position), time);
@@ -252,15 +191,17 @@ static uint32_t find_survivor(TlScheduler *scheduler, const Thread *leader, int6
 {
     uint32_t survivor = TL_NOBODY;
     unsigned count = 0;
-    uint32_t *youngest = tl_id_map_at(&scheduler->youngest, (uint64_t)leader->public.track.thread->tid);
+    uint32_t *youngest = tl_id_map_at(&scheduler->youngest, (uint64_t)leader->tid);
     for (uint32_t link = *youngest; link != 0; link = thread_at(scheduler, link - 1)->sibling) {
-        const Thread *thread = tl_scheduler_catch_up(scheduler, link - 1, time);
+        Thread *thread = catch_up(scheduler, link - 1, time);
+        thread->is_outlived = true;
         if (is_in(thread, TL_STATE_RUNNING) && !thread->exited) {
             survivor = link - 1;
             count++;
         }
     }
     *youngest = 0;
+    scheduler->facts.n_searched = scheduler->threads->len;
     return count == 1 ? survivor : TL_NOBODY;
 }
 
@@ -268,12 +209,12 @@ void tl_scheduler_exec(TlScheduler *scheduler, int64_t time, int64_t cpu, uint32
 {
     if (leader == TL_NOBODY)
         return;
-    Thread *thread = tl_scheduler_catch_up(scheduler, leader, time);
+    Thread *thread = catch_up(scheduler, leader, time);
     bool has_ended = thread->exited || is_in(thread, TL_STATE_DEAD);
     uint32_t caller = cpu == TL_UNKNOWN && has_ended && leads(thread, thread)
                           ? find_survivor(scheduler, thread, time)
                           : running_on(scheduler, cpu_at(scheduler, find_cpu(scheduler, cpu)), time);
-    if (caller != TL_NOBODY && caller != leader && !thread_at(scheduler, caller)->public.is_idle &&
+    if (caller != TL_NOBODY && caller != leader && !thread_at(scheduler, caller)->is_idle &&
         (has_ended || leads(thread, thread_at(scheduler, caller))))
         take_leaders_id(scheduler, caller, leader, time);
     else if (thread->exited && thread->since <= thread->exit_time)
@@ -287,15 +228,14 @@ static bool is_echo(TlScheduler *scheduler, int64_t time, const TlSchedEvent *ev
     bool cpu_awaits_echo = cpu != TL_NOBODY && cpu_at(scheduler, cpu)->awaits_echo;
     if (previous == TL_NOBODY) {
         /* Inside a pid namespace, the records give all threads outside it the idle task's id. */
-        return runs_on(tl_scheduler_catch_up(scheduler, next, time), cpu) ||
-               (event->next_is_idle && cpu_awaits_echo);
+        return runs_on(catch_up(scheduler, next, time), cpu) || (event->next_is_idle && cpu_awaits_echo);
     }
     if (next != TL_NOBODY)
         return false;
     if (previous == TL_WHOEVER_RUNS)
         return cpu == TL_NOBODY || cpu_awaits_echo;
-    Thread *thread = tl_scheduler_catch_up(scheduler, previous, time);
-    bool echo = thread->awaits_echo || (thread->public.is_idle && cpu_awaits_echo);
+    Thread *thread = catch_up(scheduler, previous, time);
+    bool echo = thread->awaits_echo || (thread->is_idle && cpu_awaits_echo);
     thread->awaits_echo = false;
     return echo;
 }
@@ -311,7 +251,7 @@ void tl_scheduler_switch(TlScheduler *scheduler, int64_t time, const TlSchedEven
     if (cpu && next != TL_NOBODY)
         cpu->awaits_echo = previous != TL_NOBODY;
     if (previous == TL_NOBODY) {
-        scheduler->has_switch_ins = true;
+        scheduler->facts.has_switch_ins = true;
         thread_at(scheduler, next)->is_recorded |= event->follows_threads;
     }
     if (echo)
@@ -337,7 +277,7 @@ void tl_scheduler_switch(TlScheduler *scheduler, int64_t time, const TlSchedEven
     if (next == TL_NOBODY)
         return;
     Thread *thread = meet(scheduler, next, time);
-    thread->public.is_idle |= event->next_is_idle;
+    thread->is_idle |= event->next_is_idle;
     if (!thread->is_ignored)
         switch_in(scheduler, next, cpu_position, time);
 }
@@ -379,7 +319,7 @@ void tl_scheduler_wake(TlScheduler *scheduler, TlSchedRole role, int64_t cpu, Tl
         wakeup.waker = running_on(scheduler, cpu_at(scheduler, find_cpu(scheduler, cpu)), wakeup.time);
     if (wakeup.cause == TL_WAKE_THREAD && wakeup.waker == TL_NOBODY)
         wakeup.cause = TL_WAKE_UNTOLD;
-    else if (wakeup.cause == TL_WAKE_THREAD && thread_at(scheduler, wakeup.waker)->public.is_idle)
+    else if (wakeup.cause == TL_WAKE_THREAD && thread_at(scheduler, wakeup.waker)->is_idle)
         wakeup.cause = TL_WAKE_INTERRUPT;
     if (wakeup.cause != TL_WAKE_THREAD)
         wakeup.waker = TL_NO_WAKER;
@@ -389,7 +329,7 @@ void tl_scheduler_wake(TlScheduler *scheduler, TlSchedRole role, int64_t cpu, Tl
         complete_wakeup(thread);
         return;
     }
-    if (thread->is_ignored || (is_in(thread, TL_STATE_RUNNABLE) && !scheduler->by_rule))
+    if (thread->is_ignored || (is_in(thread, TL_STATE_RUNNABLE) && !scheduler->facts.by_rule))
         return;
     thread->woken = true;
     thread->waking = role == TL_SCHED_WAKING;
@@ -397,7 +337,7 @@ void tl_scheduler_wake(TlScheduler *scheduler, TlSchedRole role, int64_t cpu, Tl
     if (is_in(thread, TL_STATE_RUNNING)) {
         /* A CPU that misses switches may have dropped it long ago. */
         const Cpu *own = cpu_at(scheduler, thread->cpu);
-        if (!own || !own->misses_switches || scheduler->follows_threads)
+        if (!own || !own->misses_switches || scheduler->facts.follows_threads)
             return;
     }
     tl_scheduler_end_state(scheduler, woken, wakeup.time,

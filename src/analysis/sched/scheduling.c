@@ -1,13 +1,13 @@
-#include "analysis/sched/scheduler.h"
+#include "analysis/sched/sched-private.h"
 #include "analysis/scope.h"
 
 #include <glib/gi18n.h>
 
-TlSchedPrivate *tl_sched_new_empty(TlTrace *trace, const TlGrouping *grouping)
+TlSchedPrivate *tl_sched_new_empty(TlTrace *trace, TlGrouping *grouping)
 {
     TlSchedPrivate *inside = g_atomic_rc_box_new0(TlSchedPrivate);
     inside->trace = tl_trace_ref(trace);
-    inside->pool.storage = tl_index_storage(grouping->index);
+    inside->grouping = tl_grouping_ref(grouping);
     return inside;
 }
 
@@ -22,14 +22,34 @@ static void clear_sched(void *data)
     g_free((TlSchedThread *)inside->public.threads);
     g_free((TlSchedCpu *)inside->public.cpus);
     tl_id_map_clear(&inside->positions);
-    tl_lane_pool_clear(&inside->pool);
+    tl_lane_pools_clear(inside->pools);
     tl_arena_clear(&inside->labels);
+    g_clear_pointer(&inside->store, tl_lane_store_free);
+    for (size_t i = 0; i < TL_N_SCHED_PASSES; i++)
+        g_clear_pointer(&inside->checkpoints[i], tl_checkpoints_free);
+    g_free((void *)inside->cpu_lanes);
+    g_free((void *)inside->wakeups);
+    g_free(inside->readings);
+    tl_grouping_unref(inside->grouping);
     tl_trace_unref(inside->trace);
 }
 
 void tl_sched_unref(TlSched *sched)
 {
     g_atomic_rc_box_release_full(sched, clear_sched);
+}
+
+void tl_sched_set_lack(TlSchedPrivate *inside, TlSchedLack lack)
+{
+    static const char *const notes[] = {
+        [TL_LACKS_SWITCH_INS] =
+            N_("Run times are unknown: the trace tells when its threads left a CPU, but not when "
+               "they came back. To record both with perf, add --switch-events."),
+        [TL_LACKS_TIMES] =
+            N_("Run times are unknown: the trace has no times. To record them with perf, add -T."),
+    };
+    inside->lack = lack;
+    inside->public.note = notes[lack];
 }
 
 const TlSchedThread *tl_sched_find_thread(const TlSched *sched, const TlTrack *track)
@@ -79,12 +99,18 @@ int64_t tl_sched_tid_of(const TlSchedThread *thread)
     return thread->track.thread ? thread->track.thread->tid : (int32_t)thread->track.key;
 }
 
+const TlWakeup *tl_sched_wakeup(const TlSchedThread *thread, size_t number)
+{
+    tl_checked_blocks_use(thread->states->blocks, &thread->wakeups[number]);
+    return &thread->wakeups[number];
+}
+
 size_t tl_sched_wakeups_before(const TlSchedThread *thread, int64_t running)
 {
     size_t low = 0;
     for (size_t high = thread->n_wakeups; low < high;) {
         size_t middle = low + (high - low) / 2;
-        if (thread->wakeups[middle].running < running)
+        if (tl_sched_wakeup(thread, middle)->running < running)
             low = middle + 1;
         else
             high = middle;
@@ -95,7 +121,8 @@ size_t tl_sched_wakeups_before(const TlSchedThread *thread, int64_t running)
 const TlWakeup *tl_sched_wakeup_of(const TlSchedThread *thread, int64_t begin)
 {
     size_t at = tl_sched_wakeups_before(thread, begin);
-    return at < thread->n_wakeups && thread->wakeups[at].time <= begin ? &thread->wakeups[at] : NULL;
+    const TlWakeup *wakeup = at < thread->n_wakeups ? tl_sched_wakeup(thread, at) : NULL;
+    return wakeup && wakeup->time <= begin ? wakeup : NULL;
 }
 
 static bool find_labelled(const TlLane *lane, int64_t time, uint32_t label, TlInterval *found)

@@ -21,10 +21,15 @@ typedef struct {
 typedef struct {
     int64_t time;    /* of the event */
     int64_t running; /* when the thread next ran: the latency is running - time */
-    TlEntry entry;
+    uint64_t locator : TL_LOCATOR_BITS, type : 64 - TL_LOCATOR_BITS; /* see tl_wakeup_entry() */
     TlWakeCause cause;
     uint32_t waker; /* a position in `threads` if the cause is a thread, and otherwise TL_NO_WAKER */
 } TlWakeup;
+
+static inline TlEntry tl_wakeup_entry(const TlWakeup *wakeup)
+{
+    return (TlEntry){wakeup->time, wakeup->locator, (uint16_t)wakeup->type};
+}
 
 #define TL_NO_WAKER UINT32_MAX
 
@@ -35,7 +40,8 @@ typedef struct {
     int64_t first_seen, last_seen; /* the first and the last event that tells of its scheduling */
     const TlLane *states;          /* labels are TlThreadState, below TL_N_STATES */
     TlLaneTally state_times;       /* of `states` */
-    const TlWakeup *wakeups;       /* by time; only those that were seen to make it run */
+    int64_t running_time;          /* in all of `states` */
+    const TlWakeup *wakeups;       /* read them with tl_sched_wakeup() */
     size_t n_wakeups;
 } TlSchedThread;
 
@@ -47,6 +53,7 @@ typedef struct {
     size_t n_threads;
     bool is_partial; /* only some threads were recorded */
     bool has_wakeups;
+    bool is_by_rule;
     bool tells_blocked; /* otherwise an uninterruptible wait counts as sleep */
     const char *note;   /* why run times are unknown and how to record them, not yet translated; or NULL */
 } TlSched;
@@ -55,6 +62,11 @@ typedef struct {
  * otherwise the result is the same for every grouping. */
 TlSched *tl_sched_new(TlTrace *trace, TlGrouping *grouping, const TlSchedRule *rule, TlProgress *progress,
                       GError **error);
+
+/* The same result. If `earlier`, which may be NULL, is by the same rule and for an earlier snapshot of the
+ * trace, the cost follows what is new, and the lanes carry on from those at the same positions there. */
+TlSched *tl_sched_carry_on(const TlSched *earlier, TlTrace *trace, TlGrouping *grouping,
+                           const TlSchedRule *rule, TlProgress *progress, GError **error);
 TlSched *tl_sched_ref(TlSched *sched);
 void tl_sched_unref(TlSched *sched);
 
@@ -70,6 +82,9 @@ bool tl_sched_track_of(const TlSchedThread *thread, const TlGrouping *grouping, 
 
 /* Its id as people see it. */
 int64_t tl_sched_tid_of(const TlSchedThread *thread);
+
+/* A thread's wake-ups are in time order. It has only those that were seen to make it run. */
+const TlWakeup *tl_sched_wakeup(const TlSchedThread *thread, size_t number);
 
 /* The wake-up behind the runnable or running interval that begins at `begin`, in a thread's lane or a
  * CPU's. NULL if the thread had been preempted. */

@@ -114,7 +114,7 @@ static TlCallEffect call_at(const TlWaitCauses *causes, const TlSchedMeaning *wa
 static TlWakeCause cause_by_calls(const TlWaitCauses *causes, const TlSchedThread *thread,
                                   const TlInterval *wait, const TlWakeup *wakeup)
 {
-    const TlSchedMeaning *meaning = &causes->meanings[wakeup->entry.type].sched;
+    const TlSchedMeaning *meaning = &causes->meanings[wakeup->type].sched;
     TlCallEffect waker = call_at(causes, meaning, &causes->sched->threads[wakeup->waker], wakeup->time);
     if (waker == TL_CALL_SIGNALS)
         return TL_WAKE_THREAD;
@@ -128,7 +128,7 @@ static TlWakeCause cause_by_calls(const TlWaitCauses *causes, const TlSchedThrea
 
 static bool may_be_unrecorded(const TlWaitCauses *causes, const TlWakeup *wakeup)
 {
-    return causes->meanings[wakeup->entry.type].sched.effect_of_call &&
+    return causes->meanings[wakeup->type].sched.effect_of_call &&
            !(causes->has_timers && causes->has_devices);
 }
 
@@ -136,8 +136,8 @@ static bool is_sure(TlWaitCauses *causes, const TlWakeup *wakeup)
 {
     if (wakeup->cause != TL_WAKE_THREAD)
         return wakeup->cause != TL_WAKE_INTERRUPT && wakeup->cause != TL_WAKE_UNTOLD;
-    return (!has_telling_stacks(causes, wakeup->entry.type) && !may_be_unrecorded(causes, wakeup)) ||
-           tl_decoder_read_sched(causes->decoder, wakeup->entry, &causes->meanings[wakeup->entry.type])
+    return (!has_telling_stacks(causes, wakeup->type) && !may_be_unrecorded(causes, wakeup)) ||
+           tl_decoder_read_sched(causes->decoder, tl_wakeup_entry(wakeup), &causes->meanings[wakeup->type])
                    .context == TL_CONTEXT_THREAD;
 }
 
@@ -146,9 +146,9 @@ TlWakeCause tl_wait_cause(TlWaitCauses *causes, const TlSchedThread *thread, con
 {
     if (is_sure(causes, wakeup))
         return wakeup->cause;
-    if (wakeup->cause == TL_WAKE_THREAD && !has_telling_stacks(causes, wakeup->entry.type))
+    if (wakeup->cause == TL_WAKE_THREAD && !has_telling_stacks(causes, wakeup->type))
         return cause_by_calls(causes, thread, wait, wakeup);
-    TlWakeCause cause = cause_in_stack(causes, wakeup->entry);
+    TlWakeCause cause = cause_in_stack(causes, tl_wakeup_entry(wakeup));
     cause = cause == TL_WAKE_UNTOLD ? wakeup->cause : cause;
     TlWakeCause awaited =
         cause == TL_WAKE_INTERRUPT ? cause_awaited(causes, thread, wait->begin) : TL_WAKE_UNTOLD;

@@ -23,13 +23,11 @@ void tl_wakeup_list_add(TlWakeupList *list, TlLanePool *pool, const TlWakeup *wa
     list->count++;
 }
 
-const TlWakeup *tl_wakeup_list_finish(const TlWakeupList *list, TlLanePool *pool)
+void tl_wakeup_list_copy(const TlWakeupList *list, TlWakeup *array)
 {
     size_t left = list->count;
-    TlWakeup *all = left > 0 ? tl_lane_pool_alloc(pool, left * sizeof(TlWakeup)) : NULL;
-    for (const Batch *batch = list->newest; all && batch; batch = batch->older) {
+    for (const Batch *batch = list->newest; batch; batch = batch->older) {
         left -= batch->count;
-        memcpy(all + left, batch->items, batch->count * sizeof(TlWakeup));
+        memcpy(array + left, batch->items, batch->count * sizeof(TlWakeup));
     }
-    return all;
 }

@@ -12,5 +12,4 @@ typedef struct {
 
 void tl_wakeup_list_add(TlWakeupList *list, TlLanePool *pool, const TlWakeup *wakeup);
 
-/* Copies them into one array in `pool`, which may be another. NULL without any, or if the pool fails. */
-const TlWakeup *tl_wakeup_list_finish(const TlWakeupList *list, TlLanePool *pool);
+void tl_wakeup_list_copy(const TlWakeupList *list, TlWakeup *array);

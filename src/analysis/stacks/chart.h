@@ -28,17 +28,21 @@ typedef struct {
     uint32_t n_rows;
     uint8_t *depths;  /* for each sample, in how many rows it is */
     uint8_t *shared;  /* and in how many of them it continues the box of the sample before */
-    int64_t *covered; /* for each row, the time that it covers before each block of samples */
+    bool *joins;      /* whether it follows the one before without a break */
+    int64_t *covered; /* for each block of samples, the time that each row covers before it */
 
     /* Copies that lie close together, so that a frame touches little memory. */
     int64_t *block_times; /* of the last sample of each whole block */
     uint32_t *lengths;    /* like `depths`, it has zeros up to the end of a block */
 } TlStackChart;
 
-/* Takes the samples, of which there is at least one. `joins` says for each whether it follows the one before
- * without a break. `frames` must outlive the chart, and has no empty stack. */
-TlStackChart *tl_stack_chart_new(TlChartSample *samples, const bool *joins, uint32_t n_samples,
-                                 const uint32_t *frames);
+/* A chart in the making, whose first `n_kept` samples are those of `earlier`. That may be NULL if there are
+ * none, and must live until the chart is finished. The caller adds up to `room` samples and joins, counts
+ * them in `n_samples`, and then finishes it or, if it has none, frees it. `frames` must outlive the chart,
+ * begins with those of `earlier`, and has no empty stack. NULL and false when memory runs out. */
+TlStackChart *tl_stack_chart_begin(const TlStackChart *earlier, uint32_t n_kept, uint32_t room,
+                                   const uint32_t *frames);
+bool tl_stack_chart_finish(TlStackChart *chart);
 void tl_stack_chart_free(TlStackChart *chart);
 
 static inline bool tl_stack_chart_is_folded(const TlStackChart *chart, uint32_t sample)

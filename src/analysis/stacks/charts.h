@@ -13,6 +13,7 @@ typedef struct {
     TlStackChart **of_track; /* NULL for a track without a chart */
     size_t n_tracks;
     char *type; /* the name of the samples' type */
+    TlSampling sampling;
     TlFunctionTable *functions;
     uint32_t *frames;
     int64_t interval;   /* the usual time from one sample of a running thread to the next */
@@ -24,9 +25,11 @@ typedef struct {
  * other than samples of running threads. False if there is none. */
 bool tl_stack_charts_type(const TlTimeline *timeline, const char *profile, TlProfileType *type);
 
-/* Waits for symbols. Fails only when cancelled. */
-TlStackCharts *tl_stack_charts_new(TlTrace *trace, TlGrouping *grouping, const TlSched *sched,
-                                   const TlProfileType *type, TlProgress *progress, GError **error);
+/* Waits for symbols. `earlier` is NULL, or has the charts of the same type for the scheduling that `sched`
+ * has carried on from. While the trace grows, the cost then follows what is new. */
+TlStackCharts *tl_stack_charts_new(const TlStackCharts *earlier, TlTrace *trace, TlGrouping *grouping,
+                                   TlSched *sched, const TlProfileType *type, TlProgress *progress,
+                                   GError **error);
 TlStackCharts *tl_stack_charts_ref(TlStackCharts *charts);
 void tl_stack_charts_unref(TlStackCharts *charts);
 

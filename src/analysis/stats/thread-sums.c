@@ -155,10 +155,12 @@ static bool add_times(TlThreadSums *sums, const TlSchedThread *thread, const Str
             sums->place = place_in(stretch, state.begin, state.end);
         any = true;
     }
-    for (size_t i = tl_sched_wakeups_before(thread, from);
-         any && i < thread->n_wakeups && thread->wakeups[i].running <= to; i++) {
-        if (thread->wakeups[i].time >= from)
-            add_duration(&sums->latencies, stretch, thread->wakeups[i].time, thread->wakeups[i].running);
+    for (size_t i = tl_sched_wakeups_before(thread, from); any && i < thread->n_wakeups; i++) {
+        const TlWakeup *wakeup = tl_sched_wakeup(thread, i);
+        if (wakeup->running > to)
+            break;
+        if (wakeup->time >= from)
+            add_duration(&sums->latencies, stretch, wakeup->time, wakeup->running);
     }
     return any;
 }

@@ -68,7 +68,8 @@ START_TEST(test_counters_agree_with_naive_drawing)
         g_autoptr(TlTrace) trace = tl_synthetic_trace(
             &(TlSynthetic){.events = (TlSyntheticEvent *)events->data, .n_events = events->len});
         size_t track = seed % 2 ? 0 : TL_ALL_TRACKS;
-        g_autoptr(TlCounter) counter = tl_counter_new(trace, trace->grouping, track, 0, "value", NULL, NULL);
+        g_autoptr(TlCounter) counter =
+            tl_counter_new(TL_NO_PAST, trace, trace->grouping, track, 0, "value", NULL, NULL);
         check_points(counter, events, trace->types[0].name, seed % 2 ? trace->grouping->tracks : NULL);
         int64_t whole = trace->end - trace->begin;
         for (int64_t length = whole; length > 0; length /= 3)
@@ -81,8 +82,10 @@ START_TEST(test_what_is_no_number_makes_no_points)
 {
     TlSyntheticEvent event = {5, tl_track_key(TL_TRACK_NAMED, 0), "tick", 1, 0};
     g_autoptr(TlTrace) trace = tl_synthetic_trace(&(TlSynthetic){.events = &event, .n_events = 1});
-    g_autoptr(TlCounter) none = tl_counter_new(trace, trace->grouping, TL_ALL_TRACKS, 0, "name", NULL, NULL);
-    g_autoptr(TlCounter) one = tl_counter_new(trace, trace->grouping, TL_ALL_TRACKS, 0, "value", NULL, NULL);
+    g_autoptr(TlCounter) none =
+        tl_counter_new(TL_NO_PAST, trace, trace->grouping, TL_ALL_TRACKS, 0, "name", NULL, NULL);
+    g_autoptr(TlCounter) one =
+        tl_counter_new(TL_NO_PAST, trace, trace->grouping, TL_ALL_TRACKS, 0, "value", NULL, NULL);
     ck_assert(none->n_points == 0 && one->n_points == 1);
     check_query(none, 0, 10);
     check_query(one, 0, 10);
@@ -101,12 +104,12 @@ START_TEST(reported_counters_agree_with_rules)
         for (guint i = 0; i < events->len; i++)
             meanings[i] = (TlSyntheticMeaning){.counters = {{NULL, (double)all[i].value}}, .n_counters = 1};
         g_autoptr(TlTrace) trace = tl_synthetic_trace(&(TlSynthetic){all, events->len, .meanings = meanings});
-        g_autoptr(GArray) counters = tl_reported_counters_new(trace, NULL, NULL);
+        g_autoptr(GArray) counters = tl_reported_counters_new(NULL, NULL, trace, NULL, NULL);
         size_t n_points = 0;
         for (guint i = 0; i < counters->len; i++) {
             const TlReportedCounter *found = &g_array_index(counters, TlReportedCounter, i);
-            g_autoptr(TlCounter) twin =
-                tl_counter_new(trace, trace->grouping, found->track, found->type, "value", NULL, NULL);
+            g_autoptr(TlCounter) twin = tl_counter_new(TL_NO_PAST, trace, trace->grouping, found->track,
+                                                       found->type, "value", NULL, NULL);
             ck_assert_str_eq(found->name, trace->types[found->type].name);
             ck_assert_uint_eq(found->counter->n_points, twin->n_points);
             ck_assert_mem_eq(found->counter->points, twin->points, twin->n_points * sizeof(TlCounterPoint));

@@ -16,7 +16,7 @@
 static TlCpuLoad *load_of(TlTrace *trace, const TlSchedRule *rule)
 {
     g_autoptr(TlSched) sched = tl_sched_new(trace, trace->grouping, rule, NULL, NULL);
-    return tl_cpu_load_new(trace, sched, NULL, NULL);
+    return tl_cpu_load_new(NULL, trace, sched, NULL, NULL);
 }
 
 static void assert_mean(const TlCpuLoad *load, const TlLaneTally *tally, int64_t from, int64_t to,
@@ -65,7 +65,7 @@ START_TEST(test_the_load_is_the_sum_of_the_threads)
         g_autoptr(TlTrace) trace = random_runs(random);
         g_autoptr(TlSched) sched =
             tl_sched_new(trace, trace->grouping, &(TlSchedRule){NULL, "run"}, NULL, NULL);
-        g_autoptr(TlCpuLoad) load = tl_cpu_load_new(trace, sched, NULL, NULL);
+        g_autoptr(TlCpuLoad) load = tl_cpu_load_new(NULL, trace, sched, NULL, NULL);
         for (int i = 0; i < 20; i++) {
             int64_t from = g_rand_int_range(random, (int)trace->begin, (int)trace->end);
             int64_t to = from + 1 + ((trace->end - from - 1) >> i);

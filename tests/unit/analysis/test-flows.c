@@ -72,7 +72,7 @@ START_TEST(agrees_with_the_naive_twin)
         write_script(&script, random, 1 + seed * 3);
         g_autoptr(TlTrace) trace = tl_synthetic_trace(&(TlSynthetic){
             script.events, N_EVENTS, 64, .losses = &script.loss, .n_losses = 1, .meanings = script.meanings});
-        g_autoptr(TlFlows) flows = tl_flows_new(trace, trace->grouping, NULL, NULL);
+        g_autoptr(TlFlows) flows = tl_flows_new(NULL, NULL, trace, trace->grouping, NULL, NULL);
         ck_assert_uint_gt(tl_flows_count(flows), 50);
         check_range(&script, flows, INT64_MIN, INT64_MAX);
         for (int i = 0; i < 50; i++) {

@@ -51,8 +51,22 @@ static Case *make_case(uint32_t seed)
             stack = (uint32_t)g_rand_int_range(random, 0, i > made->count / 2 ? N_STACKS : N_STACKS - 1);
         made->samples[i] = (TlChartSample){time, length, stack * STRIDE};
     }
-    made->chart = tl_stack_chart_new(g_memdup2(made->samples, sizeof made->samples), made->joins, made->count,
-                                     made->frames);
+    /* Each chart keeps some samples of the one before, whose others turn out to be wrong. */
+    for (uint32_t n_right = 0, n_kept = 0; n_right < made->count; n_kept = n_right) {
+        n_right += seed % 2 ? made->count : (uint32_t)g_rand_int_range(random, 1, 90);
+        n_right = MIN(n_right, made->count);
+        uint32_t count = n_right < made->count ? n_right + seed % 5 : n_right;
+        g_autoptr(TlStackChart) earlier = made->chart;
+        TlStackChart *chart = made->chart =
+            tl_stack_chart_begin(earlier, n_kept, count - n_kept, made->frames);
+        for (; chart->n_samples < count; chart->n_samples++) {
+            uint32_t model =
+                chart->n_samples < n_right ? chart->n_samples : made->count - 1 - chart->n_samples % 9;
+            chart->samples[chart->n_samples] = made->samples[model];
+            chart->joins[chart->n_samples] = made->joins[model];
+        }
+        ck_assert(tl_stack_chart_finish(chart));
+    }
     return made;
 }
 

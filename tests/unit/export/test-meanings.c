@@ -79,7 +79,7 @@ static uint8_t *paint_pixels(const TlScene *scene, bool flows)
 {
     TlAnalysedTrace *analysed = (TlAnalysedTrace *)scene->analyses->traces;
     g_autoptr(TlTrace) plain = tl_synthetic_trace(&(TlSynthetic){0});
-    g_autoptr(TlFlows) none = tl_flows_new(plain, plain->grouping, NULL, NULL);
+    g_autoptr(TlFlows) none = tl_flows_new(NULL, NULL, plain, plain->grouping, NULL, NULL);
     TlFlows *own = analysed->flows;
     analysed->flows = flows ? own : none;
     cairo_surface_t *image = tl_picture_image(

@@ -276,8 +276,8 @@ static void check_cause(TlTrace *trace, TlWakeCause cause)
     size_t count = 0;
     for (const TlSchedThread *thread = sched->threads; thread < sched->threads + sched->n_threads; thread++) {
         for (size_t i = 0; i < thread->n_wakeups; i++, count++) {
-            ck_assert_int_eq(thread->wakeups[i].cause, cause);
-            ck_assert((thread->wakeups[i].waker != TL_NO_WAKER) == (cause == TL_WAKE_THREAD));
+            ck_assert_int_eq(tl_sched_wakeup(thread, i)->cause, cause);
+            ck_assert((tl_sched_wakeup(thread, i)->waker != TL_NO_WAKER) == (cause == TL_WAKE_THREAD));
         }
     }
     ck_assert_uint_eq(count, 1);
