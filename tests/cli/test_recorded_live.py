@@ -21,7 +21,7 @@ class FollowingTest(test_recorded.RecordingTest):
         return process
 
     def follow(self, perf, trace, awaited, **options):
-        """The records until the awaited one, which comes while perf runs, and all of them."""
+        """All records. The awaited one comes while perf runs."""
         follower = self.start(TRACELANE, "dump", "--follow", "--format=jsonl", trace, stdout=subprocess.PIPE,
                               **options)
         early = []
@@ -33,7 +33,7 @@ class FollowingTest(test_recorded.RecordingTest):
         perf.stdin.close()
         records = early + [json.loads(line) for line in follower.stdout]
         self.assertEqual((follower.wait(), perf.wait()), (0, 0))
-        return early, records
+        return records
 
     def assert_same_records(self, found, trace):
         """One that came late is printed late."""
@@ -48,7 +48,7 @@ class FollowingTest(test_recorded.RecordingTest):
         perf = self.start(*self.recorder([*SAMPLES, *options]), "-o", "-", "--", *COMMAND, stdin=subprocess.PIPE,
                           stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
         tee = self.start("tee", "saved", stdin=perf.stdout, stdout=subprocess.PIPE)
-        _, records = self.follow(perf, "-", is_of_worker, stdin=tee.stdout)
+        records = self.follow(perf, "-", is_of_worker, stdin=tee.stdout)
         self.assert_same_records(records, "saved")
         script = self.run_tool("perf", "script", "-G", "-F", "time", "-i", "saved").stdout
         self.assertEqual(sum(record["kind"] == "event" for record in records), len(script.splitlines()))
@@ -58,7 +58,7 @@ class FollowingTest(test_recorded.RecordingTest):
                           stderr=subprocess.DEVNULL)
         while not (self.folder / "perf.data").exists() and perf.poll() is None:
             time.sleep(0.01)
-        _, records = self.follow(perf, "perf.data", awaited)
+        records = self.follow(perf, "perf.data", awaited)
         self.assert_same_records(records, "perf.data")
 
     def test_a_pipe(self):
@@ -71,8 +71,8 @@ class FollowingTest(test_recorded.RecordingTest):
         self.follow_file(is_of_worker, *SAMPLES)
 
     def test_a_file_names_its_tracepoints_while_perf_runs(self):
-        self.follow_file(lambda record: record["name"] == "sched:sched_switch" and "prev_comm=steady" in record["label"],
-                         "-e", "sched:sched_switch", "--no-buffering")
+        self.follow_file(lambda record: "prev_comm=steady" in record["label"], "-e", "sched:sched_switch",
+                         "--no-buffering")
 
 
 def is_of_worker(record):
