@@ -122,3 +122,19 @@ bool tl_check_analysis_options(const TlOptions *options, const TlTimeline *timel
            check_type(timeline, "--ready", options->sched_rule.ready, NULL, error) &&
            check_type(timeline, "--running", options->sched_rule.running, NULL, error);
 }
+
+void tl_note_idle_filter(const TlOptions *options, const TlContent *const *contents, size_t count)
+{
+    bool is_idle = options->filter && contents[0]->matches;
+    bool has_range = false;
+    for (const TlContent *const *content = contents; content < contents + count; content++) {
+        has_range |= (*content)->from != INT64_MIN || (*content)->to != INT64_MAX;
+        for (size_t i = 0; i < (*content)->shown->n_traces; i++)
+            is_idle &= tl_index_total((*content)->shown->traces[i].index) == 0;
+    }
+    if (contents[0]->missing_key)
+        fprintf(stderr, "tracelane: note: %s\n", contents[0]->missing_key);
+    else if (is_idle)
+        fprintf(stderr, "tracelane: note: No record %smatches the filter.\n",
+                has_range ? "in the range " : "");
+}

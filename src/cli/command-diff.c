@@ -2,6 +2,7 @@
 
 #include "analysis/diff/diff.h"
 #include "analysis/sources/sources.h"
+#include "cli/analysis-options.h"
 #include "export/table-writer.h"
 #include "open/usage.h"
 
@@ -86,9 +87,20 @@ static bool run(const TlOptions *options, const TlOpened *opened, TlSink standar
         !choose_scope(&scopes[TL_BEFORE], TL_BEFORE, options, opened, error) ||
         !choose_scope(&scopes[TL_AFTER], TL_AFTER, options, opened, error))
         return false;
+    g_autoptr(TlContent) before = tl_opened_part(opened, scopes[TL_BEFORE].from, scopes[TL_BEFORE].to,
+                                                 opened->content, progress, error);
+    g_autoptr(TlContent) after =
+        before ? tl_opened_part(opened, scopes[TL_AFTER].from, scopes[TL_AFTER].to, before, progress, error)
+               : NULL;
+    if (!after)
+        return false;
+    scopes[TL_BEFORE].timeline = before->shown;
+    scopes[TL_AFTER].timeline = after->shown;
+    tl_note_idle_filter(options, (const TlContent *[]){before, after}, TL_N_SIDES);
     size_t choice = find_table(options->by);
-    g_autoptr(TlAnalyses) analyses = tl_analyses_build(opened->timeline, &view->rules, tables[choice].needs,
-                                                       opened->content->analyses, progress, error);
+    g_autoptr(TlAnalyses) analyses =
+        tl_analyses_build(opened->timeline, &view->rules, tables[choice].needs,
+                          after->analyses ? after->analyses : before->analyses, progress, error);
     g_autoptr(TlTable) table =
         analyses ? tl_diff_table(scopes, tables[choice].by, analyses, progress, error) : NULL;
     if (!table)
@@ -107,6 +119,7 @@ const TlCommand tl_command_diff = {
     .purpose = "Compare two traces, before and after, or two ranges of one",
     .takes = TL_TAKES_BY | TL_TAKES_FORMAT | TL_TAKES_SIDES,
     .compares_traces = true,
+    .opens_for = TL_OPEN_FOR_PARTS,
     .check = check,
     .run = run,
 };

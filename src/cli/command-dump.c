@@ -38,6 +38,7 @@ const TlCommand tl_command_dump = {
     .synopsis = "[--format=text|jsonl|csv] [--follow]",
     .purpose = "Print every record, in time order",
     .takes = TL_TAKES_FORMAT | TL_TAKES_FOLLOW,
+    .opens_for = TL_OPEN_FOR_LISTING,
     .check = check,
     .run = run,
     .follow = follow,

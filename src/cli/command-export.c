@@ -58,11 +58,20 @@ static bool run(const TlOptions *options, const TlOpened *opened, TlSink standar
                    : format->write(&export, standard_output, progress, error);
 }
 
+static TlOpenPurpose choose_purpose(const TlOptions *options)
+{
+    const TlExportFormat *format = tl_export_find_format(options->format, options->output);
+    return format->holds_analyses ? TL_OPEN_FOR_RECORDS
+           : format->is_profile   ? TL_OPEN_FOR_STACKS
+                                  : TL_OPEN_FOR_LISTING;
+}
+
 const TlCommand tl_command_export = {
     .name = "export",
     .synopsis = "-o FILE --format=chrome|cpel|folded|csv",
     .purpose = "Write a file for Perfetto, g2, a flame graph tool or a spreadsheet",
     .takes = TL_TAKES_OUTPUT | TL_TAKES_FORMAT,
+    .choose_purpose = choose_purpose,
     .check = check,
     .run = run,
 };

@@ -35,6 +35,7 @@ const TlCommand tl_command_info = {
     .synopsis = "[--format=text|json]",
     .purpose = "Summarise traces: events, time, tracks, types and diagnostics",
     .takes = TL_TAKES_FORMAT,
+    .opens_for = TL_OPEN_FOR_LISTING,
     .check = check,
     .run = run,
 };

@@ -118,11 +118,20 @@ static bool run(const TlOptions *options, const TlOpened *opened, TlSink standar
     return tl_sink_write(standard_output, text->str, text->len, error);
 }
 
+static TlOpenPurpose choose_purpose(const TlOptions *options)
+{
+    TlStatsBy by = table_of(options);
+    if (tl_stats_is_of_profile(by))
+        return TL_OPEN_FOR_STACKS;
+    return by == TL_STATS_TYPE || by == TL_STATS_TRACK ? TL_OPEN_FOR_LISTING : TL_OPEN_FOR_RECORDS;
+}
+
 const TlCommand tl_command_stats = {
     .name = "stats",
     .synopsis = "[--by=type|track|span|thread|process|symbol|module|line] [--format=text|jsonl|csv]",
     .purpose = "Count events, and sum up spans, run times or samples",
     .takes = TL_TAKES_BY | TL_TAKES_FIELDS | TL_TAKES_FORMAT,
+    .choose_purpose = choose_purpose,
     .check = check,
     .run = run,
 };

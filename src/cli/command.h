@@ -10,8 +10,9 @@ typedef struct {
     const char *purpose;
     TlOptionSet takes;
     TlOpenPurpose opens_for;
-    bool reads_no_trace;  /* `opened` is then NULL */
-    bool compares_traces; /* and so does not need them on one clock */
+    TlOpenPurpose (*choose_purpose)(const TlOptions *options); /* in its place, if the options decide */
+    bool reads_no_trace;                                       /* `opened` is then NULL */
+    bool compares_traces;                                      /* and so does not need them on one clock */
     /* Finds wrong usage before any trace is loaded. */
     bool (*check)(const TlOptions *options, GError **error);
     bool (*run)(const TlOptions *options, const TlOpened *opened, TlSink standard_output,

@@ -164,18 +164,6 @@ static void note_stray_range(const TlOpened *opened)
             length);
 }
 
-static void note_idle_filter(const TlOptions *options, const TlContent *content)
-{
-    const TlTimeline *timeline = content->shown;
-    bool is_idle = options->filter != NULL;
-    for (size_t i = 0; i < timeline->n_traces; i++)
-        is_idle &= tl_index_total(timeline->traces[i].index) == 0;
-    if (content->missing_key)
-        fprintf(stderr, "tracelane: note: %s\n", content->missing_key);
-    else if (is_idle)
-        fputs("tracelane: note: No record matches the filter.\n", stderr);
-}
-
 typedef struct {
     TlSink sink;
     const TlTimeline *timeline;
@@ -242,7 +230,8 @@ static bool follow(const TlCommand *command, const TlOptions *options, TlOpened 
 static TlOpened *open_and_run(const TlCommand *command, const TlOptions *options, Output *output,
                               GError **error)
 {
-    g_autoptr(TlOpened) opened = tl_open(options, command->opens_for, &output->progress, error);
+    TlOpenPurpose purpose = command->choose_purpose ? command->choose_purpose(options) : command->opens_for;
+    g_autoptr(TlOpened) opened = tl_open(options, purpose, &output->progress, error);
     if (!opened || !tl_check_analysis_options(options, opened->content->whole, error))
         return NULL;
 
@@ -278,7 +267,7 @@ static Status run_command(const TlCommand *command, const TlOptions *options, Tl
     if (!opened)
         return fail(error);
 
-    note_idle_filter(options, opened->content);
+    tl_note_idle_filter(options, (const TlContent *[]){opened->content}, 1);
     note_stray_range(opened);
     if (!command->compares_traces)
         note_alignment(opened);

@@ -4,6 +4,7 @@
 
 #include "export/json.h"
 #include "model/index/entry-heap.h"
+#include "model/index/partial.h"
 
 /* Walks the intervals of a lane that lie in the range. */
 typedef struct {
@@ -205,11 +206,11 @@ static void choose_tracks(Schedule *schedule)
 {
     const TlScope *scope = &schedule->chrome->export->scope;
     const TlAlignedTrace *aligned = &scope->timeline->traces[schedule->trace_id];
+    g_autofree bool *has_events = tl_index_tracks_with_events(aligned->index);
     schedule->all_chosen = true;
     for (size_t number = 0; number < aligned->grouping->n_tracks; number++) {
         const TlTrack *track = &aligned->grouping->tracks[number];
-        bool emptied = tl_index_event_count(aligned->index, number) == 0 &&
-                       tl_index_event_count(aligned->grouping->index, number) > 0;
+        bool emptied = !has_events[number] && tl_index_event_count(aligned->grouping->index, number) > 0;
         if (emptied || !tl_scope_has_track(scope, schedule->trace_id, number))
             schedule->all_chosen = false;
         else if (tl_track_key_kind(track->key) == TL_TRACK_CPU)

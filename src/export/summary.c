@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "model/index/partial.h"
 
 typedef struct {
     int64_t from, to; /* on the timeline's axis */
@@ -22,6 +23,18 @@ static uint32_t select_stretch(const TlEntry *entries, unsigned count, size_t tr
     for (unsigned i = 0; i < count; i++)
         kept |= (uint32_t)contains(stretch, tl_time_add(entries[i].time, shift)) << i;
     return kept;
+}
+
+static TlIndex *narrow(Stretch *stretch, GError **error)
+{
+    const TlAlignedTrace *aligned = stretch->aligned;
+    int64_t from = stretch->from;
+    int64_t to = stretch->to;
+    tl_aligned_own_range(aligned, &from, &to);
+    uint8_t *verdicts =
+        memset(g_malloc(aligned->trace->n_types + 1), TL_VERDICT_ASK, aligned->trace->n_types);
+    return tl_index_select_range_among(aligned->index, from, to, verdicts, select_stretch, stretch, NULL,
+                                       NULL, error);
 }
 
 /* Records that only tell the state before the trace began lie outside its time. */
@@ -120,9 +133,7 @@ TlSummary *tl_summary_new(TlTimeline *timeline, TlAlignment alignment, int64_t f
     for (size_t i = 0; i < timeline->n_traces; i++) {
         const TlAlignedTrace *aligned = &timeline->traces[i];
         Stretch stretch = {from, to, aligned};
-        g_autoptr(TlIndex) index =
-            whole ? tl_index_ref(aligned->index)
-                  : tl_index_select(aligned->index, select_stretch, &stretch, NULL, error);
+        g_autoptr(TlIndex) index = whole ? tl_index_ref(aligned->index) : narrow(&stretch, error);
         if (!index)
             return NULL;
         summary->traces[summary->n_traces++] = summarise(aligned, index, &stretch);

@@ -118,8 +118,9 @@ bool *tl_trace_types_with_field(const TlTrace *trace, const char *path)
     const TlTracePrivate *inside = tl_trace_private(trace);
     bool can_tell = inside->source_class->mark_types_with_field != NULL;
     bool *marks = g_new0(bool, TL_MAX_TYPES); /* a source may have its numbers from the cache */
+    bool is_possible = !inside->source_class->may_have_field || inside->source_class->may_have_field(path);
     for (size_t type = 0; type < trace->n_types; type++)
-        marks[type] = !can_tell || trace->types[type].kind != TL_KIND_EVENT;
+        marks[type] = (!can_tell && is_possible) || trace->types[type].kind != TL_KIND_EVENT;
     if (can_tell)
         inside->source_class->mark_types_with_field(inside->source, path, marks);
     return marks;

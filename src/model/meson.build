@@ -25,6 +25,7 @@ core_sources += files(
   'index/extend.c',
   'index/index.c',
   'index/interleave.c',
+  'index/partial.c',
   'index/select.c',
   'index/slots.c',
   'index/sort-tracks.c',

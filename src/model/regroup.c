@@ -14,7 +14,7 @@
 
 typedef struct {
     size_t track;
-    uint64_t first_rank;
+    uint64_t first_rank, count;
 } Job;
 
 typedef struct {
@@ -88,7 +88,7 @@ static void regroup_job(size_t number, unsigned worker_number, void *data)
     TlCursor ahead = tl_index_cursor(index, job->track, job->first_rank + PREFETCH_DISTANCE);
     TlIndexWriter *writer = tl_index_builder_begin_job(regrouping->builder, worker_number);
     uint64_t done = 0;
-    for (TlEntry entry, next; done < ENTRIES_PER_JOB && tl_cursor_next(&cursor, &entry); done++) {
+    for (TlEntry entry, next; done < job->count && tl_cursor_next(&cursor, &entry); done++) {
         if (tl_cursor_next(&ahead, &next))
             tl_decoder_prefetch(worker->decoder, next);
         tl_index_writer_add(writer, key_of(regrouping, worker, entry), entry.time, entry.type, entry.locator);
@@ -118,13 +118,16 @@ static void label_track(void *data, uint64_t id, GString *label)
                                (const char *)regrouping->labels->pdata[id]);
 }
 
-static GArray *plan_jobs(const TlIndex *index)
+static GArray *plan_jobs(const TlIndex *index, int64_t from, int64_t to, uint64_t *total)
 {
     GArray *jobs = g_array_new(FALSE, FALSE, sizeof(Job));
     for (size_t track = 0; track < tl_index_n_tracks(index); track++) {
-        for (Job job = {track, 0}; job.first_rank < tl_index_count(index, track);
-             job.first_rank += ENTRIES_PER_JOB)
+        uint64_t end = tl_index_rank_after(index, track, to);
+        for (uint64_t rank = tl_index_rank(index, track, from); rank < end; rank += ENTRIES_PER_JOB) {
+            Job job = {track, rank, MIN(end - rank, ENTRIES_PER_JOB)};
             g_array_append_val(jobs, job);
+            *total += job.count;
+        }
     }
     return jobs;
 }
@@ -132,12 +135,19 @@ static GArray *plan_jobs(const TlIndex *index)
 TlGrouping *tl_trace_group(TlTrace *trace, TlGroupBy by, const char *field, TlProgress *progress,
                            GError **error)
 {
+    return tl_trace_group_between(trace, by, field, INT64_MIN, INT64_MAX, progress, error);
+}
+
+TlGrouping *tl_trace_group_between(TlTrace *trace, TlGroupBy by, const char *field, int64_t from, int64_t to,
+                                   TlProgress *progress, GError **error)
+{
     if (by == TL_GROUP_THREAD || (by == TL_GROUP_CPU && !trace->has_cpus))
         return tl_grouping_ref(trace->grouping);
 
     bool on_disk = tl_index_storage(trace->grouping->index) == TL_ON_DISK;
     g_autoptr(TlIndexBuilder) builder = tl_index_builder_new(on_disk ? 0 : UINT64_MAX);
-    g_autoptr(GArray) jobs = plan_jobs(trace->grouping->index);
+    uint64_t total = 0;
+    g_autoptr(GArray) jobs = plan_jobs(trace->grouping->index, from, to, &total);
     g_autoptr(GHashTable) ids = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(labels, NULL);
@@ -146,7 +156,7 @@ TlGrouping *tl_trace_group(TlTrace *trace, TlGroupBy by, const char *field, TlPr
 
     regrouping.parts = regrouping.field ? tl_event_key_parts(field) : 0;
     g_mutex_init(&regrouping.lock);
-    tl_progress_begin(progress, "Grouping events", tl_index_total(trace->grouping->index));
+    tl_progress_begin(progress, "Grouping events", total);
     tl_parallel_for(jobs->len, regroup_job, &regrouping);
     g_mutex_clear(&regrouping.lock);
     for (Worker *worker = regrouping.workers; worker < regrouping.workers + TL_MAX_WORKERS; worker++) {

@@ -14,5 +14,9 @@ typedef enum {
 TlGrouping *tl_trace_group(TlTrace *trace, TlGroupBy by, const char *field, TlProgress *progress,
                            GError **error);
 
+/* Unless it is the trace's own, the grouping has only the records between two times, both included. */
+TlGrouping *tl_trace_group_between(TlTrace *trace, TlGroupBy by, const char *field, int64_t from, int64_t to,
+                                   TlProgress *progress, GError **error);
+
 /* For a grouping by a field: whether any record has it. */
 bool tl_grouping_has_values(const TlGrouping *grouping);

@@ -26,6 +26,7 @@ typedef struct {
     bool (*fetch_symbols)(void *source, TlProgress *progress, GError **error);
     /* Sets marks[type] for each type of kind TL_KIND_EVENT whose fields or context may hold this path. */
     void (*mark_types_with_field)(void *source, const char *path, bool *marks);
+    bool (*may_have_field)(const char *path); /* in its place, where all types are alike in that */
     bool (*read_integer)(void *source, uint64_t locator, const char *path,
                          TlValue *value); /* see decoder.h */
     bool (*hash_stack)(void *source, void *scratch, TlEntry entry, uint64_t *hash,

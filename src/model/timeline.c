@@ -35,7 +35,7 @@ TlTimeline *tl_timeline_new(const TlAlignedTrace *traces, size_t n_traces)
         if (aligned->chosen_spans)
             g_bytes_ref(aligned->chosen_spans);
         timeline->timed &= aligned->trace->timed;
-        if (tl_index_total(aligned->grouping->index) > 0)
+        if (tl_index_total(aligned->trace->grouping->index) > 0)
             widen(timeline, aligned->trace->begin, aligned->trace->end, aligned->shift);
         if (aligned->slews) {
             g_array_ref(aligned->slews);
@@ -95,6 +95,19 @@ int64_t tl_aligned_own_time(const TlAlignedTrace *aligned, size_t track, int64_t
 {
     return time == INT64_MIN || time == INT64_MAX ? time
                                                   : tl_time_subtract(time, tl_aligned_shift(aligned, track));
+}
+
+void tl_aligned_own_range(const TlAlignedTrace *aligned, int64_t *from, int64_t *to)
+{
+    int64_t first = INT64_MAX;
+    int64_t last = INT64_MIN;
+    for (size_t track = 0; *from <= *to && track < (aligned->slews ? aligned->grouping->n_tracks : 1);
+         track++) {
+        first = MIN(first, tl_aligned_own_time(aligned, track, *from));
+        last = MAX(last, tl_aligned_own_time(aligned, track, *to));
+    }
+    *from = first;
+    *to = last;
 }
 
 TlTimeline *tl_timeline_select(const TlTimeline *timeline, TlSelectTraceFunc select, void *data,

@@ -66,6 +66,9 @@ bool tl_timeline_check(const TlTimeline *timeline, GError **error);
 /* A time of the timeline on a track's own clock. INT64_MIN and INT64_MAX, the open ends, stay. */
 int64_t tl_aligned_own_time(const TlAlignedTrace *aligned, size_t track, int64_t time);
 
+/* Turns a range of the timeline into one on the trace's own clock that covers it for every track. */
+void tl_aligned_own_range(const TlAlignedTrace *aligned, int64_t *from, int64_t *to);
+
 /* The same traces, each with the part of its index that `select` makes. NULL if that fails. */
 typedef TlIndex *(*TlSelectTraceFunc)(const TlTimeline *timeline, uint32_t trace_id, void *data,
                                       GError **error);

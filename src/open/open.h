@@ -9,6 +9,9 @@
 
 typedef enum {
     TL_OPEN_FOR_RECORDS,
+    TL_OPEN_FOR_LISTING, /* as for records, with no analysis to follow */
+    TL_OPEN_FOR_STACKS,  /* as for records, of which only those with stacks matter */
+    TL_OPEN_FOR_PARTS,   /* nothing is filtered until tl_opened_part() */
     TL_OPEN_FOR_PICTURE,
     TL_OPEN_FOR_WINDOW, /* without --view, it starts from where the user last was in these traces */
 } TlOpenPurpose;
@@ -22,7 +25,7 @@ typedef struct {
     GError *memory_error; /* why the remembered view could not be read, or NULL */
 
     /* What to list. */
-    TlTimeline *timeline;
+    TlTimeline *timeline; /* it may have only the records of the range */
     TlAlignment alignment;
     int64_t from, to; /* on the timeline's axis; INT64_MIN and INT64_MAX where not given */
 } TlOpened;
@@ -36,6 +39,10 @@ void tl_opened_free(TlOpened *opened);
 
 /* For listing records: goes on to later snapshots of the same traces. Keeps a reference to `traces`. */
 bool tl_opened_update(TlOpened *opened, GPtrArray *traces, GError **error);
+
+/* The content for another range, as for records. `earlier` is the opened one, or another part. */
+TlContent *tl_opened_part(const TlOpened *opened, int64_t from, int64_t to, const TlContent *earlier,
+                          TlProgress *progress, GError **error);
 
 /* For the window: opens the paths of `file` that `traces` does not yet hold whole, or all of them anew,
  * under its view as it stands. */

@@ -5,19 +5,17 @@
 
 static TlSpans *const *get_spans(void *data, GError **error)
 {
-    TlContentSpans *step = data;
-    TlContent *content = step->content;
+    TlContentBuild *build = data;
+    TlContent *content = &build->content->public;
+    build->needs_whole_tracks = build->content->has_partial_tracks;
+    if (build->needs_whole_tracks)
+        return NULL;
     if (!content->analyses) {
-        content->analyses = tl_analyses_build(content->whole, &step->view->rules, TL_ANALYSE_SPANS,
-                                              step->given, step->progress, error);
-        step->spans = content->analyses ? tl_analyses_spans(content->analyses) : NULL;
+        content->analyses = tl_analyses_build(content->whole, &build->view->rules, TL_ANALYSE_SPANS,
+                                              build->given, build->progress, error);
+        build->spans = content->analyses ? tl_analyses_spans(content->analyses) : NULL;
     }
-    return step->spans;
-}
-
-void tl_content_spans_clear(TlContentSpans *step)
-{
-    g_free(step->spans);
+    return build->spans;
 }
 
 static bool have_same_spans(const TlAnalyses *left, const TlAnalyses *right)
@@ -39,12 +37,14 @@ static TlTimeline *shift_chosen(const TlTimeline *earlier, const TlTimeline *now
     return tl_timeline_new(traces, now->n_traces);
 }
 
-TlTimeline *tl_content_spans_search(TlContentSpans *step, const TlFilter *filter, TlTimeline *records,
-                                    const TlContent *earlier, GError **error)
+TlTimeline *tl_content_spans_search(TlContentBuild *build, const TlFilter *filter, bool is_reused,
+                                    GError **error)
 {
-    TlContent *content = step->content;
+    const TlContent *earlier = is_reused ? &build->earlier->public : NULL;
+    TlTimeline *records = build->content->records;
+    TlContent *content = &build->content->public;
     if (earlier && earlier->analyses) {
-        if (!get_spans(step, error))
+        if (!get_spans(build, error))
             return NULL;
         if (have_same_spans(earlier->analyses, content->analyses)) {
             content->matches_are_spans = earlier->matches_are_spans;
@@ -52,8 +52,9 @@ TlTimeline *tl_content_spans_search(TlContentSpans *step, const TlFilter *filter
         }
     }
     TlTimeline *found = NULL;
-    TlSpanSearch search = {filter, content->whole, content->shown, records, get_spans, step};
-    if (!tl_spans_search(&search, &found, step->progress, error))
+    TlSpanSearch search = {filter,    content->whole, content->shown, records,
+                           get_spans, build,          content->from,  content->to};
+    if (!tl_spans_search(&search, &found, build->progress, error))
         return NULL;
     content->matches_are_spans = found != NULL;
     return found ? found : tl_timeline_ref(records);
@@ -68,12 +69,13 @@ static bool hides_spans(const TlTimeline *timeline, const TlAnalyses *analyses)
     return false;
 }
 
-static bool choose(TlContentSpans *step, TlTimeline **timeline, GError **error)
+static bool choose(TlContentBuild *build, TlTimeline **timeline, GError **error)
 {
     if (tl_span_choice_of(&(*timeline)->traces[0]))
         return true;
     g_autoptr(TlTimeline) plain = *timeline;
-    *timeline = tl_spans_choose(plain, step->spans, NULL, NULL, step->progress, error);
+    *timeline = tl_spans_choose(plain, build->content->public.from, build->content->public.to, build->spans,
+                                NULL, NULL, build->progress, error);
     return *timeline != NULL;
 }
 
@@ -87,21 +89,23 @@ static bool hides_the_same(const TlContent *earlier, const TlContent *content)
     return same;
 }
 
-bool tl_content_spans_choose(TlContentSpans *step, const TlContent *earlier, GError **error)
+bool tl_content_spans_choose(TlContentBuild *build, GError **error)
 {
-    TlContent *content = step->content;
+    const TlContent *earlier = (const TlContent *)build->earlier;
+    TlContent *content = &build->content->public;
     bool are_paired =
         content->analyses ||
-        (step->given && tl_analyses_are_current(step->given, content->whole, &step->view->rules));
-    if (!are_paired && !step->is_final)
+        (build->given && tl_analyses_are_current(build->given, content->whole, &build->view->rules));
+    /* Unless it is a picture, it is built again once there are analyses. */
+    if (!are_paired && build->use != TL_CONTENT_PICTURE)
         return true;
-    if (!get_spans(step, error) ||
-        (content->matches && !content->matches_are_partial && !choose(step, &content->matches, error)))
+    if (!get_spans(build, error) ||
+        (content->matches && !content->matches_are_partial && !choose(build, &content->matches, error)))
         return false;
-    if ((content->matches && step->view->only_matches) || !hides_spans(content->shown, content->analyses))
+    if ((content->matches && build->view->only_matches) || !hides_spans(content->shown, content->analyses))
         return true;
-    if (!hides_the_same(earlier, content))
-        return choose(step, &content->shown, error);
+    if (!tl_content_build_has_same_range(build) || !hides_the_same(earlier, content))
+        return choose(build, &content->shown, error);
     g_autoptr(TlTimeline) plain = content->shown;
     content->shown = shift_chosen(earlier->shown, plain);
     return true;

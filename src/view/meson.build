@@ -1,7 +1,10 @@
 core_libraries += [dependency('json-glib-1.0')]
 
 core_sources += files(
+  'content-overview.c',
+  'content-search.c',
   'content-spans.c',
+  'content-tracks.c',
   'content.c',
   'history.c',
   'path-request.c',

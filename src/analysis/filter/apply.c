@@ -1,17 +1,40 @@
 /* Running a filter over the events that its plan leaves open. */
 #include "analysis/filter/event-tester.h"
 #include "base/parallel.h"
+#include "model/index/partial.h"
 
 #define PREFETCH_DISTANCE 5
 
+/* On one trace. A partial index keeps it, for the events outside its range. */
 typedef struct {
-    const TlFilter *filter;
-    int64_t from, to;
-    TlProgress *progress;
+    TlFilter *filter;
+    TlTimeline *timeline;
     const TlAlignedTrace *aligned;
-    const TlFilterPlan *plan;
+    TlFilterPlan *plan;
     TlEventTester *workers[TL_MAX_WORKERS];
 } Run;
+
+static Run *ref_run(Run *run)
+{
+    return g_atomic_rc_box_acquire(run);
+}
+
+static void clear_run(void *data)
+{
+    Run *run = data;
+    for (size_t worker = 0; worker < TL_MAX_WORKERS; worker++)
+        g_clear_pointer(&run->workers[worker], tl_event_tester_free);
+    g_clear_pointer(&run->plan, tl_filter_plan_free);
+    tl_timeline_unref(run->timeline);
+    tl_filter_free(run->filter);
+}
+
+static void unref_run(void *run)
+{
+    g_atomic_rc_box_release_full(run, clear_run);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, unref_run)
 
 static uint32_t test_entries(const TlEntry *entries, unsigned count, size_t track, unsigned number,
                              void *data)
@@ -35,36 +58,51 @@ static uint32_t test_entries(const TlEntry *entries, unsigned count, size_t trac
     return chosen;
 }
 
+typedef struct {
+    const TlFilter *filter;
+    TlTimeline *timeline;
+    int64_t from, to;
+    bool answers_outside;
+    TlProgress *progress;
+} Request;
+
 static TlIndex *filter_trace(const TlTimeline *timeline, uint32_t number, void *data, GError **error)
 {
-    Run *run = data;
+    const Request *request = data;
     const TlAlignedTrace *aligned = &timeline->traces[number];
-    g_autoptr(TlFilterPlan) plan = tl_filter_plan_new(run->filter, aligned, error);
-    if (!plan)
+    g_autoptr(Run) run = g_atomic_rc_box_new(Run);
+    *run = (Run){tl_filter_ref(request->filter), tl_timeline_ref(request->timeline), aligned,
+                 .plan = tl_filter_plan_new(request->filter, aligned, error)};
+    if (!run->plan)
         return NULL;
-    run->aligned = aligned;
-    run->plan = plan;
-    TlSelection selection = {INT64_MAX, INT64_MIN, plan->tracks, test_entries, run};
-    /* Slewed tracks have clocks of their own, so the range has to cover all of them. */
-    for (size_t track = 0; track < aligned->grouping->n_tracks; track++) {
-        int64_t from = tl_aligned_own_time(aligned, track, run->from);
-        int64_t to = tl_aligned_own_time(aligned, track, run->to);
-        selection.from = MIN(selection.from, from);
-        selection.to = MAX(selection.to, to);
+    TlSelection selection = {request->from, request->to, run->plan->tracks, test_entries, run};
+    tl_aligned_own_range(aligned, &selection.from, &selection.to);
+    g_autoptr(TlIndex) part = NULL;
+    if (request->answers_outside) {
+        selection.data = ref_run(run);
+        part = tl_index_select_range(aligned->index, &selection, unref_run, request->progress, error);
+    } else {
+        part = tl_index_select_by(aligned->index, &selection, request->progress, error);
     }
-    TlIndex *part = tl_index_select_by(aligned->index, &selection, run->progress, error);
-    for (TlEventTester **worker = run->workers; worker < run->workers + TL_MAX_WORKERS; worker++) {
-        if (part && *worker && !tl_matcher_check((*worker)->matcher, error))
-            g_clear_pointer(&part, tl_index_unref);
-        g_clear_pointer(worker, tl_event_tester_free);
+    for (size_t worker = 0; part && worker < TL_MAX_WORKERS; worker++) {
+        if (run->workers[worker] && !tl_matcher_check(run->workers[worker]->matcher, error))
+            return NULL;
     }
-    return part;
+    return g_steal_pointer(&part);
 }
 
 TlTimeline *tl_filter_apply_between(const TlFilter *filter, TlTimeline *timeline, int64_t from, int64_t to,
                                     TlProgress *progress, GError **error)
 {
-    return tl_timeline_select(timeline, filter_trace, &(Run){filter, from, to, .progress = progress}, error);
+    return tl_timeline_select(timeline, filter_trace, &(Request){filter, timeline, from, to, false, progress},
+                              error);
+}
+
+TlTimeline *tl_filter_apply_partly(const TlFilter *filter, TlTimeline *timeline, int64_t from, int64_t to,
+                                   TlProgress *progress, GError **error)
+{
+    return tl_timeline_select(timeline, filter_trace, &(Request){filter, timeline, from, to, true, progress},
+                              error);
 }
 
 TlTimeline *tl_filter_apply(const TlFilter *filter, TlTimeline *timeline, TlProgress *progress,

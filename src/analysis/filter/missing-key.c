@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "model/decoder.h"
+#include "model/index/partial.h"
 
 #include <glib/gi18n.h>
 
@@ -46,20 +47,19 @@ static bool probe(const TlTimeline *timeline, const TlTerm *term)
 typedef struct {
     const TlTerm *term;
     TlTrace *trace;
-    atomic_bool found;
     TlDecoder *decoders[TL_MAX_WORKERS];
 } Search;
 
-/* Selects nothing: the selection is only a way to visit the events on all cores. */
+/* One is enough. */
 static uint32_t look_for_key(const TlEntry *entries, unsigned count, size_t track G_GNUC_UNUSED,
                              unsigned worker, void *data)
 {
     Search *search = data;
     if (!search->decoders[worker])
         search->decoders[worker] = tl_decoder_new(search->trace);
-    for (unsigned i = 0; i < count && !search->found; i++) {
+    for (unsigned i = 0; i < count; i++) {
         if (has_key(search->decoders[worker], &entries[i], search->term))
-            search->found = true;
+            return 1U << i;
     }
     return 0;
 }
@@ -71,14 +71,18 @@ static bool search_trace(const TlAlignedTrace *aligned, const TlTerm *term, bool
     g_autofree bool *may_have = is_declared ? tl_trace_types_with_field(aligned->trace, term->path) : NULL;
     g_autofree uint8_t *verdicts = g_malloc(aligned->trace->n_types + 1);
     for (size_t type = 0; type < aligned->trace->n_types; type++)
-        verdicts[type] = !may_have || may_have[type] ? TL_VERDICT_ASK : TL_VERDICT_DROP;
+        verdicts[type] = (!may_have || may_have[type]) &&
+                                 tl_index_type_count(aligned->trace->grouping->index, (uint16_t)type) > 0
+                             ? TL_VERDICT_ASK
+                             : TL_VERDICT_DROP;
     Search search = {.term = term, .trace = aligned->trace};
-    g_autoptr(TlIndex) nothing =
-        tl_index_select_among(aligned->index, verdicts, look_for_key, &search, progress, error);
+    g_autoptr(TlIndex) with_key =
+        tl_index_select_range_among(aligned->trace->grouping->index, INT64_MAX, INT64_MIN,
+                                    g_steal_pointer(&verdicts), look_for_key, &search, NULL, progress, error);
+    *found = with_key && tl_index_has_any(with_key, progress);
     for (size_t worker = 0; worker < TL_MAX_WORKERS; worker++)
         g_clear_pointer(&search.decoders[worker], tl_decoder_free);
-    *found = search.found;
-    return nothing != NULL;
+    return with_key && tl_progress_check(progress, error);
 }
 
 /* How many letters have to be added, dropped, changed or swapped. Case does not count. */

@@ -218,8 +218,19 @@ static TlClause *parse_group(Parser *parser)
     return clause;
 }
 
+static TlClause *parse_one_event(Parser *parser)
+{
+    advance(parser);
+    TlClause *clause = new_clause(parser, TL_CLAUSE_ALL);
+    clause->is_of_one_event = true;
+    clause->first_part = parse_group(parser);
+    return clause->first_part ? clause : NULL;
+}
+
 static TlClause *parse_operand(Parser *parser)
 {
+    if (g_str_has_prefix(parser->text + parser->token.range.begin, TL_ONE_EVENT "("))
+        return parse_one_event(parser);
     switch (parser->token.kind) {
     case TL_TOKEN_WORD:
     case TL_TOKEN_QUOTED:
@@ -299,7 +310,7 @@ static void mark_sole_field(const GPtrArray *terms)
 
 TlFilter *tl_filter_parse(const char *text, TlTextRange *mistake, GError **error)
 {
-    g_autoptr(TlFilter) filter = g_new0(TlFilter, 1);
+    g_autoptr(TlFilter) filter = g_atomic_rc_box_new0(TlFilter);
     filter->terms = g_ptr_array_new_with_free_func(free_term);
     Parser parser = {text, filter, tl_token_read(text, 0), .error = error};
     filter->root = parse_whole(&parser);
@@ -309,9 +320,19 @@ TlFilter *tl_filter_parse(const char *text, TlTextRange *mistake, GError **error
     return filter->root ? g_steal_pointer(&filter) : NULL;
 }
 
-void tl_filter_free(TlFilter *filter)
+TlFilter *tl_filter_ref(const TlFilter *filter)
 {
+    return g_atomic_rc_box_acquire((TlFilter *)filter);
+}
+
+static void clear_filter(void *data)
+{
+    TlFilter *filter = data;
     g_ptr_array_unref(filter->terms);
     tl_arena_clear(&filter->arena);
-    g_free(filter);
+}
+
+void tl_filter_free(TlFilter *filter)
+{
+    g_atomic_rc_box_release_full(filter, clear_filter);
 }

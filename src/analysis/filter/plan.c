@@ -2,6 +2,7 @@
 
 #include "analysis/filter/match.h"
 #include "model/decoder.h"
+#include "model/index/partial.h"
 
 #include <string.h>
 
@@ -90,10 +91,11 @@ static uint8_t *judge_types(const TlFilterPlan *plan, const TlFilter *filter, co
                             size_t track)
 {
     g_autofree uint8_t *verdicts = g_malloc(aligned->trace->n_types);
+    const TlIndex *index = tl_index_is_partial(aligned->index) ? aligned->grouping->index : aligned->index;
     bool any = false;
     for (size_t type = 0; type < aligned->trace->n_types; type++) {
         verdicts[type] = judge_clause(plan, filter->root, track, type);
-        any |= verdicts[type] != TL_VERDICT_DROP && tl_index_type_count(aligned->index, (uint16_t)type) > 0;
+        any |= verdicts[type] != TL_VERDICT_DROP && tl_index_type_count(index, (uint16_t)type) > 0;
     }
     return any ? g_steal_pointer(&verdicts) : NULL;
 }

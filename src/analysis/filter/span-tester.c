@@ -27,14 +27,19 @@ static bool needs_all(const TlTerm *term)
     return term->key == TL_KEY_NAME && term->accepts & TL_ORDER_NONE;
 }
 
-static bool test_event(Test *test, size_t which, const TlTerm *term, bool if_absent)
+static size_t count_events(Test *test)
 {
     if (test->n_events == 0) {
         test->n_events = test->span->find_events(test->span->data, test->events);
         for (size_t i = 0; i < test->n_events; i++)
             tl_event_tester_look_at(test->ends[i], test->events[i].track, &test->events[i].entry);
     }
-    return which < test->n_events ? tl_event_tester_term(test->ends[which], term) : if_absent;
+    return test->n_events;
+}
+
+static bool test_event(Test *test, size_t which, const TlTerm *term, bool if_absent)
+{
+    return which < count_events(test) ? tl_event_tester_term(test->ends[which], term) : if_absent;
 }
 
 static bool test_name(TlMatcher *matcher, const TlTerm *term, const char *name)
@@ -79,6 +84,12 @@ static bool test_clause(Test *test, const TlClause *clause)
 {
     if (clause->term)
         return test_term(test, clause->term) != clause->negated;
+    if (clause->is_of_one_event) {
+        bool passes = false;
+        for (size_t which = 0; !passes && which < count_events(test); which++)
+            passes = tl_event_tester_clause(test->ends[which], clause->first_part);
+        return passes != clause->negated;
+    }
     bool decisive = clause->kind == TL_CLAUSE_ANY;
     const TlClause *part = clause->first_part;
     while (part && test_clause(test, part) != decisive)

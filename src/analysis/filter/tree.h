@@ -68,10 +68,14 @@ typedef enum {
     TL_CLAUSE_ANY,
 } TlClauseKind;
 
+/* Before a parenthesis: a span passes if its begin or its end passes as a record. */
+#define TL_ONE_EVENT "span.event"
+
 typedef struct TlClause TlClause;
 struct TlClause {
     TlClauseKind kind;
     bool negated;
+    bool is_of_one_event; /* see TL_ONE_EVENT. It has one part. */
     const TlTerm *term;
     TlClause *first_part;
     TlClause *next; /* among its parent's parts */

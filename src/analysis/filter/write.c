@@ -64,19 +64,21 @@ static void append_duration(GString *out, int64_t duration)
     g_string_append(out, units[unit]);
 }
 
-char *tl_filter_narrow_to_spans(const char *text, const char *name, int64_t least, int64_t most)
+char *tl_filter_narrow_to_spans(const char *text, bool is_about_spans, const char *name, int64_t least,
+                                int64_t most)
 {
     GString *out = g_string_new("span.name == ");
     TlValue value = tl_value_text(NULL, name, SIZE_MAX);
     tl_filter_append_value(out, &value);
     g_autofree char *start = g_regex_escape_string(out->str, -1);
-    g_autofree char *pattern =
-        g_strconcat("^(\\(.*\\) and )?", start, " and duration >= \\S+ and duration <= \\S+$", NULL);
+    g_autofree char *pattern = g_strconcat("^((" TL_ONE_EVENT ")?\\(.*\\) and )?", start,
+                                           " and duration >= \\S+ and duration <= \\S+$", NULL);
     bool is_narrowed = text && g_utf8_validate(text, -1, NULL) && g_regex_match_simple(pattern, text, 0, 0);
     if (is_narrowed) {
         g_string_prepend_len(out, text, g_strrstr(text, out->str) - text);
-    } else if (text && *text) {
-        g_autofree char *earlier = g_strdup_printf("(%s) and ", text);
+    } else if (text && tl_token_read(text, 0).kind != TL_TOKEN_END) {
+        /* Judged on a whole span, `not ret < 0` would no longer pass by its begin alone. */
+        g_autofree char *earlier = g_strdup_printf("%s(%s) and ", is_about_spans ? "" : TL_ONE_EVENT, text);
         g_string_prepend(out, earlier);
     }
     append_duration(g_string_append(out, " and duration >= "), least);

@@ -1,6 +1,7 @@
 #include "analysis/highlights/finder.h"
 
 #include "base/parallel.h"
+#include "model/index/partial.h"
 
 #include <math.h>
 
@@ -33,7 +34,9 @@ static TlFinderTrace prepare_trace(const TlAlignedTrace *aligned, const TlAnalys
                            tl_trace_meanings(aligned->trace),
                            tl_loss_lookup_new(aligned->trace),
                            tracks,
-                           g_new0(int64_t, grouping->n_tracks + 1)};
+                           g_new0(int64_t, grouping->n_tracks + 1),
+                           sched->n_threads > 0 ? tl_index_tracks_with_events(aligned->index) : NULL,
+                           sched->n_threads > 0 && tl_index_has_any(aligned->index, NULL)};
 }
 
 void tl_finder_init(TlFinder *finder, const TlScope *scope, const TlAnalyses *analyses, TlProgress *progress)
@@ -64,6 +67,7 @@ void tl_finder_clear(TlFinder *finder)
         tl_loss_lookup_free(trace->losses);
         g_free(trace->track_of_thread);
         g_free(trace->work);
+        g_free(trace->has_events);
     }
     g_free(finder->traces);
     g_free(finder->spans);
@@ -110,9 +114,9 @@ bool tl_finder_thread(const TlFinder *finder, uint32_t trace_id, size_t thread, 
     if (part->from > part->to || trace->analysed->sched->threads[thread].times_unknown)
         return false;
     if (track == TL_NO_TRACK)
-        return !finder->scope->tracks && tl_index_total(part->index) > 0;
+        return !finder->scope->tracks && trace->has_records;
     return tl_scope_has_track(finder->scope, trace_id, track) &&
-           (tl_index_event_count(part->index, track) > 0 ||
+           (trace->has_events[track] ||
             tl_index_count(part->index, track) == tl_index_count(trace->aligned->grouping->index, track));
 }
 

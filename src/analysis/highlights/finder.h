@@ -14,6 +14,8 @@ typedef struct {
     TlLossLookup *losses;
     uint32_t *track_of_thread; /* for each of the scheduling's threads, or TL_NO_TRACK */
     int64_t *work;             /* for each track, its time in spans that are not waits; see slow-spans.c */
+    bool *has_events;          /* for each track, whether the filter keeps any; NULL without scheduling */
+    bool has_records;          /* likewise, on any track */
 } TlFinderTrace;
 
 #define TL_NO_TRACK UINT32_MAX

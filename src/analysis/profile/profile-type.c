@@ -1,6 +1,7 @@
 #include "analysis/profile/profile-type.h"
 
 #include "base/text.h"
+#include "model/index/partial.h"
 
 #include <string.h>
 
@@ -28,7 +29,8 @@ GArray *tl_profile_types(const TlTimeline *timeline)
     return tl_profile_types_of_trace(timeline, 0);
 }
 
-GArray *tl_profile_types_of_trace(const TlTimeline *timeline, uint32_t only_trace)
+/* With `in_any_range`, a filter that has looked only at a range counts as leaving all samples. */
+static GArray *list_types(const TlTimeline *timeline, uint32_t only_trace, bool in_any_range)
 {
     GArray *types = g_array_new(FALSE, FALSE, sizeof(TlProfileType));
     g_autoptr(GHashTable) positions = g_hash_table_new(g_str_hash, g_str_equal); /* plus 1 */
@@ -38,8 +40,13 @@ GArray *tl_profile_types_of_trace(const TlTimeline *timeline, uint32_t only_trac
             continue;
         for (size_t number = 0; number < aligned->trace->n_types; number++) {
             const TlEventType *type = &aligned->trace->types[number];
-            uint64_t count = tl_index_type_count(aligned->index, (uint16_t)number);
-            if (type->sampling == TL_SAMPLES_NOTHING || count == 0)
+            if (type->sampling == TL_SAMPLES_NOTHING)
+                continue;
+            const TlIndex *whole = aligned->grouping->index;
+            bool has_all = (in_any_range && tl_index_is_partial(aligned->index)) ||
+                           tl_index_keeps_type(aligned->index, whole, (uint16_t)number);
+            uint64_t count = tl_index_type_count(has_all ? whole : aligned->index, (uint16_t)number);
+            if (count == 0)
                 continue;
             guint position = GPOINTER_TO_UINT(g_hash_table_lookup(positions, type->name));
             if (position == 0) {
@@ -52,6 +59,13 @@ GArray *tl_profile_types_of_trace(const TlTimeline *timeline, uint32_t only_trac
     }
     g_array_sort(types, compare_default_first); /* stable */
     return types;
+}
+
+GArray *tl_profile_types_of_trace(const TlTimeline *timeline, uint32_t only_trace)
+{
+    /* A range without samples has an empty profile, which is not the same as a trace without stacks. */
+    g_autoptr(GArray) types = list_types(timeline, only_trace, false);
+    return types->len > 0 ? g_steal_pointer(&types) : list_types(timeline, only_trace, true);
 }
 
 const TlProfileType *tl_profile_types_find(const GArray *types, const char *name)

@@ -3,6 +3,7 @@
 #include "analysis/sources/sources-private.h"
 #include "base/parallel.h"
 #include "base/units.h"
+#include "model/index/partial.h"
 
 #include <glib/gi18n.h>
 
@@ -25,6 +26,16 @@ static uint64_t count_samples(const TlTrace *trace, const TlIndex *index, TlSamp
     for (size_t type = 0; type < trace->n_types; type++)
         count += trace->types[type].sampling == sampling ? tl_index_type_count(index, (uint16_t)type) : 0;
     return count;
+}
+
+static bool lacks_switches(const TlAlignedTrace *aligned)
+{
+    for (size_t type = 0; type < aligned->trace->n_types; type++) {
+        if (aligned->trace->types[type].sampling == TL_SAMPLES_SWITCHES &&
+            !tl_index_keeps_type(aligned->index, aligned->grouping->index, (uint16_t)type))
+            return true;
+    }
+    return false;
 }
 
 static uint64_t overlap(const Reading *reading, size_t track, int64_t begin, int64_t end)
@@ -125,7 +136,9 @@ static void read_sampled_track(size_t track, unsigned worker, void *data)
         from <= trace->begin && tl_aligned_own_time(aligned, track, reading->scope->to) >= trace->end;
     g_autoptr(TlDecoder) decoder = tl_decoder_new(aligned->trace);
     TlEventRef event = {.trace_id = reading->trace_id, .track = (uint32_t)track};
-    TlCursor cursor = tl_index_cursor(aligned->index, track, tl_index_rank(aligned->index, track, from));
+    /* The filter may not have looked beyond the range. */
+    const TlIndex *index = tl_index_is_partial(aligned->index) ? aligned->grouping->index : aligned->index;
+    TlCursor cursor = tl_index_cursor(index, track, tl_index_rank(index, track, from));
     while (tl_cursor_next(&cursor, &event.entry) && !tl_progress_is_cancelled(reading->progress)) {
         int64_t end = event.entry.time;
         if (trace->types[event.entry.type].sampling != TL_SAMPLES_WAIT_TIME ||
@@ -135,7 +148,8 @@ static void read_sampled_track(size_t track, unsigned worker, void *data)
         TlSample sample = {
             .weight = has_all ? length : overlap(reading, track, tl_time_subtract(end, (int64_t)length), end),
             .place = tl_place_of_event(reading->scope->timeline, event)};
-        if (sample.weight > 0)
+        if (sample.weight > 0 &&
+            (index == aligned->index || tl_index_contains(aligned->index, track, event.entry)))
             tl_stack_sink_add_event(reading->sink, worker, event, &sample);
     }
 }
@@ -159,16 +173,11 @@ bool tl_read_waits(const TlStackSource *source, const TlScope *scope, TlStackSin
         const TlAlignedTrace *aligned = &scope->timeline->traces[number];
         const TlTrace *trace = aligned->trace;
         uint64_t n_switches = count_samples(trace, trace->grouping->index, TL_SAMPLES_SWITCHES);
-        Reading reading = {scope,
-                           number,
-                           aligned,
-                           analyses->traces[number].sched,
-                           count_samples(trace, aligned->index, TL_SAMPLES_SWITCHES) < n_switches,
-                           sink,
-                           progress};
+        Reading reading = {scope, number,  aligned, analyses->traces[number].sched, lacks_switches(aligned),
+                           sink,  progress};
         /* A trace with both has each wait twice. */
         bool by_switches = n_switches > 0 && knows_run_times(reading.sched);
-        if (!by_switches && count_samples(trace, aligned->index, TL_SAMPLES_WAIT_TIME) == 0)
+        if (!by_switches && count_samples(trace, trace->grouping->index, TL_SAMPLES_WAIT_TIME) == 0)
             continue;
         size_t n_tracks = (by_switches ? trace->grouping : aligned->grouping)->n_tracks;
         tl_progress_begin(progress, N_("Weighing waits"), n_tracks);

@@ -3,6 +3,7 @@
 #include "analysis/spans/spans-private.h"
 #include "analysis/spans/walk.h"
 #include "base/error.h"
+#include "model/index/partial.h"
 
 typedef struct {
     TlSpanChoice public;
@@ -52,8 +53,7 @@ bool tl_spans_are_filtered(const TlSpans *spans, const TlAlignedTrace *aligned)
 {
     for (size_t type = 0; type < aligned->trace->n_types; type++) {
         if (tl_spans_use_type(spans, (uint16_t)type) &&
-            tl_index_type_count(aligned->index, (uint16_t)type) <
-                tl_index_type_count(aligned->grouping->index, (uint16_t)type))
+            !tl_index_keeps_type(aligned->index, aligned->grouping->index, (uint16_t)type))
             return true;
     }
     return false;
@@ -123,8 +123,8 @@ static void free_choice(void *data)
     g_free(choice);
 }
 
-TlTimeline *tl_spans_choose(TlTimeline *timeline, TlSpans *const *spans, TlSpanTestFunc test, void *data,
-                            TlProgress *progress, GError **error)
+TlTimeline *tl_spans_choose(TlTimeline *timeline, int64_t from, int64_t to, TlSpans *const *spans,
+                            TlSpanTestFunc test, void *data, TlProgress *progress, GError **error)
 {
     size_t n_traces = timeline->n_traces;
     g_autofree TlAlignedTrace *traces = g_memdup2(timeline->traces, n_traces * sizeof *traces);
@@ -137,7 +137,8 @@ TlTimeline *tl_spans_choose(TlTimeline *timeline, TlSpans *const *spans, TlSpanT
         g_ptr_array_add(owners, traces[i].chosen_spans);
     }
     Choosing choosing = {.choices = choices, .test = test, .data = data};
-    TlScope scope = tl_scope_whole(timeline);
+    /* A walk leaves out the spans that only touch its range. */
+    TlScope scope = {timeline, tl_time_add(from, -1), .to = tl_time_add(to, 1)};
     bool done =
         tl_spans_walk_with(&scope, spans, &(TlSpanWalkOptions){.with_open = true, .without_self = true},
                            consider, &choosing, progress, error);

@@ -28,7 +28,7 @@ bool tl_spans_are_filtered(const TlSpans *spans, const TlAlignedTrace *aligned);
 /* Any worker may be asked, and several at once. */
 typedef bool (*TlSpanTestFunc)(uint32_t trace_id, const TlSpan *span, unsigned worker, void *data);
 
-/* The same timeline with a choice: those of its spans, open ones too, that pass `test` (or NULL). `spans` has
- * an item for each trace. */
-TlTimeline *tl_spans_choose(TlTimeline *timeline, TlSpans *const *spans, TlSpanTestFunc test, void *data,
-                            TlProgress *progress, GError **error);
+/* The same timeline with a choice: those of its spans, open ones too, that touch the range and pass `test`
+ * (or NULL). `spans` has an item for each trace. */
+TlTimeline *tl_spans_choose(TlTimeline *timeline, int64_t from, int64_t to, TlSpans *const *spans,
+                            TlSpanTestFunc test, void *data, TlProgress *progress, GError **error);

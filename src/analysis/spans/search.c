@@ -4,12 +4,13 @@
 #include "analysis/filter/span-tester.h"
 #include "analysis/spans/choice.h"
 #include "analysis/spans/spans-private.h"
+#include "model/index/partial.h"
 
-/* The search in one trace. */
+/* The search in one trace. A partial index keeps it. */
 typedef struct {
-    const TlSpans *spans;
-    const TlIndex *records;
-    TlSpanTester *tester;
+    TlSpans *spans;
+    TlIndex *records;
+    TlSpanTester *tester;    /* while spans are judged */
     uint64_t *firsts;        /* for each track, the number of its first entry among those of all tracks */
     _Atomic uint32_t *marks; /* by that number, a bit for each event of a matching span */
 } Part;
@@ -35,7 +36,7 @@ static uint64_t number_of(const Part *part, size_t track, TlEntry entry)
 
 static bool test_span(uint32_t trace_id, const TlSpan *span, unsigned worker, void *data)
 {
-    const Part *part = &((const Part *)data)[trace_id];
+    const Part *part = ((Part **)data)[trace_id];
     const TlInterval *interval = &span->interval;
     SpanRef ref = {part->spans, span};
     TlTestedSpan tested = {tl_spans_name(part->spans, interval->label),        span->track, interval->open,
@@ -54,7 +55,7 @@ static uint32_t keep_marked(const TlEntry *entries, unsigned count, size_t track
                             unsigned worker G_GNUC_UNUSED, void *data)
 {
     const Part *part = data;
-    bool has_records = tl_index_count(part->records, track) > 0;
+    bool has_records = tl_index_count(part->records, track) > 0 || tl_index_is_partial(part->records);
     uint64_t number = number_of(part, track, entries[0]);
     TlCursor cursor = tl_index_cursor(part->spans->grouping->index, track, number - part->firsts[track]);
     uint32_t kept = 0;
@@ -69,61 +70,75 @@ static uint32_t keep_marked(const TlEntry *entries, unsigned count, size_t track
     return kept;
 }
 
-static TlIndex *select_events(Part *part, const TlAlignedTrace *aligned, TlProgress *progress, GError **error)
-{
-    bool has_spans = tl_span_choice_of(aligned)->count > 0;
-    g_autofree uint8_t *verdicts = g_malloc(aligned->trace->n_types + 1);
-    for (size_t type = 0; type < aligned->trace->n_types; type++) {
-        uint64_t n_records = tl_index_type_count(part->records, (uint16_t)type);
-        bool may_match = n_records > 0 || (has_spans && tl_spans_use_type(part->spans, (uint16_t)type));
-        verdicts[type] = n_records == tl_index_type_count(aligned->index, (uint16_t)type) ? TL_VERDICT_KEEP
-                         : may_match                                                      ? TL_VERDICT_ASK
-                                                                                          : TL_VERDICT_DROP;
-    }
-    return tl_index_select_among(aligned->index, verdicts, keep_marked, part, progress, error);
-}
-
 static void clear_part(void *data)
 {
     Part *part = data;
     g_clear_pointer(&part->tester, tl_span_tester_free);
+    tl_spans_unref(part->spans);
+    tl_index_unref(part->records);
     g_free(part->firsts);
     g_free(part->marks);
 }
 
-static Part new_part(const TlSpans *spans, const TlIndex *records, TlSpanTester *tester)
+static void unref_part(void *part)
+{
+    g_atomic_rc_box_release_full(part, clear_part);
+}
+
+static Part *new_part(TlSpans *spans, TlIndex *records, TlSpanTester *tester)
 {
     size_t n_tracks = spans->grouping->n_tracks;
     uint64_t *firsts = g_new0(uint64_t, n_tracks + 1);
     for (size_t track = 0; track < n_tracks; track++)
         firsts[track + 1] = firsts[track] + tl_index_count(spans->grouping->index, track);
-    return (Part){spans, records, tester, firsts, g_malloc0_n(firsts[n_tracks] / 32 + 1, sizeof(uint32_t))};
+    Part part = {tl_spans_ref(spans), tl_index_ref(records), tester, firsts,
+                 g_malloc0_n(firsts[n_tracks] / 32 + 1, sizeof(uint32_t))};
+    return g_atomic_rc_box_dup(sizeof part, &part);
+}
+
+static TlIndex *select_events(const TlSpanSearch *search, Part *part, const TlAlignedTrace *aligned,
+                              TlProgress *progress, GError **error)
+{
+    bool has_spans = tl_span_choice_of(aligned)->count > 0;
+    bool has_range = search->from != INT64_MIN || search->to != INT64_MAX;
+    uint8_t *verdicts = g_malloc(aligned->trace->n_types + 1);
+    for (size_t type = 0; type < aligned->trace->n_types; type++) {
+        uint64_t n_records = tl_index_type_count(part->records, (uint16_t)type);
+        bool has_all = !has_range && n_records == tl_index_type_count(aligned->index, (uint16_t)type);
+        bool may_match =
+            has_range || n_records > 0 || (has_spans && tl_spans_use_type(part->spans, (uint16_t)type));
+        verdicts[type] = has_all ? TL_VERDICT_KEEP : may_match ? TL_VERDICT_ASK : TL_VERDICT_DROP;
+    }
+    int64_t from = search->from;
+    int64_t to = search->to;
+    tl_aligned_own_range(aligned, &from, &to);
+    return tl_index_select_range_among(aligned->index, from, to, verdicts, keep_marked,
+                                       g_atomic_rc_box_acquire(part), unref_part, progress, error);
 }
 
 static TlTimeline *judge_spans(const TlSpanSearch *search, TlSpans *const *spans, TlProgress *progress,
                                GError **error)
 {
     size_t n_traces = search->shown->n_traces;
-    g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(Part));
-    g_array_set_clear_func(parts, clear_part);
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(unref_part);
     for (size_t i = 0; i < n_traces; i++) {
         TlSpanTester *tester = tl_span_tester_new(search->filter, &search->shown->traces[i], error);
         if (!tester)
             return NULL;
-        Part part = new_part(spans[i], search->records->traces[i].index, tester);
-        g_array_append_val(parts, part);
+        g_ptr_array_add(parts, new_part(spans[i], search->records->traces[i].index, tester));
     }
-    g_autoptr(TlTimeline) chosen =
-        tl_spans_choose(search->shown, spans, test_span, parts->data, progress, error);
+    g_autoptr(TlTimeline) chosen = tl_spans_choose(search->shown, search->from, search->to, spans, test_span,
+                                                   parts->pdata, progress, error);
     if (!chosen)
         return NULL;
     g_autofree TlAlignedTrace *traces = g_memdup2(chosen->traces, n_traces * sizeof *traces);
     g_autoptr(GPtrArray) indexes = g_ptr_array_new_with_free_func((GDestroyNotify)tl_index_unref);
     for (size_t i = 0; i < n_traces; i++) {
-        Part *part = &g_array_index(parts, Part, i);
+        Part *part = parts->pdata[i];
         if (!tl_span_tester_check(part->tester, error))
             return NULL;
-        traces[i].index = select_events(part, &chosen->traces[i], progress, error);
+        g_clear_pointer(&part->tester, tl_span_tester_free);
+        traces[i].index = select_events(search, part, &chosen->traces[i], progress, error);
         if (!traces[i].index)
             return NULL;
         g_ptr_array_add(indexes, traces[i].index);
@@ -131,17 +146,33 @@ static TlTimeline *judge_spans(const TlSpanSearch *search, TlSpans *const *spans
     return tl_timeline_new(traces, n_traces);
 }
 
+/* For a filter that is about spans only if no record matches, when none does in the range. If no span there
+ * matches either, both readings give the same, and the rest of the traces need not be searched. */
+static bool is_about_records(const TlSpanSearch *search, const TlTimeline *found, TlProgress *progress)
+{
+    uint64_t n_spans = 0;
+    for (size_t i = 0; i < found->n_traces; i++)
+        n_spans += tl_span_choice_of(&found->traces[i])->count;
+    if (n_spans == 0)
+        return search->from != INT64_MIN || search->to != INT64_MAX;
+    for (size_t i = 0; i < found->n_traces; i++) {
+        if (tl_index_has_any(search->records->traces[i].index, progress))
+            return true;
+    }
+    return false;
+}
+
 bool tl_spans_search(const TlSpanSearch *search, TlTimeline **found, TlProgress *progress, GError **error)
 {
     *found = NULL;
     const TlFilter *filter = search->filter;
-    bool is_about_spans = tl_filter_may_need_whole_span(filter);
-    for (size_t i = 0; i < search->records->n_traces; i++)
-        is_about_spans &= tl_index_total(search->records->traces[i].index) == 0;
-    if (!is_about_spans &&
-        !tl_filter_find_span_key(filter, search->whole, search->records, &is_about_spans, progress, error))
+    bool lacks_records = tl_filter_may_need_whole_span(filter);
+    for (size_t i = 0; lacks_records && i < search->records->n_traces; i++)
+        lacks_records = !tl_index_shows_any(search->records->traces[i].index);
+    bool asks_for_spans = false;
+    if (!tl_filter_find_span_key(filter, search->whole, search->records, &asks_for_spans, progress, error))
         return false;
-    if (!is_about_spans && !tl_filter_names_only_span(filter, search->whole, NULL, 0))
+    if (!lacks_records && !asks_for_spans && !tl_filter_names_only_span(filter, search->whole, NULL, 0))
         return true;
     TlSpans *const *spans = search->get_spans(search->data, error);
     if (!spans)
@@ -151,11 +182,17 @@ bool tl_spans_search(const TlSpanSearch *search, TlTimeline **found, TlProgress 
         if (tl_spans_count(spans[i]) == 0)
             continue;
         has_spans = true;
-        is_about_spans |= tl_filter_names_only_span(filter, search->whole, tl_spans_names(spans[i]),
+        asks_for_spans |= tl_filter_names_only_span(filter, search->whole, tl_spans_names(spans[i]),
                                                     tl_spans_n_names(spans[i]));
     }
-    if (!has_spans || !is_about_spans)
+    if (!has_spans || !(asks_for_spans || lacks_records))
         return true;
-    *found = judge_spans(search, spans, progress, error);
-    return *found != NULL;
+    g_autoptr(TlTimeline) judged = judge_spans(search, spans, progress, error);
+    if (!judged)
+        return false;
+    bool is_about_spans = asks_for_spans || !is_about_records(search, judged, progress);
+    if (!tl_progress_check(progress, error))
+        return false;
+    *found = is_about_spans ? g_steal_pointer(&judged) : NULL;
+    return true;
 }

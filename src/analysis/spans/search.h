@@ -15,6 +15,7 @@ typedef struct {
     TlTimeline *records; /* those of `shown` that match by themselves */
     TlGetSpansFunc get_spans;
     void *data;
+    int64_t from, to; /* the range of `shown` and `records`, if their indexes are partial; else all times */
 } TlSpanSearch;
 
 /* If the filter is about spans, sets `found` to the records and the events of the matching spans, with those

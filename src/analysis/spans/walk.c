@@ -96,12 +96,14 @@ static void apply_verdict(const TlEventRef *event, const void *item, void *data)
 static bool find_kept_across_tracks(const Walk *walk, GError **error)
 {
     const TlSpans *spans = walk->spans;
+    TlScanRange range = {walk->scope->from, walk->scope->to};
+    tl_aligned_own_range(walk->aligned, &range.from, &range.to);
     for (size_t i = 0; i <= spans->n_own; i++) {
         RuleScan state = {.part = walk->aligned->index, .kept = g_array_new(FALSE, FALSE, sizeof(Kept))};
         g_ptr_array_add(walk->kept_by_rule, state.kept);
         g_autofree bool *types = tl_spans_types_to_match(spans, i < spans->n_own ? &spans->own[i] : NULL);
-        TlTypeScan scan = {spans->trace, spans->grouping, types,         NULL,          N_("Filtering spans"),
-                           sizeof(bool), read_verdict,    apply_verdict, .data = &state};
+        TlTypeScan scan = {spans->trace, spans->grouping, types,         NULL,   N_("Filtering spans"),
+                           sizeof(bool), read_verdict,    apply_verdict, &state, .range = &range};
         if (types && !tl_type_scan_run(&scan, walk->progress, error))
             return false;
     }

@@ -2,6 +2,7 @@
 
 #include "analysis/id-map.h"
 #include "analysis/lanes/builder.h"
+#include "model/index/partial.h"
 
 #define NO_TRACK SIZE_MAX
 
@@ -86,12 +87,15 @@ static void add_silent_threads(RowCollector *collector, size_t number, const TlS
     const TlScope *scope = collector->scope;
     const TlAlignedTrace *aligned = &scope->timeline->traces[number];
     const TlEventCount none = {0};
+    g_autofree bool *has_events = tl_index_tracks_with_events(aligned->index);
     bool takes_all = true;
+    for (size_t type = 0; takes_all && type < aligned->trace->n_types; type++)
+        takes_all = aligned->trace->types[type].kind != TL_KIND_EVENT ||
+                    tl_index_keeps_type(aligned->index, aligned->grouping->index, (uint16_t)type);
     for (size_t track = 0; track < aligned->grouping->n_tracks; track++) {
-        uint64_t kept = tl_index_event_count(aligned->index, track);
         bool chosen = tl_scope_has_track(scope, number, track);
-        takes_all &= chosen && kept == tl_index_event_count(aligned->grouping->index, track);
-        if (chosen && kept > 0 && tl_sched_find_thread(sched, &aligned->grouping->tracks[track]))
+        takes_all &= chosen;
+        if (chosen && has_events[track] && tl_sched_find_thread(sched, &aligned->grouping->tracks[track]))
             add_events(collector, number, &aligned->grouping->tracks[track], track, &none);
     }
     for (size_t i = 0; takes_all && i < sched->n_threads; i++)

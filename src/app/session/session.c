@@ -7,8 +7,6 @@
 #include "app/session/trail-finding.h"
 #include "base/text.h"
 
-/* A search first looks at about this many events in view, to have something to show at once. */
-#define PREVIEW_EVENTS 400000.0
 #define FIRST_WIDTH 1000
 #define FIRST_HEIGHT 500
 #define MAX_HISTORY_BYTES ((size_t)64 << 20)
@@ -144,7 +142,6 @@ typedef struct {
     GPtrArray *traces;
     TlView *view;
     TlContent *earlier;
-    TlContentUse use;
     TlAnalyses *analyses; /* or NULL */
     TlContent *content;   /* the result */
     TlRanking *ranking;   /* of it, if it has other tracks */
@@ -154,7 +151,7 @@ static void *run_build(void *input, TlProgress *progress, GError **error)
 {
     Build *build = input;
     build->content =
-        tl_content_build_with(build->traces, build->view, build->use, build->earlier,
+        tl_content_build_with(build->traces, build->view, TL_CONTENT_PREVIEW, build->earlier,
                               build->analyses ? build->analyses : build->earlier->analyses, progress, error);
     if (build->content && build->content->tracks != build->earlier->tracks)
         build->ranking = tl_ranking_new(build->content, NULL);
@@ -186,7 +183,7 @@ static void announce_scene(TlSession *session, TlChange change)
                         change | (TlChange)tl_view_copy_position(session->announced, session->scene->view));
 }
 
-static void start_build(TlSession *session, bool may_preview);
+static void start_build(TlSession *session);
 
 /* Analyses for other rules are about to be replaced, so the content waits for the next. */
 static bool lacks_spans(const TlScene *scene)
@@ -213,27 +210,18 @@ static void finish_build(void *owner, void *result, const GError *error)
     if (wants_viewport)
         tl_scene_set_viewport(session->scene, session->wanted_viewport);
     if (build->content->matches_are_partial || lacks_spans(session->scene))
-        start_build(session, false);
+        start_build(session);
     announce_scene(session, TL_CHANGE_STATE | TL_CHANGE_CONTENT);
 }
 
-static void start_build(TlSession *session, bool may_preview)
+static void start_build(TlSession *session)
 {
     static const TlTaskClass task_class = {run_build, finish_build, discard_build, NULL};
     const TlScene *scene = session->scene;
     Build *build = g_new(Build, 1);
     *build = (Build){g_ptr_array_ref(session->traces), tl_view_snapshot(scene->view),
-                     tl_content_ref(scene->content), TL_CONTENT_DRAWING,
+                     tl_content_ref(scene->content),
                      .analyses = scene->analyses ? tl_analyses_ref(scene->analyses) : NULL};
-
-    double total = 0;
-    for (guint i = 0; i < session->traces->len; i++)
-        total += (double)((const TlTrace *)session->traces->pdata[i])->n_events;
-    if (may_preview && total > 4 * PREVIEW_EVENTS) {
-        build->use = TL_CONTENT_PREVIEW;
-        build->view->viewport.span =
-            MIN(build->view->viewport.span, scene->content->bounds.span * PREVIEW_EVENTS / total);
-    }
     tl_task_start(&session->building, &task_class, build, session);
 }
 
@@ -250,7 +238,7 @@ void tl_session_announce(TlSession *session, TlChange change)
     if (session->scene && !session->loading)
         session->scene->view->hide_inlined = session->announced->hide_inlined = session->file->load.no_inline;
     if (change & TL_CHANGE_EVENTS) {
-        start_build(session, true);
+        start_build(session);
         change |= TL_CHANGE_STATE;
     }
     if (change & (TL_CHANGE_ROWS | TL_CHANGE_CONTENT)) {
@@ -297,6 +285,8 @@ void tl_session_take(TlSession *session, TlOpened *opened)
     session->snapshot = session->file->view->snapshots->len - 1;
     /* A file that could not be read may be a newer release's, and must not be written over. */
     session->autosave = opened->memory_error ? NULL : tl_autosave_new(session);
+    if (opened->content->matches_are_partial)
+        start_build(session);
     tl_session_introduce(session);
     if (earlier)
         tl_task_discard(earlier, (GDestroyNotify)tl_scene_free);
@@ -307,7 +297,7 @@ void tl_session_set_analyses(TlSession *session, TlAnalyses *analyses)
     tl_scene_set_analyses(session->scene, analyses);
     bool rebuilds = !session->building && lacks_spans(session->scene);
     if (rebuilds)
-        start_build(session, false);
+        start_build(session);
     announce_scene(session, TL_CHANGE_ROWS | (rebuilds ? TL_CHANGE_STATE : 0) |
                                 (session->scene->view->has_interval ? TL_CHANGE_SELECTION : 0));
 }

@@ -197,8 +197,10 @@ static gboolean end_drag(TlSpanPane *pane, const GdkEventButton *event)
     /* The search box does not follow the view while it has the focus. */
     tl_widget_activate(GTK_WIDGET(pane), "focus-timeline", NULL);
     g_auto(TlEdit) edit = tl_session_edit(pane->session);
-    g_autofree char *filter = tl_filter_narrow_to_spans(edit.view->filter, pane->question->name,
-                                                        profile->edges[first], profile->edges[last + 1] - 1);
+    bool is_about_spans = tl_session_scene(pane->session)->content->matches_are_spans;
+    g_autofree char *filter =
+        tl_filter_narrow_to_spans(edit.view->filter, is_about_spans, pane->question->name,
+                                  profile->edges[first], profile->edges[last + 1] - 1);
     tl_view_set_text(&edit.view->filter, filter);
     tl_view_set_text(&edit.view->anomalies.name, NULL);
     return GDK_EVENT_STOP;

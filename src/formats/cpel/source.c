@@ -41,6 +41,11 @@ static bool read_integer(void *source, uint64_t locator, const char *path, TlVal
     return true;
 }
 
+static bool may_have_field(const char *path)
+{
+    return g_str_equal(path, "code") || g_str_equal(path, "datum");
+}
+
 static void label_track(void *source, uint64_t id, GString *label)
 {
     tl_cpel_append_track(label, source, (uint32_t)(id >> 32), (uint32_t)id);
@@ -66,6 +71,7 @@ TlCpelLog *tl_cpel_source_new(TlLoad *load, const char *format_name, TlMappedFil
                                                .prefetch = prefetch,
                                                .meaning = &tl_cpel_meaning_class,
                                                .sieve = &tl_cpel_sieve_class,
+                                               .may_have_field = may_have_field,
                                                .read_integer = read_integer};
     TlCpelLog *log = tl_cpel_log_new(file, big_endian);
     tl_load_set_source(load, format_name, &source_class, log);

@@ -29,6 +29,11 @@ static bool read_integer(void *source, uint64_t locator, const char *path, TlVal
     return tl_elog_read_field(source, locator, path, value);
 }
 
+static bool may_have_field(const char *path)
+{
+    return g_str_has_prefix(path, "arg");
+}
+
 static void label_track(void *source, uint64_t id, GString *label)
 {
     const TlElog *log = source;
@@ -121,6 +126,7 @@ static bool load_elog(TlLoad *load, const TlInput *input, GError **error)
                                                .prefetch = prefetch,
                                                .meaning = &meaning_class,
                                                .sieve = &tl_elog_sieve_class,
+                                               .may_have_field = may_have_field,
                                                .read_integer = read_integer};
     TlElog *log = tl_elog_read_tables(input->file, error);
     if (!log)

@@ -1,6 +1,7 @@
 #include "model/index/index.h"
 
 #include "base/pages.h"
+#include "model/index/partial.h"
 
 TlIndex *tl_index_ref(TlIndex *index)
 {
@@ -32,6 +33,7 @@ void tl_levels_unref(TlLevels *levels)
 static void clear_index(void *data)
 {
     TlIndex *index = data;
+    g_clear_pointer(&index->rest, tl_index_rest_free);
     tl_slots_unref(index->slots);
     if (!index->borrows_summary) {
         tl_pages_free(index->leaves, index->n_leaves * sizeof(TlLeaf));
@@ -168,6 +170,8 @@ TlEntry tl_index_get(const TlIndex *index, size_t track, uint64_t rank)
 
 bool tl_index_contains(const TlIndex *index, size_t track, TlEntry entry)
 {
+    if (G_UNLIKELY(index->rest) && !tl_index_covers(index, entry.time))
+        return tl_index_rest_contains(index->rest, track, entry);
     uint64_t rank = tl_index_rank_of(index, track, entry);
     return rank < tl_index_count(index, track) && tl_index_get(index, track, rank).locator == entry.locator;
 }

@@ -52,6 +52,7 @@ void tl_levels_unref(TlLevels *levels);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlLevels, tl_levels_unref)
 
 typedef struct TlIndex {
+    struct TlIndexRest *rest; /* of a partial one; see partial.h */
     TlSlots *slots;
     TlIndexTrack *tracks;
     size_t n_tracks;

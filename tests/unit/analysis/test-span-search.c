@@ -71,8 +71,9 @@ static TlTimeline *search(const char *text, TlTimeline *timeline, TlSpans *spans
     g_autoptr(TlFilter) filter = tl_filter_parse(text, NULL, NULL);
     g_autoptr(TlTimeline) records = tl_filter_apply(filter, timeline, NULL, NULL);
     TlTimeline *found = NULL;
-    ck_assert(tl_spans_search(&(TlSpanSearch){filter, timeline, timeline, records, give_spans, &spans},
-                              &found, NULL, NULL));
+    ck_assert(tl_spans_search(
+        &(TlSpanSearch){filter, timeline, timeline, records, give_spans, &spans, INT64_MIN, INT64_MAX},
+        &found, NULL, NULL));
     return found;
 }
 
@@ -237,12 +238,35 @@ END_TEST
 
 START_TEST(test_narrowing_keeps_the_search_and_replaces_itself)
 {
-    g_autofree char *first = tl_filter_narrow_to_spans(NULL, "a b", 999, 1500);
+    g_autofree char *first = tl_filter_narrow_to_spans(NULL, false, "a b", 999, 1500);
     ck_assert_str_eq(first, "span.name == \"a b\" and duration >= 999ns and duration <= 1.5us");
-    g_autofree char *second = tl_filter_narrow_to_spans("x or y", "a", 1000001, 2000000000);
+    g_autofree char *second = tl_filter_narrow_to_spans("x or y", true, "a", 1000001, 2000000000);
     ck_assert_str_eq(second, "(x or y) and span.name == \"a\" and duration >= 1.000001ms and duration <= 2s");
-    g_autofree char *third = tl_filter_narrow_to_spans(second, "a", 0, 1);
+    g_autofree char *third = tl_filter_narrow_to_spans(second, true, "a", 0, 1);
     ck_assert_str_eq(third, "(x or y) and span.name == \"a\" and duration >= 0ns and duration <= 1ns");
+    g_autofree char *fourth = tl_filter_narrow_to_spans("not x", false, "a", 5, 6);
+    g_autofree char *fifth = tl_filter_narrow_to_spans(fourth, true, "a", 0, 1);
+    ck_assert_str_eq(fifth,
+                     "span.event(not x) and span.name == \"a\" and duration >= 0ns and duration <= 1ns");
+}
+END_TEST
+
+START_TEST(test_narrowing_a_filter_on_records_loses_no_span)
+{
+    g_autoptr(GArray) known = g_array_new(FALSE, FALSE, sizeof(Known));
+    g_autoptr(TlTimeline) timeline = random_spans(7, known);
+    g_autoptr(TlSpans) spans = pair(timeline);
+    g_autofree char *text = tl_filter_narrow_to_spans("value > 0 and not value > 2", false, "a", 1, 4);
+    uint64_t expected = 0;
+    for (const Known *span = (Known *)known->data; span < (Known *)known->data + known->len; span++) {
+        bool passes =
+            span->begin_value == 1 || span->begin_value == 2 || span->end_value == 1 || span->end_value == 2;
+        expected +=
+            passes && span->name == 'a' && span->end - span->begin >= 1 && span->end - span->begin <= 4;
+    }
+    g_autoptr(TlTimeline) found = search(text, timeline, spans);
+    ck_assert_uint_gt(expected, 0);
+    ck_assert_uint_eq(tl_span_choice_of(found->traces)->count, expected);
 }
 END_TEST
 
@@ -272,4 +296,5 @@ END_TEST
 TL_TEST_MAIN("span-search", test_completion_knows_spans, test_filters_agree_with_the_generator,
              test_what_records_answer_is_not_about_spans, test_the_longest_agree_with_sorting_all,
              test_stepping_visits_each_match_once, test_hiding_both_types_hides_their_spans,
-             test_narrowing_keeps_the_search_and_replaces_itself)
+             test_narrowing_keeps_the_search_and_replaces_itself,
+             test_narrowing_a_filter_on_records_loses_no_span)
