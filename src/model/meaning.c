@@ -24,6 +24,37 @@ bool tl_decoder_read_number(TlDecoder *decoder, TlEntry entry, const TlMeaning *
                                                        number);
 }
 
+void tl_decoder_read_numbers(TlDecoder *decoder, const TlEntry *entries, size_t count,
+                             const TlMeaning *meanings, TlEventNumber *numbers)
+{
+    const TlMeaningClass *meaning_class = decoder->source_class->meaning;
+    uint64_t highest = 0;
+    for (size_t i = 0; i < count; i++)
+        highest = MAX(highest, entries[i].locator);
+    bool in_batches =
+        meaning_class && meaning_class->read_numbers && tl_decoder_is_in_source(decoder, highest);
+    for (size_t i = 0, fetched = 0; i < count; i++) {
+        if (in_batches)
+            i += meaning_class->read_numbers(decoder->source, decoder->scratch, entries + i, count - i,
+                                             meanings, numbers + i);
+        if (i == count)
+            break;
+        for (fetched = MAX(fetched, i); fetched < MIN(i + TL_NUMBERS_AHEAD, count); fetched++)
+            tl_decoder_prefetch(decoder, entries[fetched]);
+        const TlMeaning *meaning = &meanings[entries[i].type];
+        numbers[i].value = 0;
+        numbers[i].is_known =
+            meaning->numbered && tl_decoder_read_number(decoder, entries[i], meaning, &numbers[i].value);
+    }
+}
+
+bool tl_decoder_hash_payload(TlDecoder *decoder, TlEntry entry, uint64_t *hash)
+{
+    const TlMeaningClass *meaning_class = decoder->source_class->meaning;
+    return meaning_class->hash_payload && tl_decoder_is_in_source(decoder, entry.locator) &&
+           meaning_class->hash_payload(decoder->source, decoder->scratch, entry, hash);
+}
+
 void tl_decoder_name_number(TlDecoder *decoder, TlEntry entry, const TlMeaning *meaning, uint64_t number,
                             GString *name)
 {

@@ -128,6 +128,15 @@ typedef struct TlFieldReader {
     bool (*read_counter)(const TlEvent *event, TlCounterValue *value); /* an event has one value at most */
 } TlFieldReader;
 
+/* What read_number() says of one event. */
+typedef struct {
+    uint64_t value;
+    bool is_known;
+} TlEventNumber;
+
+/* How many events ahead of the one that is read to prefetch. */
+#define TL_NUMBERS_AHEAD 16
+
 /* The functions of a format, which it names in its TlSourceClass. It needs only those that its meanings call
  * for. Many threads call them at once, each with its own `scratch`. What they fill in comes zeroed, and a
  * name that they give must stay valid until the next call with that `scratch`. Spans are cached, so the
@@ -137,6 +146,12 @@ typedef struct TlMeaningClass {
     void (*describe)(void *source, const TlTrace *trace, TlMeaning *meanings);
     bool (*read_number)(void *source, void *scratch, TlEntry entry, const TlMeaning *meaning,
                         uint64_t *number);
+    /* Optional: the same for many events of one track, where that is quicker. `meanings` has an item for each
+     * type. Returns how many it has answered, and read_number() is asked for the next. */
+    size_t (*read_numbers)(void *source, void *scratch, const TlEntry *entries, size_t count,
+                           const TlMeaning *meanings, TlEventNumber *numbers);
+    /* Optional: a hash of the event's own fields, which spares naming each interrupt. */
+    bool (*hash_payload)(void *source, void *scratch, TlEntry entry, uint64_t *hash);
     void (*name_number)(void *source, TlDecoder *decoder, TlEntry entry, const TlMeaning *meaning,
                         uint64_t number, GString *name);
     void (*phrase_call)(void *source, TlDecoder *decoder, const TlCallEvents *call, TlCallPhrase *phrase);
@@ -158,6 +173,13 @@ TlMeaning *tl_trace_meanings(const TlTrace *trace);
 
 /* The number of an event whose meaning is `numbered`. False if this event has none. */
 bool tl_decoder_read_number(TlDecoder *decoder, TlEntry entry, const TlMeaning *meaning, uint64_t *number);
+
+/* The same for many events of one track. `meanings` has an item for each type. */
+void tl_decoder_read_numbers(TlDecoder *decoder, const TlEntry *entries, size_t count,
+                             const TlMeaning *meanings, TlEventNumber *numbers);
+
+/* Equal for events of one type whose own fields are. False where the format has none. */
+bool tl_decoder_hash_payload(TlDecoder *decoder, TlEntry entry, uint64_t *hash);
 
 /* Appends what the number of that begin event stands for. It may read symbols, so remember the answer for
  * each number. Interrupts are the exception: two events with one number can have different names. */

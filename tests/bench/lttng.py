@@ -1,4 +1,4 @@
-"""Records the workload in ust/ with a session daemon of its own."""
+"""Records the workloads in ust/ with a session daemon of its own."""
 import os
 import pwd
 import shutil
@@ -40,13 +40,16 @@ def session_daemon(home: Path, options: dict[str, Any]) -> Iterator[None]:
             daemon.terminate()
 
 
-def record(path: Path, count: int) -> None:
-    """Writes a session with about `count` events, none of them lost, to the folder `path`."""
+def record(path: Path, count: int, calls: bool = False) -> None:
+    """Writes a session with about `count` events, none of them lost, to the folder `path`. They are those of
+    eight threads' jobs, or else the `calls` of functions in one thread."""
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
         options = private_options(home)
-        subprocess.run(["cc", "-O2", "-D_GNU_SOURCE", "-pthread", "-I", SOURCES, SOURCES / "workload.c",
-                        "-o", home / "workload", "-llttng-ust", "-ldl"], check=True)
+        inputs = ([f"{SOURCES}/calls.c", "-finstrument-functions", "-llttng-ust-cyg-profile"] if calls else
+                  [f"{SOURCES}/workload.c", "-llttng-ust", "-ldl"])
+        subprocess.run(["cc", "-O2", "-D_GNU_SOURCE", "-pthread", "-I", SOURCES, "-o", home / "workload", *inputs],
+                       check=True)
 
         def lttng(arguments: str) -> None:
             subprocess.run(["lttng", "--no-sessiond", *arguments.split()], check=True, **options)
@@ -55,7 +58,8 @@ def record(path: Path, count: int) -> None:
             lttng("create bench --output=trace")
             lttng("enable-channel --userspace --subbuf-size=1M --num-subbuf=8 --blocking-timeout=inf channel")
             lttng("add-context --userspace --type=vpid --type=vtid --type=procname")
-            lttng("enable-event --userspace --channel=channel bench:*")
+            events = "lttng_ust_cyg_profile:*,lttng_ust_statedump:*" if calls else "bench:*"
+            lttng(f"enable-event --userspace --channel=channel {events}")
             lttng("start")
             subprocess.run([home / "workload", str(count)], check=True, **options)
             lttng("destroy")

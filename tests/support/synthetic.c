@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     void (*amend)(TlEvent *event, const TlSyntheticEvent *own, TlDecodeParts parts);
     TlSyntheticMeaning *meanings; /* or NULL */
+    void (*describe)(const char *name, TlMeaning *meaning);
     TlSyntheticEvent events[];
 } Source;
 
@@ -29,6 +30,7 @@ static Source *new_source(const TlSynthetic *synthetic)
 {
     Source *source = g_malloc(sizeof(Source) + synthetic->n_events * sizeof(TlSyntheticEvent));
     source->amend = synthetic->amend;
+    source->describe = synthetic->describe;
     source->meanings = g_memdup2(synthetic->meanings, synthetic->n_events * sizeof(TlSyntheticMeaning));
     for (size_t i = 0; i < synthetic->n_events; i++)
         source->events[i] = synthetic->events[i];
@@ -50,13 +52,15 @@ static const TlSyntheticMeaning *meaning_of(const Source *source, TlEntry entry)
 static void describe(void *data, const TlTrace *trace, TlMeaning *meanings)
 {
     const Source *source = data;
+    for (size_t type = 0; source->describe && type < trace->n_types; type++)
+        source->describe(trace->types[type].name, &meanings[type]);
     for (size_t track = 0; source->meanings && track < trace->grouping->n_tracks; track++) {
         TlCursor cursor = tl_index_cursor(trace->grouping->index, track, 0);
         for (TlEntry entry;
              tl_cursor_next(&cursor, &entry) && trace->types[entry.type].kind != TL_KIND_LOSS;) {
             const TlSyntheticMeaning *own = meaning_of(source, entry);
             TlMeaning *meaning = &meanings[entry.type];
-            bool by_id = own->span.phase == TL_PHASE_ID_BEGIN || own->span.phase == TL_PHASE_ID_END;
+            bool by_id = own->span.phase >= TL_PHASE_ID_BEGIN;
             meaning->has_spans |= own->span.phase != TL_PHASE_NONE && !by_id;
             meaning->has_id_spans |= by_id;
             meaning->has_counters |= own->n_counters > 0;
@@ -93,6 +97,21 @@ static void read_sched(void *source, void *scratch G_GNUC_UNUSED, TlEntry entry,
                        const TlMeaning *meaning G_GNUC_UNUSED, TlSchedEvent *event)
 {
     *event = meaning_of(source, entry)->sched;
+}
+
+static bool read_number(void *source, void *scratch G_GNUC_UNUSED, TlEntry entry,
+                        const TlMeaning *meaning G_GNUC_UNUSED, uint64_t *number)
+{
+    int64_t value = ((const Source *)source)->events[entry.locator / TL_SYNTHETIC_STRIDE].value;
+    *number = (uint64_t)value;
+    return value >= 0;
+}
+
+static void name_number(void *source G_GNUC_UNUSED, TlDecoder *decoder G_GNUC_UNUSED,
+                        TlEntry entry G_GNUC_UNUSED, const TlMeaning *meaning G_GNUC_UNUSED, uint64_t number,
+                        GString *name)
+{
+    g_string_append_printf(name, "%" G_GUINT64_FORMAT, number);
 }
 
 static void decode(void *data, void *scratch G_GNUC_UNUSED, TlEvent *event, TlDecodeParts parts)
@@ -139,6 +158,8 @@ static bool load_synthetic(TlLoad *load, const TlInput *input, GError **error G_
 {
     static const TlMeaningClass meaning_class = {.describe = describe,
                                                  .read_sched = read_sched,
+                                                 .read_number = read_number,
+                                                 .name_number = name_number,
                                                  .read_span = read_span,
                                                  .read_counter = read_counter,
                                                  .read_flows = read_flows};

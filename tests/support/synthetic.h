@@ -43,6 +43,8 @@ typedef struct {
     /* Changes each decoded event, for tests that need other fields. */
     void (*amend)(TlEvent *event, const TlSyntheticEvent *own, TlDecodeParts parts);
     const TlSyntheticMeaning *meanings; /* NULL, or one for each event. Copied; the names are not */
+    /* Gives a type a role by its name. An event's number is then its value, unless that is negative. */
+    void (*describe)(const char *name, TlMeaning *meaning);
 } TlSynthetic;
 
 TlTrace *tl_synthetic_trace(const TlSynthetic *synthetic);

@@ -93,43 +93,45 @@ bool tl_lane_pools_check(const TlLanePool *pools, GError **error)
     return true;
 }
 
-/* All times but the last end are within reach of the first. */
-static TlLaneNode pack_intervals(const TlLanePending *pending, unsigned count, TlPackedInterval *intervals)
+/* All times but the last end are within reach of the first. If it `is_short`, all fit in 32 bits. */
+G_ALWAYS_INLINE static inline TlLaneNode pack_intervals(const TlLanePending *pending, unsigned count,
+                                                        TlPackedInterval *intervals, bool is_short)
 {
     int64_t first = pending[0].begin;
-    uint64_t busy = 0;
-    uint64_t longest = 0;
-    uint32_t touched = 0;
     /* In a fixed point with 5 bits before it, this turns a time into the number of its bit. */
     uint64_t scale = UINT64_MAX / ((uint64_t)tl_interval_length(first, pending[count - 1].end) + 1);
-    unsigned longest_at = 0;
-    for (unsigned i = 0; i < count; i++) {
-        uint64_t begin = (uint64_t)pending[i].begin - (uint64_t)first;
-        uint64_t end = (uint64_t)pending[i].end - (uint64_t)first;
-        uint32_t high = (uint32_t)(begin >> 32 | (end >> 28 & 0xf0));
-        intervals[i] =
-            (TlPackedInterval){(uint32_t)begin, (uint32_t)end, pending[i].label_and_open << 8 | high};
-        longest_at = end - begin > longest ? i : longest_at;
-        longest = MAX(longest, end - begin);
+    uint64_t busy = 0;
+    uint64_t longest = 0; /* above how many come after it */
+    uint32_t touched = 0;
+    const TlLanePending *one = pending;
+    for (unsigned after = count; after-- > 0; one++) {
+        uint64_t begin = (uint64_t)one->begin - (uint64_t)first;
+        uint64_t end = (uint64_t)one->end - (uint64_t)first;
+        uint32_t high = is_short ? 0 : (uint32_t)(begin >> 32 | (end >> 28 & 0xf0));
+        *intervals++ = (TlPackedInterval){(uint32_t)begin, (uint32_t)end, one->label_and_open << 8 | high};
+        uint64_t length = is_short ? end - begin : MIN(end - begin, UINT64_MAX / TL_LANE_LEAF_SIZE);
+        longest = MAX(longest, length * TL_LANE_LEAF_SIZE + after);
         touched |= (2U << (end * scale >> 59)) - (1U << (begin * scale >> 59));
         busy += end - begin;
     }
+    one = &pending[count - 1 - longest % TL_LANE_LEAF_SIZE];
     return (TlLaneNode){.first = first,
                         .last = pending[count - 1].end,
                         .count = (float)count,
                         .busy = (float)busy,
-                        .longest = (float)longest,
+                        .longest = (float)((uint64_t)one->end - (uint64_t)one->begin),
                         .touched = touched,
-                        .label = pending[longest_at].label_and_open >> 1,
+                        .label = one->label_and_open >> 1,
                         .n_intervals = (uint8_t)count};
 }
 
 static bool grow_leaves(TlLaneBuilder *builder)
 {
-    TlLaneLeaf *leaves = g_try_renew(TlLaneLeaf, builder->leaves, builder->leaf_room * 2 + 1);
+    uint64_t room = builder->leaf_room * (builder->leaf_room < 1024 ? 4 : 2) + 1;
+    TlLaneLeaf *leaves = g_try_renew(TlLaneLeaf, builder->leaves, room);
     if (leaves) {
         builder->leaves = leaves;
-        builder->leaf_room = builder->leaf_room * 2 + 1;
+        builder->leaf_room = room;
     }
     return leaves != NULL;
 }
@@ -138,13 +140,16 @@ static void add_leaf(TlLaneBuilder *builder, TlLanePool *pool, const TlLanePendi
 {
     unsigned any_tie = 0;
     for (unsigned i = 0; i < count; i++)
-        any_tie |= pending[i].ties[0] | pending[i].ties[1];
+        any_tie |= tl_peek_u16(pending[i].ties, false);
     TlPackedInterval *intervals = tl_lane_pool_alloc(pool, tl_packed_intervals_size(count, any_tie != 0));
     if (!intervals || (builder->n_leaves == builder->leaf_room && !grow_leaves(builder))) {
         pool->failed = true;
         return;
     }
-    TlLaneLeaf leaf = {pack_intervals(pending, count, intervals), (uintptr_t)intervals};
+    bool is_short = (uint64_t)pending[count - 1].end - (uint64_t)pending[0].begin <= UINT32_MAX;
+    TlLaneLeaf leaf = {is_short ? pack_intervals(pending, count, intervals, true)
+                                : pack_intervals(pending, count, intervals, false),
+                       (uintptr_t)intervals};
     leaf.node.has_ties = any_tie != 0;
     for (size_t i = 0; any_tie && i < count; i++)
         memcpy((uint8_t *)(intervals + count) + 2 * i, pending[i].ties, 2);
@@ -171,7 +176,7 @@ void tl_lane_builder_make_room(TlLaneBuilder *builder, TlLanePool *pool)
         flush(builder, pool);
         return;
     }
-    builder->pending_room = MAX(builder->pending_room * 2, 1);
+    builder->pending_room = builder->pending_room == 0 ? 2 : builder->pending_room * 4;
     builder->pending = g_renew(TlLanePending, builder->pending, builder->pending_room);
 }
 

@@ -11,6 +11,14 @@ void tl_lane_stack_grow(TlLaneStack *stack)
     stack->room = room;
 }
 
+uint32_t tl_lane_stack_count(const TlLaneStack *stack)
+{
+    uint32_t count = stack->n_taken;
+    while (count < stack->room && tl_lane_builder_count(&stack->builders[count]) > 0)
+        count++;
+    return count;
+}
+
 void tl_lane_stack_clear(TlLaneStack *stack)
 {
     for (size_t depth = 0; depth < stack->room; depth++)
@@ -25,6 +33,12 @@ uint32_t tl_lane_packer_take(TlLanePacker *packer, int64_t begin, int64_t end)
     TlHeap *running = &packer->running;
     for (; running->count > 0 && running->items[0].time <= begin; tl_heap_pop(running))
         tl_lane_stack_release(&packer->stack, (uint32_t)running->items[0].order);
+    return tl_lane_packer_add_lane(packer, end);
+}
+
+uint32_t tl_lane_packer_add_lane(TlLanePacker *packer, int64_t end)
+{
+    TlHeap *running = &packer->running;
     size_t room = packer->stack.room;
     uint32_t depth = tl_lane_stack_take(&packer->stack);
     if (packer->stack.room != room)

@@ -26,6 +26,16 @@ static inline uint32_t tl_lane_stack_take(TlLaneStack *stack)
     return stack->n_taken++;
 }
 
+/* The lane for an interval that ends before any other begins. */
+static inline TlLaneBuilder *tl_lane_stack_first_free(TlLaneStack *stack)
+{
+    if (G_UNLIKELY(stack->holes.count > 0))
+        return &stack->builders[stack->holes.items[0].time];
+    if (G_UNLIKELY(stack->n_taken == stack->room))
+        tl_lane_stack_grow(stack);
+    return &stack->builders[stack->n_taken];
+}
+
 static inline void tl_lane_stack_release(TlLaneStack *stack, uint32_t depth)
 {
     if (G_LIKELY(depth + 1 == stack->n_taken))
@@ -33,6 +43,9 @@ static inline void tl_lane_stack_release(TlLaneStack *stack, uint32_t depth)
     else
         tl_heap_push(&stack->holes, (TlHeapItem){.time = depth});
 }
+
+/* How many lanes are taken or have been. */
+uint32_t tl_lane_stack_count(const TlLaneStack *stack);
 
 /* Leaves the stack as new. */
 void tl_lane_stack_clear(TlLaneStack *stack);
@@ -45,4 +58,7 @@ typedef struct {
 } TlLanePacker;
 
 uint32_t tl_lane_packer_take(TlLanePacker *packer, int64_t begin, int64_t end);
+
+/* Before the first is taken: adds a lane that is busy until `end`, to carry on from earlier lanes. */
+uint32_t tl_lane_packer_add_lane(TlLanePacker *packer, int64_t end);
 void tl_lane_packer_clear(TlLanePacker *packer);

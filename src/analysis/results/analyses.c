@@ -92,11 +92,14 @@ static bool add_spans(const Build *build, uint32_t trace_id, TlAnalysedTrace *an
 {
     const TlRules *rules = &build->analyses->rules;
     const TlAnalysedTrace *before = earlier_trace(build, trace_id);
+    const TlAnalyses *earlier = (const TlAnalyses *)build->earlier;
     if (before && before->spans && tl_rules_same_spans(rules, &build->earlier->rules))
         analysed->spans = tl_spans_ref(before->spans);
     else
-        analysed->spans = tl_spans_new(build->timeline->traces[trace_id].trace, analysed->grouping,
-                                       rules->spans, build->progress, error);
+        analysed->spans = tl_spans_new_after(
+            earlier && trace_id < earlier->n_traces ? earlier->traces[trace_id].spans : NULL,
+            build->timeline->traces[trace_id].trace, analysed->grouping, rules->spans, build->progress,
+            error);
     return analysed->spans != NULL;
 }
 

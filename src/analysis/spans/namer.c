@@ -175,6 +175,11 @@ void tl_span_namer_free(TlSpanNamer *namer)
     g_free(namer);
 }
 
+size_t tl_span_namer_n_registered(const TlSpanNamer *namer)
+{
+    return namer->registrations->len;
+}
+
 bool tl_span_namer_hash(const TlSpanNamer *namer, TlDecoder *decoder, TlEntry entry, uint64_t *hash)
 {
     uint64_t number = 0;

@@ -12,6 +12,9 @@ TlSpanNamer *tl_span_namer_new(TlTrace *trace, uint16_t type, const TlMeaning *m
                                const TlSpanNaming *naming, TlProgress *progress, GError **error);
 void tl_span_namer_free(TlSpanNamer *namer);
 
+/* How many names of handles it has read. */
+size_t tl_span_namer_n_registered(const TlSpanNamer *namer);
+
 /* A number that is equal for events with the same name, at a small part of the cost of the name. False where
  * the format has none. */
 bool tl_span_namer_hash(const TlSpanNamer *namer, TlDecoder *decoder, TlEntry entry, uint64_t *hash);

@@ -78,7 +78,7 @@ static void plan_own(TlSpans *spans, const TlSpanRule *rule)
         return;
     g_autofree char *name =
         name_own_spans(trace->types[own.begin_type].name, trace->types[own.end_type].name);
-    own.name = tl_spans_add_name(spans, name);
+    own.name = tl_span_names_add(spans->names, name);
     own.rule = tl_span_rule_copy(rule);
     spans->own[spans->n_own++] = own;
 }
@@ -100,23 +100,28 @@ static void plan_by_format(TlSpans *spans, size_t type)
         .ends = meaning->role == TL_ROLE_END,
         .exclusive = meaning->kind != TL_SPAN_FUNCTION,
         .family = meaning->kind,
-        .name = meaning->name ? tl_spans_add_name(spans, meaning->name) : TL_NO_NAME,
+        .name = meaning->name ? tl_span_names_add(spans->names, meaning->name) : TL_NO_NAME,
         .numbers = meaning->numbered && !end_is_certain ? meaning : NULL,
     };
 }
 
+/* A family is numbered after its first type, even if that has no events yet, so the numbers hold while a
+ * trace grows. */
 static void plan_by_name(TlSpans *spans, size_t type, GHashTable *families)
 {
     bool begins = false;
     const char *alias = spans->meanings[type].name;
-    char *key = family_key(alias ? alias : spans->trace->types[type].name, &begins);
+    g_autofree char *key = family_key(alias ? alias : spans->trace->types[type].name, &begins);
     if (!key)
         return;
-    uint32_t name = tl_spans_add_name(spans, key + 1);
     uint32_t family = GPOINTER_TO_UINT(g_hash_table_lookup(families, key));
-    if (family == 0)
-        family = TL_FIRST_NAMED_FAMILY + g_hash_table_size(families);
-    g_hash_table_insert(families, key, GUINT_TO_POINTER(family));
+    if (family == 0) {
+        family = TL_FIRST_NAMED_FAMILY + (uint32_t)type;
+        g_hash_table_insert(families, g_strdup(key), GUINT_TO_POINTER(family));
+    }
+    if (!has_events(spans->trace, type))
+        return;
+    uint32_t name = tl_span_names_add(spans->names, key + 1);
     spans->steps[type] = (TlPairingStep){.begins = begins,
                                          .ends = !begins,
                                          .is_named = begins && spans->meanings[type].naming,
@@ -140,7 +145,7 @@ static Sides side_of(const TlPairingStep *step)
 static void drop_unpaired(TlSpans *spans)
 {
     size_t n_types = spans->trace->n_types;
-    g_autofree uint8_t *by_name = g_new0(uint8_t, spans->names->len + 1);
+    g_autofree uint8_t *by_name = g_new0(uint8_t, tl_span_names_count(spans->names) + 1);
     g_autofree uint8_t *by_family = g_new0(uint8_t, n_types + TL_FIRST_NAMED_FAMILY);
     uint8_t nameless[TL_FIRST_NAMED_FAMILY] = {0};
     for (const TlPairingStep *step = spans->steps; step < spans->steps + n_types; step++) {
@@ -210,7 +215,7 @@ void tl_spans_plan(TlSpans *spans, const GPtrArray *rules)
             continue;
         if (is_span_role(meaning->role))
             plan_by_format(spans, type);
-        else if (trace->types[type].kind == TL_KIND_EVENT && has_events(trace, type))
+        else if (trace->types[type].kind == TL_KIND_EVENT)
             plan_by_name(spans, type, families);
     }
     for (TlOwnSpans *own = spans->own; own < spans->own + spans->n_own; own++)

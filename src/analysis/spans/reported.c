@@ -1,237 +1,265 @@
-/* Lays out the spans that a format reports event by event: complete ones, and begins and ends that nest.
- *
- * Spans are taken in the order of their begins, the longer first. Each is a child of the span that began last
- * among those still running, if it lies within that one. Otherwise it is the root of the first flame chart
- * that is free. So a track whose spans nest has one chart, and spans that overlap are all kept. */
-#include "analysis/spans/spans-private.h"
+/* Reads the spans that a format reports event by event: complete ones, and begins and ends that nest. Reading
+ * takes most of the time, so all cores share that of a long track. charts.c lays them out. */
+#include "analysis/spans/charts.h"
 #include "analysis/spans/track-breaks.h"
 #include "base/pages.h"
+#include "base/units.h"
 
-#define EVENTS_PER_REPORT 65536
-#define NO_SPAN UINT64_MAX
+#include <glib/gi18n.h>
 
+#define PIECE_LENGTH ((uint64_t)1 << 15)
+
+/* The events of a track from its checkpoint on. Each takes an item, and the spans then move to the front. */
 typedef struct {
-    int64_t begin, end;
-    uint64_t link; /* while it is open, the position of the open span around it; then its own position */
-    uint32_t label;
-    uint8_t begin_tie, end_tie;
-    bool open;
-} Span;
+    size_t track;
+    GPtrArray *checkpoints; /* NULL if there is nothing to do */
+    TlReportedSpan *items;
+    uint64_t room;
+    struct Piece *pieces; /* if they are read ahead */
+    size_t n_pieces;
+} Track;
+
+typedef struct Piece {
+    size_t track;
+    uint64_t first, end;
+    TlReportedSpan *events;
+    uint64_t count;
+} Piece;
 
 typedef struct {
     TlSpans *spans;
-    const TlIndex *index; /* the events of the types with spans */
     TlBreakFinder breaks;
     TlProgress *progress;
+    uint64_t n_events; /* of the types with spans, on all tracks */
+    Track *tracks;
+    Piece *pieces;
+    TlDecoder *decoders[TL_MAX_WORKERS];
 } Job;
 
 /* The spans of one track, in the order of their begins. */
 typedef struct {
-    Span *items;
+    TlReportedSpan *items;
     uint64_t count;
-    uint64_t innermost; /* the position of the latest open begin, or NO_SPAN */
-    GHashTable *labels; /* by name; saves taking the lock for each span */
+    GArray *opens; /* their positions, the innermost last */
+    TlBreak next_break;
 } SpanList;
 
-static uint32_t label_of(TlSpans *spans, SpanList *list, const char *name)
+static TlDecoder *get_decoder(Job *job, unsigned worker)
 {
-    void *label = NULL;
-    if (!g_hash_table_lookup_extended(list->labels, name, NULL, &label)) {
-        label = GUINT_TO_POINTER(tl_spans_add_name(spans, name));
-        g_hash_table_insert(list->labels, g_strdup(name), label);
-    }
-    return GPOINTER_TO_UINT(label);
+    if (!job->decoders[worker])
+        job->decoders[worker] = tl_decoder_new(job->spans->trace);
+    return job->decoders[worker];
 }
 
-static Span *end_innermost(SpanList *list, int64_t time)
-{
-    uint64_t position = list->innermost;
-    Span *span = &list->items[position];
-    list->innermost = span->link;
-    span->link = position;
-    span->end = time;
-    return span;
-}
-
-/* Returns how many there were. */
-static uint64_t abandon_open_spans(SpanList *list, int64_t time)
-{
-    uint64_t count = 0;
-    for (; list->innermost != NO_SPAN; count++)
-        end_innermost(list, time);
-    return count;
-}
-
-static void add_event(TlSpans *spans, SpanList *list, const TlSpanEvent *event, int64_t time, uint8_t tie)
-{
-    if (event->phase == TL_PHASE_END && list->innermost != NO_SPAN) {
-        Span *span = end_innermost(list, time);
-        span->end_tie = tie;
-        span->open = false;
-    }
-    if (event->phase != TL_PHASE_BEGIN && event->phase != TL_PHASE_COMPLETE)
-        return;
-    uint64_t position = list->count++;
-    Span *span = &list->items[position];
-    *span = (Span){time, time, position, label_of(spans, list, event->name), tie, TL_NO_END_EVENT, true};
-    if (event->phase == TL_PHASE_BEGIN) {
-        span->link = list->innermost;
-        list->innermost = position;
-    } else if (event->duration >= 0) {
-        span->end = tl_time_add(time, event->duration);
-        span->open = event->is_cut;
-    }
-}
-
-/* A begin is not paired across a break, where its real end may have been lost. A complete span is whole
- * whatever was lost around it. */
-static void read_track(const Job *job, size_t track, SpanList *list)
+static void read_piece(const Job *job, TlDecoder *decoder, Piece *piece)
 {
     TlSpans *spans = job->spans;
-    const TlIndex *index = spans->grouping->index;
-    g_autoptr(TlDecoder) decoder = tl_decoder_new(spans->trace);
-    TlBreak next_break = tl_break_find(&job->breaks, decoder, track, tl_index_get(index, track, 0));
-    TlCursor cursor = tl_index_cursor(index, track, 0);
-    TlTies ties = {0};
-    uint64_t passed = 0;
-    for (TlEntry entry; tl_cursor_next(&cursor, &entry);) {
-        if (!tl_entry_is_before(entry, next_break.next)) {
-            spans->n_broken += abandon_open_spans(list, next_break.time);
-            next_break = tl_break_find(&job->breaks, decoder, track, entry);
-        }
+    TlCursor cursor = tl_index_cursor(spans->grouping->index, piece->track, piece->first);
+    TlTies ties = tl_ties_before(spans->grouping->index, piece->track, piece->first);
+    if (tl_progress_is_cancelled(job->progress))
+        return;
+    TlEntry entry;
+    for (uint64_t rank = piece->first; rank < piece->end && tl_cursor_next(&cursor, &entry); rank++) {
         uint8_t tie = tl_ties_next(&ties, entry.time);
         if (!spans->meanings[entry.type].has_spans)
             continue;
         TlSpanEvent event = tl_decoder_read_span(decoder, entry, &spans->meanings[entry.type]);
-        add_event(spans, list, &event, entry.time, tie);
-        if (++passed % EVENTS_PER_REPORT == 0) {
-            tl_progress_advance(job->progress, EVENTS_PER_REPORT);
-            if (tl_progress_is_cancelled(job->progress))
-                break;
-        }
+        if (event.phase != TL_PHASE_BEGIN && event.phase != TL_PHASE_END && event.phase != TL_PHASE_COMPLETE)
+            continue;
+        bool has_length = event.phase == TL_PHASE_COMPLETE && event.duration >= 0;
+        piece->events[piece->count++] = (TlReportedSpan){
+            .begin = entry.time,
+            .end = has_length ? tl_time_add(entry.time, event.duration) : entry.time,
+            .rank = rank,
+            .label = event.phase == TL_PHASE_END ? 0 : tl_span_names_add(spans->names, event.name),
+            .begin_tie = tie,
+            .end_tie = TL_NO_END_EVENT,
+            .phase = (uint8_t)event.phase,
+            .open = !has_length || event.is_cut};
     }
-    tl_progress_advance(job->progress, passed % EVENTS_PER_REPORT);
-    int64_t last = tl_track_last_time(index, track);
-    for (uint64_t i = 0; list->innermost != NO_SPAN && i < list->count; i++)
-        last = MAX(last, list->items[i].end);
-    abandon_open_spans(list, last);
+    tl_progress_advance(job->progress, piece->end - piece->first);
 }
 
-static int compare_longest_first(const void *left_data, const void *right_data)
+static void read_ahead(size_t number, unsigned worker, void *data)
 {
-    const Span *left = left_data;
-    const Span *right = right_data;
-    if (left->end != right->end)
-        return left->end > right->end ? -1 : 1;
-    return (left->link > right->link) - (left->link < right->link);
+    Job *job = data;
+    read_piece(job, get_decoder(job, worker), &job->pieces[number]);
 }
 
-/* A producer that writes each span as it ends puts a child before the parent that began with it. */
-static void put_parents_first(SpanList *list)
+static TlReportedSpan *end_innermost(SpanList *list, int64_t time)
 {
-    for (uint64_t first = 0, end = 0; first < list->count; first = end) {
-        while (end < list->count && list->items[end].begin == list->items[first].begin)
-            end++;
-        if (end - first > 1)
-            qsort(list->items + first, end - first, sizeof(Span), compare_longest_first);
-    }
+    TlReportedSpan *span = &list->items[g_array_index(list->opens, uint64_t, --list->opens->len)];
+    span->end = time;
+    return span;
 }
 
-typedef struct {
-    int64_t end;
-    uint32_t chart, depth;
-} Position;
-
-/* The flame charts of one track in the making. */
-typedef struct {
-    TlLanePacker numbers; /* gives each root the first chart that is free */
-    GPtrArray *lanes;     /* for each chart, a GArray of TlLaneBuilder by depth */
-    GArray *running;      /* Position, in the order of the begins. Those below the last may have ended */
-} Charts;
-
-static Position find_position(Charts *charts, const Span *span)
+/* A begin is not paired across a break, where its real end may have been lost. A complete span is whole
+ * whatever was lost around it. */
+static void pass_break(const Job *job, TlDecoder *decoder, size_t track, SpanList *list, uint64_t rank)
 {
-    const Position *running = (const Position *)charts->running->data;
-    guint count = charts->running->len;
-    while (count > 0 && running[count - 1].end <= span->begin)
-        count--;
-    Position position = {.end = span->end};
-    if (count > 0 && span->end <= running[count - 1].end) {
-        position.chart = running[count - 1].chart;
-        position.depth = running[count - 1].depth + 1;
-    } else {
-        position.chart = tl_lane_packer_take(&charts->numbers, span->begin, span->end);
-    }
-    g_array_append_val(g_array_set_size(charts->running, count), position);
-    return position;
+    if (G_LIKELY(rank < list->next_break.rank))
+        return;
+    while (list->opens->len > 0)
+        end_innermost(list, list->next_break.time)->is_broken = true;
+    list->next_break = tl_break_find(&job->breaks, decoder, track, rank);
 }
 
-static TlLaneBuilder *builder_at(Charts *charts, Position position)
+static void add_event(SpanList *list, TlReportedSpan event)
 {
-    if (position.chart == charts->lanes->len)
-        g_ptr_array_add(charts->lanes, g_array_new(FALSE, TRUE, sizeof(TlLaneBuilder)));
-    GArray *builders = charts->lanes->pdata[position.chart];
-    if (position.depth == builders->len)
-        g_array_set_size(builders, position.depth + 1);
-    return &g_array_index(builders, TlLaneBuilder, position.depth);
-}
-
-static void lay_out(TlSpans *spans, size_t track, const SpanList *list, TlLanePool *pool)
-{
-    g_autoptr(GPtrArray) lanes = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    g_autoptr(GArray) running = g_array_new(FALSE, FALSE, sizeof(Position));
-    Charts charts = {.lanes = lanes, .running = running};
-    for (const Span *span = list->items; span < list->items + list->count; span++) {
-        tl_lane_builder_add(builder_at(&charts, find_position(&charts, span)), pool,
-                            (TlInterval){span->begin, span->end, .label = span->label, .open = span->open,
-                                         .begin_tie = span->begin_tie, .end_tie = span->end_tie});
-    }
-    tl_lane_packer_clear(&charts.numbers);
-    for (uint32_t chart = 0; chart < lanes->len; chart++) {
-        GArray *builders = lanes->pdata[chart];
-        for (guint depth = 0; depth < builders->len; depth++) {
-            const TlLane *lane = tl_lane_builder_finish(&g_array_index(builders, TlLaneBuilder, depth), pool);
-            tl_spans_add_lane(spans, track, (TlSpanLane){lane, .chart = TL_FIRST_REPORTED_CHART + chart});
-        }
+    if (event.phase == TL_PHASE_BEGIN)
+        g_array_append_val(list->opens, list->count);
+    if (event.phase != TL_PHASE_END) {
+        list->items[list->count++] = event;
+    } else if (list->opens->len > 0) {
+        TlReportedSpan *span = end_innermost(list, event.begin);
+        span->end_tie = event.begin_tie;
+        span->open = false;
     }
 }
 
-static void add_track(size_t track, unsigned worker, void *data)
+static void add_piece(const Job *job, TlDecoder *decoder, const Piece *piece, SpanList *list)
 {
-    const Job *job = data;
+    for (uint64_t i = 0; i < piece->count; i++) {
+        pass_break(job, decoder, piece->track, list, piece->events[i].rank);
+        add_event(list, piece->events[i]);
+    }
+}
+
+static void add_running(SpanList *list, const TlChartsCheckpoint *checkpoint)
+{
+    for (uint32_t i = 0; checkpoint && i < checkpoint->n_running; i++) {
+        TlReportedSpan span = checkpoint->running[i].span;
+        if (span.phase == TL_PHASE_BEGIN)
+            span = (TlReportedSpan){span.begin,      span.begin,     span.rank, span.label, span.begin_tie,
+                                    TL_NO_END_EVENT, TL_PHASE_BEGIN, true,      false};
+        add_event(list, span);
+    }
+}
+
+/* Returns how many spans the track's items have then. */
+static uint64_t pair_events(const Job *job, TlDecoder *decoder, const Track *track)
+{
+    const TlIndex *index = job->spans->grouping->index;
+    uint64_t first = tl_checkpoints_rank(track->checkpoints);
+    uint64_t end = tl_index_count(index, track->track);
+    g_autoptr(GArray) opens = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    SpanList list = {track->items, 0, opens, tl_break_find(&job->breaks, decoder, track->track, first)};
+    add_running(&list, tl_checkpoints_last(track->checkpoints));
+    for (size_t i = 0; i < track->n_pieces; i++)
+        add_piece(job, decoder, &track->pieces[i], &list);
+    for (; track->n_pieces == 0 && first < end; first += PIECE_LENGTH) {
+        Piece piece = {track->track, first, MIN(first + PIECE_LENGTH, end), list.items + list.count, 0};
+        read_piece(job, decoder, &piece);
+        add_piece(job, decoder, &piece, &list);
+    }
+    pass_break(job, decoder, track->track, &list, end - 1);
+    int64_t last = tl_track_last_time(index, track->track);
+    for (uint64_t i = 0; opens->len > 0 && i < list.count; i++)
+        last = MAX(last, list.items[i].end);
+    while (opens->len > 0)
+        end_innermost(&list, last);
+    return list.count;
+}
+
+static uint64_t count_running(const Track *track)
+{
+    const TlChartsCheckpoint *checkpoint = tl_checkpoints_last(track->checkpoints);
+    return checkpoint ? checkpoint->n_running : 0;
+}
+
+static uint64_t count_due(const Job *job, const Track *track)
+{
+    return tl_index_count(job->spans->grouping->index, track->track) -
+           tl_checkpoints_rank(track->checkpoints);
+}
+
+static bool allocate(Track *track, uint64_t n_events, TlLanePool *pool)
+{
+    track->room = count_running(track) + n_events;
+    track->items = tl_pages_alloc(track->room * sizeof(TlReportedSpan), pool->storage);
+    pool->failed |= !track->items;
+    return track->items != NULL;
+}
+
+static void add_track(size_t number, unsigned worker, void *data)
+{
+    Job *job = data;
+    Track *track = &job->tracks[number];
     TlLanePool *pool = &job->spans->pools[worker].pool;
-    size_t size = tl_index_count(job->index, track) * sizeof(Span);
-    if (size == 0 || tl_progress_is_cancelled(job->progress))
-        return;
-    g_autoptr(GHashTable) labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    SpanList list = {tl_pages_alloc(size, pool->storage), 0, NO_SPAN, labels};
-    if (!list.items) {
-        pool->failed = true;
-        return;
+    while (track->checkpoints &&
+           (track->items || allocate(track, MIN(count_due(job, track), job->n_events), pool))) {
+        uint64_t count = pair_events(job, get_decoder(job, worker), track);
+        const TlChartsCheckpoint *start = tl_checkpoints_last(track->checkpoints);
+        if (tl_progress_is_cancelled(job->progress))
+            g_clear_pointer(&track->checkpoints, g_ptr_array_unref);
+        else if (start && !tl_charts_checkpoint_holds(start, track->items))
+            tl_checkpoints_drop_after(track->checkpoints, start->public.rank - 1);
+        else
+            tl_charts_lay_out(job->spans, number, g_steal_pointer(&track->checkpoints), track->items, count,
+                              pool);
+        tl_pages_free(g_steal_pointer(&track->items), track->room * sizeof(TlReportedSpan));
+        track->n_pieces = 0;
     }
-    read_track(job, track, &list);
-    put_parents_first(&list);
-    lay_out(job->spans, track, &list, pool);
-    tl_pages_free(list.items, size);
+    g_clear_pointer(&track->checkpoints, g_ptr_array_unref);
 }
 
-bool tl_spans_add_reported(TlSpans *spans, TlProgress *progress, GError **error)
+/* Only of a track that would keep one core busy when the others are done: all these need memory at once. */
+static size_t cut_pieces(Job *job, uint64_t total)
 {
-    g_autofree bool *types = g_new(bool, spans->trace->n_types + 1);
-    bool any = false;
-    for (size_t type = 0; type < spans->trace->n_types; type++) {
-        types[type] = spans->meanings[type].has_spans;
-        any |= types[type];
+    size_t n_pieces = 0;
+    uint64_t longest = MAX(total / tl_parallel_workers() / 2, 2 * PIECE_LENGTH);
+    for (Track *track = job->tracks; track < job->tracks + job->spans->grouping->n_tracks; track++) {
+        uint64_t due = track->checkpoints ? count_due(job, track) : 0;
+        if (due < longest || job->n_events < due / 2 || !allocate(track, due, &job->spans->pools[0].pool))
+            continue;
+        uint64_t first = tl_checkpoints_rank(track->checkpoints);
+        track->pieces = job->pieces + n_pieces;
+        track->n_pieces = due / PIECE_LENGTH;
+        for (uint64_t at = 0, left = track->n_pieces; left > 0; left--, at += PIECE_LENGTH)
+            job->pieces[n_pieces++] =
+                (Piece){track->track, first + at, first + (left > 1 ? at + PIECE_LENGTH : due),
+                        track->items + count_running(track) + at, 0};
     }
-    if (!any)
-        return true;
-    g_autoptr(TlIndex) index = tl_index_select_types(spans->grouping->index, types, progress, error);
-    if (!index)
-        return false;
-    g_autoptr(TlLossLookup) losses = tl_loss_lookup_new(spans->trace);
-    Job job = {spans, index, tl_break_finder(spans->trace, spans->grouping, spans->meanings, losses),
-               progress};
-    tl_progress_begin(progress, "Pairing events", tl_index_total(index));
+    return n_pieces;
+}
+
+/* Returns how many entries there are to read. */
+static uint64_t plan_tracks(Job *job, unsigned part)
+{
+    TlSpans *spans = job->spans;
+    uint64_t total = 0;
+    for (size_t number = 0; number < spans->grouping->n_tracks; number++) {
+        if (tl_spans_share_track(spans, number, part, &spans->pools[0].pool))
+            continue;
+        Track *track = &job->tracks[number];
+        *track = (Track){number, .checkpoints = tl_spans_earlier_checkpoints(spans, number, part)};
+        /* A checkpoint of charts also depends on the entry at its rank. */
+        if (track->checkpoints->len > 0)
+            tl_checkpoints_drop_after(track->checkpoints, spans->past->changes[number].kept - 1);
+        total += count_due(job, track);
+    }
+    return total;
+}
+
+void tl_spans_add_reported(TlSpans *spans, TlProgress *progress)
+{
+    Job job = {spans, tl_break_finder(spans), .progress = progress};
+    for (size_t type = 0; type < spans->trace->n_types; type++) {
+        if (spans->meanings[type].has_spans)
+            job.n_events += tl_index_type_count(spans->grouping->index, (uint16_t)type);
+    }
+    if (job.n_events == 0)
+        return;
+    unsigned part = tl_spans_part(spans, NULL, TL_FIRST_REPORTED_CHART);
+    tl_spans_begin_part(spans, part, NULL);
+    job.tracks = g_new0(Track, spans->grouping->n_tracks);
+    uint64_t total = plan_tracks(&job, part);
+    job.pieces = g_new(Piece, total / PIECE_LENGTH + 1);
+    tl_progress_begin(progress, N_("Pairing events"), total);
+    tl_parallel_for(cut_pieces(&job, total), read_ahead, &job);
     tl_parallel_for(spans->grouping->n_tracks, add_track, &job);
-    return true;
+    for (size_t worker = 0; worker < TL_MAX_WORKERS; worker++)
+        g_clear_pointer(&job.decoders[worker], tl_decoder_free);
+    g_free(job.pieces);
+    g_free(job.tracks);
 }

@@ -3,7 +3,9 @@
 
 #include "analysis/lanes/stack.h"
 #include "analysis/lanes/store.h"
+#include "analysis/loss-lookup.h"
 #include "analysis/spans/namer.h"
+#include "analysis/spans/names.h"
 #include "analysis/spans/spans.h"
 #include "base/parallel.h"
 #include "model/timeline.h"
@@ -23,7 +25,7 @@ typedef struct {
 enum {
     TL_PAIRED_CHART,         /* paired by their types, along the track */
     TL_MATCHED_CHART,        /* matched across tracks, by an id or a field. They overlap only by chance */
-    TL_FIRST_REPORTED_CHART, /* and those after it: see reported.c */
+    TL_FIRST_REPORTED_CHART, /* and those after it: see charts.h */
 };
 
 typedef struct {
@@ -62,27 +64,33 @@ struct TlSpans {
     GArray **lanes;    /* of TlSpanLane, for each track; NULL for one without spans */
     uint32_t *n_lanes; /* their lengths side by side, since laying out rows asks for them all */
     _Atomic uint64_t n_broken;
-    GMutex names_lock;
-    GPtrArray *names;
-    GHashTable *labels; /* by name */
-    TlArena texts;
+    TlSpanNames *names;
+    TlRevision *name_list; /* their texts by label, once the spans are made */
+    bool notes_calls;      /* in `names`, since they are kept for later */
+    TlLossLookup *losses;
+    struct TlSpansPast *past;    /* these two: see resume.h. The first only while the spans are made */
+    struct TlPartMemory *memory; /* by part */
     TlWorkerPool pools[TL_MAX_WORKERS];
     TlLaneStore *store; /* holds the lanes, if they were read from the cache */
 };
 
-/* The steps of tl_spans_new(), with tl_spans_plan() between them. */
-TlSpans *tl_spans_new_blank(TlTrace *trace, TlGrouping *grouping);
+/* The steps of tl_spans_new(). `names` may be NULL. */
+TlSpans *tl_spans_new_planned(TlTrace *trace, TlGrouping *grouping, const GPtrArray *rules,
+                              TlSpanNames *names);
 bool tl_spans_pair(TlSpans *spans, TlProgress *progress, GError **error);
 
-/* For the automatic spans of a trace's own grouping. False and NULL if they are not cached. */
+/* Sets `name_list`. False when out of memory. */
+bool tl_spans_list_names(TlSpans *spans);
+
+/* Not those of another grouping than the trace's own, nor of a rule that may go by symbols. */
+bool tl_spans_may_be_cached(const TlSpans *spans);
+
+/* False and NULL if they are not cached. */
 bool tl_spans_write_cached(const TlSpans *spans, TlProgress *progress);
-TlSpans *tl_spans_read_cached(TlTrace *trace);
+TlSpans *tl_spans_read_cached(TlTrace *trace, const GPtrArray *rules);
 
 /* Adds a lane below those that the track has. */
 void tl_spans_add_lane(TlSpans *spans, size_t track, TlSpanLane lane);
-
-/* The label of a name, which is added if it is new. Any worker may call it. */
-uint32_t tl_spans_add_name(TlSpans *spans, const char *text);
 
 /* Fills in `own` and `steps`. */
 void tl_spans_plan(TlSpans *spans, const GPtrArray *rules);
@@ -90,7 +98,7 @@ void tl_spans_plan(TlSpans *spans, const GPtrArray *rules);
 /* Each adds lanes below those that the tracks have. `steps` and `namers` have an item for each type. */
 void tl_spans_pair_on_tracks(TlSpans *spans, const TlPairingStep *steps, const TlOwnSpans *own,
                              TlSpanNamer *const *namers, TlProgress *progress);
-bool tl_spans_add_reported(TlSpans *spans, TlProgress *progress, GError **error);
+void tl_spans_add_reported(TlSpans *spans, TlProgress *progress);
 
 /* Matches across tracks: by the field of the rule `own`, or by the format's ids if that is NULL. */
 bool tl_spans_match(TlSpans *spans, const TlOwnSpans *own, TlSpanNamer *const *namers, TlProgress *progress,
@@ -104,9 +112,6 @@ static inline bool tl_spans_match_type(const TlSpans *spans, const TlOwnSpans *o
 
 /* The same for each type, as a new array. NULL if there is nothing to match. */
 bool *tl_spans_types_to_match(const TlSpans *spans, const TlOwnSpans *own);
-
-/* Adds the stack's lanes to a track, each with the rule and chart of `model`, and leaves the stack as new. */
-void tl_spans_add_stack(TlSpans *spans, size_t track, TlLaneStack *stack, TlLanePool *pool, TlSpanLane model);
 
 /* Finds how much self time one lane's spans, which come in time order, have between two times. */
 typedef struct {
@@ -146,4 +151,13 @@ static inline const TlSpanLane *tl_spans_lane_at(const TlSpans *spans, size_t tr
 static inline int64_t tl_track_last_time(const TlIndex *index, size_t track)
 {
     return tl_index_get(index, track, tl_index_count(index, track) - 1).time;
+}
+
+/* The tie numbers as they stand before the entry of that rank. */
+static inline TlTies tl_ties_before(const TlIndex *index, size_t track, uint64_t rank)
+{
+    if (rank == 0)
+        return (TlTies){0};
+    int64_t time = tl_index_get(index, track, rank - 1).time;
+    return (TlTies){time, (unsigned)MIN(rank - tl_index_rank(index, track, time), TL_LAST_TIE)};
 }

@@ -1,36 +1,11 @@
-#include "analysis/spans/spans-private.h"
+#include "analysis/spans/resume.h"
 #include "base/error.h"
-
-uint32_t tl_spans_add_name(TlSpans *spans, const char *text)
-{
-    void *label = NULL;
-    g_mutex_lock(&spans->names_lock);
-    if (spans->names->len >= TL_LANE_MAX_LABELS - 1 && !g_hash_table_contains(spans->labels, text))
-        text = "(further names)";
-    if (!g_hash_table_lookup_extended(spans->labels, text, NULL, &label)) {
-        char *name = tl_arena_strdup(&spans->texts, text);
-        label = GUINT_TO_POINTER(spans->names->len);
-        g_ptr_array_add(spans->names, name);
-        g_hash_table_insert(spans->labels, name, label);
-    }
-    g_mutex_unlock(&spans->names_lock);
-    return GPOINTER_TO_UINT(label);
-}
 
 void tl_spans_add_lane(TlSpans *spans, size_t track, TlSpanLane lane)
 {
     if (!spans->lanes[track])
         spans->lanes[track] = g_array_new(FALSE, FALSE, sizeof(TlSpanLane));
     spans->n_lanes[track] = g_array_append_val(spans->lanes[track], lane)->len;
-}
-
-void tl_spans_add_stack(TlSpans *spans, size_t track, TlLaneStack *stack, TlLanePool *pool, TlSpanLane model)
-{
-    for (size_t depth = 0; depth < stack->room && stack->builders[depth].pending; depth++) {
-        model.lane = tl_lane_builder_finish(&stack->builders[depth], pool);
-        tl_spans_add_lane(spans, track, model);
-    }
-    tl_lane_stack_clear(stack);
 }
 
 static void free_namer(void *namer)
@@ -103,23 +78,29 @@ bool tl_spans_pair(TlSpans *spans, TlProgress *progress, GError **error)
         any_begins |= spans->steps[type].begins;
     if (any_begins)
         tl_spans_pair_on_tracks(spans, spans->steps, NULL, namers, progress);
-    if (!tl_spans_add_reported(spans, progress, error) ||
-        !tl_spans_match(spans, NULL, namers, progress, error))
+    tl_spans_add_reported(spans, progress);
+    if (!tl_spans_match(spans, NULL, namers, progress, error))
         return false;
     for (size_t i = 0; i < spans->n_own; i++) {
         if (!spans->own[i].only_names && !pair_own(spans, &spans->own[i], progress, error))
             return false;
     }
-    for (size_t worker = 0; worker < TL_MAX_WORKERS; worker++) {
-        if (spans->pools[worker].pool.failed) {
-            tl_error_set_out_of_memory(error);
-            return false;
-        }
-    }
-    return tl_progress_check(progress, error);
+    bool failed = !tl_spans_list_names(spans);
+    for (size_t worker = 0; worker < TL_MAX_WORKERS; worker++)
+        failed |= spans->pools[worker].pool.failed;
+    if (failed)
+        tl_error_set_out_of_memory(error);
+    return !failed && tl_progress_check(progress, error);
 }
 
-TlSpans *tl_spans_new_blank(TlTrace *trace, TlGrouping *grouping)
+bool tl_spans_list_names(TlSpans *spans)
+{
+    spans->name_list = tl_span_names_list(spans->names, spans->past ? spans->past->earlier->name_list : NULL);
+    return spans->name_list != NULL;
+}
+
+TlSpans *tl_spans_new_planned(TlTrace *trace, TlGrouping *grouping, const GPtrArray *rules,
+                              TlSpanNames *names)
 {
     TlSpans *spans = g_atomic_rc_box_new0(TlSpans);
     spans->trace = tl_trace_ref(trace);
@@ -129,29 +110,51 @@ TlSpans *tl_spans_new_blank(TlTrace *trace, TlGrouping *grouping)
         spans->has_calls |= tl_meaning_begins_call(&spans->meanings[type]);
     spans->lanes = g_new0(GArray *, grouping->n_tracks + 1);
     spans->n_lanes = g_new0(uint32_t, grouping->n_tracks + 1);
-    g_mutex_init(&spans->names_lock);
-    spans->names = g_ptr_array_new();
-    spans->labels = g_hash_table_new(g_str_hash, g_str_equal);
+    spans->names = names ? tl_span_names_ref(names) : tl_span_names_new();
+    spans->notes_calls = trace->is_growing || trace->cache_use != TL_CACHE_NONE;
+    spans->losses = tl_loss_lookup_new(trace);
     for (size_t worker = 0; worker < TL_MAX_WORKERS; worker++)
-        spans->pools[worker].pool.storage = tl_index_storage(grouping->index);
+        spans->pools[worker].pool =
+            (TlLanePool){.storage = tl_index_storage(grouping->index), .grows = trace->is_growing};
+    tl_spans_plan(spans, rules);
     return spans;
+}
+
+static TlSpans *plan_after(const TlSpans *earlier, TlTrace *trace, TlGrouping *grouping,
+                           const GPtrArray *rules)
+{
+    if (tl_spans_may_continue(earlier, trace, grouping)) {
+        g_autoptr(TlSpans) spans = tl_spans_new_planned(trace, grouping, rules, earlier->names);
+        spans->past = tl_spans_past_new(spans, earlier);
+        if (spans->past)
+            return g_steal_pointer(&spans);
+    }
+    return tl_spans_new_planned(trace, grouping, rules, NULL);
+}
+
+TlSpans *tl_spans_new_after(const TlSpans *earlier, TlTrace *trace, TlGrouping *grouping,
+                            const GPtrArray *rules, TlProgress *progress, GError **error)
+{
+    bool has_cache = trace->cache_use != TL_CACHE_NONE && grouping == trace->grouping;
+    TlSpans *cached = has_cache ? tl_spans_read_cached(trace, rules) : NULL;
+    if (cached)
+        return cached;
+    g_autoptr(TlSpans) spans = plan_after(earlier, trace, grouping, rules);
+    tl_spans_memory_init(spans);
+    bool paired = tl_spans_pair(spans, progress, error);
+    g_clear_pointer(&spans->past, tl_spans_past_free);
+    if (!paired)
+        return NULL;
+    /* Large lanes lie in a temporary file. Switching to the cached ones frees that second copy. */
+    if (tl_spans_may_be_cached(spans) && tl_spans_write_cached(spans, progress))
+        cached = tl_spans_read_cached(trace, rules);
+    return cached ? cached : g_steal_pointer(&spans);
 }
 
 TlSpans *tl_spans_new(TlTrace *trace, TlGrouping *grouping, const GPtrArray *rules, TlProgress *progress,
                       GError **error)
 {
-    bool may_cache =
-        trace->cache_use != TL_CACHE_NONE && grouping == trace->grouping && (!rules || rules->len == 0);
-    TlSpans *cached = may_cache ? tl_spans_read_cached(trace) : NULL;
-    if (cached)
-        return cached;
-    g_autoptr(TlSpans) spans = tl_spans_new_blank(trace, grouping);
-    tl_spans_plan(spans, rules);
-    if (!tl_spans_pair(spans, progress, error))
-        return NULL;
-    /* Large lanes lie in a temporary file. Switching to the cached ones frees that second copy. */
-    cached = may_cache && tl_spans_write_cached(spans, progress) ? tl_spans_read_cached(trace) : NULL;
-    return cached ? cached : g_steal_pointer(&spans);
+    return tl_spans_new_after(NULL, trace, grouping, rules, progress, error);
 }
 
 TlSpans *tl_spans_ref(TlSpans *spans)
@@ -162,6 +165,7 @@ TlSpans *tl_spans_ref(TlSpans *spans)
 static void clear_spans(void *data)
 {
     TlSpans *spans = data;
+    tl_spans_memory_clear(spans);
     for (size_t track = 0; track < spans->grouping->n_tracks; track++)
         g_clear_pointer(&spans->lanes[track], g_array_unref);
     for (size_t i = 0; i < spans->n_own; i++)
@@ -174,10 +178,9 @@ static void clear_spans(void *data)
     g_free(spans->own);
     g_free(spans->steps);
     g_free(spans->meanings);
-    g_mutex_clear(&spans->names_lock);
-    g_ptr_array_unref(spans->names);
-    g_hash_table_unref(spans->labels);
-    tl_arena_clear(&spans->texts);
+    tl_span_names_unref(spans->names);
+    g_clear_pointer(&spans->name_list, tl_revision_unref);
+    tl_loss_lookup_free(spans->losses);
     tl_grouping_unref(spans->grouping);
     tl_trace_unref(spans->trace);
 }
@@ -235,17 +238,17 @@ bool tl_spans_lane_nests(const TlSpans *spans, size_t track, size_t depth)
 
 size_t tl_spans_n_names(const TlSpans *spans)
 {
-    return spans->names->len;
+    return spans->name_list->size / sizeof(char *);
 }
 
 const char *const *tl_spans_names(const TlSpans *spans)
 {
-    return (const char *const *)spans->names->pdata;
+    return spans->name_list->data;
 }
 
 const char *tl_spans_name(const TlSpans *spans, uint32_t label)
 {
-    return spans->names->pdata[label];
+    return tl_spans_names(spans)[label];
 }
 
 bool tl_spans_use_type(const TlSpans *spans, uint16_t type)

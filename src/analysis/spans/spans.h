@@ -38,6 +38,11 @@ typedef struct TlSpans TlSpans;
  * rule whose types the trace lacks makes nothing. */
 TlSpans *tl_spans_new(TlTrace *trace, TlGrouping *grouping, const GPtrArray *rules, TlProgress *progress,
                       GError **error);
+
+/* The same, where `earlier` (or NULL) may be the spans of an earlier snapshot of a growing trace. The cost
+ * then follows what is new. */
+TlSpans *tl_spans_new_after(const TlSpans *earlier, TlTrace *trace, TlGrouping *grouping,
+                            const GPtrArray *rules, TlProgress *progress, GError **error);
 TlSpans *tl_spans_ref(TlSpans *spans);
 void tl_spans_unref(TlSpans *spans);
 

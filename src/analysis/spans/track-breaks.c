@@ -1,52 +1,47 @@
 #include "analysis/spans/track-breaks.h"
 
-TlBreakFinder tl_break_finder(const TlTrace *trace, const TlGrouping *grouping, const TlMeaning *meanings,
-                              const TlLossLookup *losses)
+TlBreakFinder tl_break_finder(const TlSpans *spans)
 {
-    TlBreakFinder finder = {losses, grouping, meanings, false};
-    for (size_t type = 0; type < trace->n_types; type++)
-        finder.has_switches |= meanings[type].sched.role == TL_SCHED_SWITCH;
+    TlBreakFinder finder = {spans, false};
+    for (size_t type = 0; type < spans->trace->n_types; type++)
+        finder.has_switches |= spans->meanings[type].sched.role == TL_SCHED_SWITCH;
     return finder;
-}
-
-static bool loses_between(const TlBreakFinder *finder, int64_t cpu, TlEntry before, TlEntry after)
-{
-    return tl_loss_lookup_trusted_until(finder->losses, cpu, before.time) < after.time;
 }
 
 /* Some CPU lost data between the two records. False if that cannot have been of this track. */
 static bool is_break(const TlBreakFinder *finder, TlDecoder *decoder, TlTrackKey key, TlEntry before,
-                     TlBreak *found)
+                     TlEntry next, bool *own_cpu)
 {
-    found->own_cpu = true;
+    *own_cpu = true;
     if (tl_track_key_kind(key) != TL_TRACK_THREAD)
         return true;
     int64_t cpu_before = tl_decoder_decode(decoder, before, 0)->cpu;
-    int64_t cpu_after = tl_decoder_decode(decoder, found->next, 0)->cpu;
-    if (loses_between(finder, cpu_before, before, found->next))
+    int64_t cpu_after = tl_decoder_decode(decoder, next, 0)->cpu;
+    if (tl_loss_lookup_trusted_until(finder->spans->losses, cpu_before, before.time) < next.time)
         return true;
-    found->own_cpu = false;
+    *own_cpu = false;
     /* Its CPU lost nothing, so the trace would show it leaving. */
-    bool stayed = finder->has_switches && finder->meanings[before.type].sched.role != TL_SCHED_SWITCH &&
+    bool stayed = finder->has_switches &&
+                  finder->spans->meanings[before.type].sched.role != TL_SCHED_SWITCH &&
                   cpu_before == cpu_after;
     return !stayed;
 }
 
-TlBreak tl_break_find(const TlBreakFinder *finder, TlDecoder *decoder, size_t track, TlEntry from)
+TlBreak tl_break_find(const TlBreakFinder *finder, TlDecoder *decoder, size_t track, uint64_t after)
 {
-    const TlIndex *index = finder->grouping->index;
-    TlTrackKey key = finder->grouping->tracks[track].key;
+    const TlGrouping *grouping = finder->spans->grouping;
+    const TlIndex *index = grouping->index;
+    TlTrackKey key = grouping->tracks[track].key;
     int64_t cpu = tl_track_key_kind(key) == TL_TRACK_CPU ? (int64_t)tl_track_key_id(key) : TL_UNKNOWN;
-    for (;;) {
-        int64_t trusted = tl_loss_lookup_trusted_until(finder->losses, cpu, from.time);
-        uint64_t rank = trusted < from.time ? tl_index_rank_of(index, track, from) + 1
-                                            : tl_index_rank_after(index, track, trusted);
-        if (rank >= tl_index_count(index, track))
-            return (TlBreak){.next = {.time = INT64_MAX, .locator = UINT64_MAX}};
-        TlEntry before = tl_index_get(index, track, rank - 1);
-        TlBreak found = {.time = MAX(trusted, before.time), .next = tl_index_get(index, track, rank)};
-        if (is_break(finder, decoder, key, before, &found))
+    for (TlEntry from = tl_index_get(index, track, after);;) {
+        int64_t trusted = tl_loss_lookup_trusted_until(finder->spans->losses, cpu, from.time);
+        after = trusted < from.time ? after + 1 : tl_index_rank_after(index, track, trusted);
+        if (after >= tl_index_count(index, track))
+            return (TlBreak){.rank = UINT64_MAX};
+        TlEntry before = tl_index_get(index, track, after - 1);
+        from = tl_index_get(index, track, after);
+        TlBreak found = {MAX(trusted, before.time), .rank = after};
+        if (is_break(finder, decoder, key, before, from, &found.own_cpu))
             return found;
-        from = found.next;
     }
 }

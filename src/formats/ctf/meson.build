@@ -46,6 +46,7 @@ core_sources += files(
   'recovery/evidence.c',
   'recovery/resync.c',
   'roles/calls.c',
+  'roles/numbers.c',
   'roles/program-bits.c',
   'roles/roles.c',
   'roles/ros2.c',

@@ -249,8 +249,8 @@ START_TEST(agrees_with_the_naive_twin)
         Script script = {0};
         for (int64_t time = 1; script.count < 400; time += g_rand_int_range(random, 0, 2 + (int)seed % 7)) {
             TlSpanEvent span = {(TlSpanPhase)g_rand_int_range(random, TL_PHASE_COMPLETE, TL_PHASE_ID_END + 1),
-                                g_rand_int_range(random, 0, 1 << (1 + seed % 8)), g_rand_int(random) % 5,
-                                names[g_rand_int(random) % 3], 0};
+                                g_rand_int_range(random, 0, 1 << (1 + seed % 8)),
+                                .id = g_rand_int(random) % 5, .name = names[g_rand_int(random) % 3]};
             add(&script, time, g_rand_int(random) % (1 + seed % 3), span);
         }
         /* A last span beyond all others, so that only the open ones reach to the end of their tracks. */

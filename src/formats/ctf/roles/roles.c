@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "formats/ctf/roles/calls.h"
+#include "formats/ctf/roles/numbers.h"
 #include "formats/ctf/roles/program-bits.h"
 #include "formats/ctf/roles/ros2.h"
 #include "formats/ctf/roles/sched.h"
@@ -150,6 +151,8 @@ static void phrase_call(void *source, TlDecoder *decoder, const TlCallEvents *ca
 
 const TlMeaningClass tl_ctf_meaning_class = {.describe = describe,
                                              .read_number = read_number,
+                                             .read_numbers = tl_ctf_read_numbers,
+                                             .hash_payload = tl_ctf_hash_payload,
                                              .name_number = name_number,
                                              .phrase_call = phrase_call,
                                              .read_sched = tl_ctf_read_sched};

@@ -254,9 +254,9 @@ bool tl_ctf_read_watched_fields(void *source, void *scratch, uint64_t locator, T
     const TlCtfEventClass *event_class = tl_ctf_enter_event(walker, packet->stream_class);
     if (!event_class)
         return false;
-    *event = (TlCtfWatchedFields){packet, &event_class->meaning, walker};
-    return tl_ctf_run_plan(walker, packet->stream_class->common_steps) &&
-           tl_ctf_run_plan(walker, event_class->plan);
+    bool has_context = tl_ctf_run_plan(walker, packet->stream_class->common_steps);
+    *event = (TlCtfWatchedFields){packet, &event_class->meaning, walker, walker->position};
+    return has_context && tl_ctf_run_plan(walker, event_class->plan);
 }
 
 bool tl_ctf_enter_payload(void *source, void *scratch, uint64_t locator, TlCtfPayload *event)

@@ -19,6 +19,7 @@ typedef struct {
     const TlCtfPacket *packet;
     const TlCtfMeaning *meaning;
     const TlCtfWalker *walker;
+    uint64_t own_fields; /* the position after the common context. The walker is at the end */
 } TlCtfWatchedFields;
 
 /* Much cheaper than decoding. False if the event cannot be read. */

@@ -3,6 +3,10 @@
 #define N_ARGUMENTS 6
 #define REGISTERS_OF_32_BITS 1
 #define REGISTERS_OF_64_BITS 2
+#define N_RECENT_CALLS 64
+
+/* How far into a sample without a call chain the number lies. */
+#define USUAL_REACH 72
 
 /* In sys_enter, the arguments follow the number, and all are longs of the kernel. */
 static bool has_wide_argument(const TlPerfSample *sample, const TlLinuxField *id)
@@ -89,4 +93,102 @@ bool tl_perf_read_call(const TlPerfRecording *recording, TlResolver *resolver, T
     }
     *call = tl_linux_call(abi, number, false);
     return role == TL_ROLE_BEGIN || abi.bits != 0;
+}
+
+typedef struct {
+    TlLinuxCall call;
+    int32_t number;
+    bool exit_identifies, is_set;
+} RecentCall;
+
+/* One of 64 bits, while it maps nothing new. */
+typedef struct {
+    int64_t pid;
+    RecentCall recent[N_RECENT_CALLS]; /* by number */
+} Program;
+
+static uintptr_t find_space(const TlPerfRecording *recording, TlResolver *resolver, int64_t pid,
+                            TlEntry entry)
+{
+    tl_resolver_seek(resolver, pid, tl_perf_recording_moment(recording, entry.time, entry.locator), 0);
+    return tl_resolver_space_identity(resolver, false);
+}
+
+static unsigned bits_between(const TlPerfRecording *recording, TlResolver *resolver, int64_t pid,
+                             TlEntry first, TlEntry last)
+{
+    uintptr_t space = find_space(recording, resolver, pid, last);
+    return find_space(recording, resolver, pid, first) == space ? tl_resolver_program_bits(resolver) : 0;
+}
+
+/* False unless it is a sample of the usual kind, from a program of 64 bits. Then nothing that it shows can
+ * change the answer. */
+static inline bool read_usual_call(const TlPerfRecording *recording, TlPerfRecord record, TlEntry entry,
+                                   const TlMeaning *meaning, Program *program, TlEventNumber *found)
+{
+    bool big_endian = recording->big_endian;
+    const TlPerfAttr *attr = record.type == TL_PERF_RECORD_SAMPLE
+                                 ? tl_perf_attrs_of_sample(&recording->attrs, record.bytes, big_endian)
+                                 : NULL;
+    const TlLinuxField *id = meaning->notes[0];
+    uint64_t telling = TL_PERF_SAMPLE_READ | TL_PERF_SAMPLE_REGS_USER | TL_PERF_SAMPLE_RAW;
+    if (!attr || attr->event_type != entry.type || record.bytes.size < attr->min_sample_size ||
+        id->size != 8 || (attr->sample_type & telling) != TL_PERF_SAMPLE_RAW || attr->tid_at == 0 ||
+        (int32_t)tl_peek_u32(record.bytes.data + attr->tid_at, big_endian) != program->pid)
+        return false;
+    TlReader reader = tl_reader(record.bytes, big_endian);
+    tl_reader_take(&reader, attr->min_sample_size);
+    if (attr->sample_type & TL_PERF_SAMPLE_CALLCHAIN) {
+        uint64_t depth = tl_reader_u64(&reader);
+        tl_reader_take(&reader, MIN(depth, UINT16_MAX) * 8);
+    }
+    TlBytes raw = tl_reader_bytes(&reader, tl_reader_u32(&reader));
+    if (reader.overrun || !tl_bytes_has(raw, id->offset, 8))
+        return false;
+    int32_t number = (int32_t)tl_peek_u64(raw.data + id->offset, big_endian);
+    RecentCall *recent = &program->recent[(uint32_t)number % N_RECENT_CALLS];
+    if (G_UNLIKELY(!recent->is_set || recent->number != number))
+        *recent = (RecentCall){tl_linux_call((TlLinuxAbi){recording->abi.family, 64}, number, false), number,
+                               tl_linux_exit_identifies_call(recording->abi.family, number), true};
+    *found = (TlEventNumber){recent->call, meaning->role == TL_ROLE_BEGIN || recent->exit_identifies};
+    return true;
+}
+
+static bool is_call(const TlMeaning *meaning)
+{
+    return meaning->numbered && meaning->kind == TL_SPAN_SYSCALL;
+}
+
+static int64_t pid_of(const TlPerfRecording *recording, TlEntry entry)
+{
+    TlPerfSample sample;
+    TlPerfOrigin origin;
+    return tl_perf_read_payload(recording, entry, &sample, &origin) ? origin.pid : TL_UNKNOWN;
+}
+
+size_t tl_perf_read_calls(void *source, void *scratch, const TlEntry *entries, size_t count,
+                          const TlMeaning *meanings, TlEventNumber *numbers)
+{
+    const TlPerfRecording *recording = source;
+    if (!is_call(&meanings[entries[0].type]))
+        return 0;
+    Program program = {.pid = pid_of(recording, entries[0])};
+    bool is_wide = bits_between(recording, scratch, program.pid, entries[0], entries[count - 1]) == 64;
+    for (size_t i = 0, fetched = 0; i < count; i++) {
+        for (; fetched < MIN(i + TL_NUMBERS_AHEAD, count); fetched++) {
+            TlBytes ahead = tl_perf_recording_bytes_at(recording, entries[fetched].locator);
+            __builtin_prefetch(ahead.data);
+            __builtin_prefetch(ahead.data + MIN(ahead.size, USUAL_REACH));
+        }
+        const TlMeaning *meaning = &meanings[entries[i].type];
+        if (!is_call(meaning))
+            return i;
+        if (is_wide && read_usual_call(recording, tl_perf_recording_record(recording, entries[i].locator),
+                                       entries[i], meaning, &program, &numbers[i]))
+            continue;
+        numbers[i].value = 0;
+        numbers[i].is_known = tl_perf_read_call(recording, scratch, entries[i], meaning->role,
+                                                meaning->notes[0], &numbers[i].value);
+    }
+    return count;
 }

@@ -6,6 +6,11 @@
 #include "formats/perf/roles/calls.h"
 #include "formats/perf/roles/sched.h"
 
+#include <xxhash.h>
+
+/* Every tracepoint's payload starts with its id, some flags and a process. */
+#define COMMON_FIELDS_SIZE 8
+
 static void describe(void *source, const TlTrace *trace, TlMeaning *meanings)
 {
     const TlPerfAttrs *attrs = &((const TlPerfRecording *)source)->attrs;
@@ -31,6 +36,16 @@ static bool read_number(void *source, void *scratch, TlEntry entry, const TlMean
     return meaning->role == TL_ROLE_BEGIN || (int64_t)*number >= 0;
 }
 
+static bool hash_payload(void *source, void *scratch G_GNUC_UNUSED, TlEntry entry, uint64_t *hash)
+{
+    TlPerfSample sample;
+    if (!tl_perf_read_payload(source, entry, &sample, NULL))
+        return false;
+    TlBytes own = tl_bytes_clip(sample.raw, COMMON_FIELDS_SIZE, UINT64_MAX);
+    *hash = XXH3_64bits_withSeed(own.data, own.size, entry.type);
+    return true;
+}
+
 static void name_number(void *source G_GNUC_UNUSED, TlDecoder *decoder, TlEntry entry,
                         const TlMeaning *meaning, uint64_t number, GString *name)
 {
@@ -44,6 +59,8 @@ static void phrase_call(void *source, TlDecoder *decoder, const TlCallEvents *ca
 
 const TlMeaningClass tl_perf_meaning_class = {.describe = describe,
                                               .read_number = read_number,
+                                              .read_numbers = tl_perf_read_calls,
+                                              .hash_payload = hash_payload,
                                               .name_number = name_number,
                                               .phrase_call = phrase_call,
                                               .read_sched = tl_perf_read_sched};
