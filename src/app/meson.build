@@ -99,6 +99,7 @@ tracelane_gui = executable(
   'widgets/path-pane.c',
   'widgets/row-window.c',
   'widgets/span-pane.c',
+  'widgets/table-columns.c',
   'widgets/table-copy.c',
   'widgets/table-order.c',
   'widgets/table-view.c',
