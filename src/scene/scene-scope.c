@@ -20,10 +20,24 @@ static bool is_selected(const TlView *view, const TlTrackInfo *info)
            (info->group && tl_view_track(view, info->group->name)->selected);
 }
 
+/* Few tracks have settings, so this spares looking up the names of all. */
+static bool selects_a_name(const TlView *view)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, view->tracks);
+    for (void *settings; g_hash_table_iter_next(&each, NULL, &settings);) {
+        if (((const TlTrackSettings *)settings)->selected)
+            return true;
+    }
+    return false;
+}
+
 bool tl_scene_scope_has_selection(const TlScene *scene)
 {
     const TlTrackList *list = scene->content->tracks;
     bool found = scene->view->range.active;
+    if (!selects_a_name(scene->view))
+        return found;
     for (size_t i = 0; !found && i < list->n_tracks; i++)
         found = is_selected(scene->view, &list->tracks[i]);
     return found;
