@@ -23,7 +23,7 @@ from bench.harness import Command
 
 WIDTH, HEIGHT = 1920, 1080
 POLL_SECONDS = 0.02
-QUIET_SECONDS = 0.4
+QUIET_SECONDS = 0.3
 PATIENCE_SECONDS = 600
 PING_SECONDS = 0.004
 # From the headers of X.
@@ -140,15 +140,17 @@ class Screen:
         number = server.stdout.readline().decode().strip() if server.stdout else ""
         if not number:
             raise OSError("Xvfb did not start")
-        self.environment = {**environment, "DISPLAY": f":{number}", "GDK_BACKEND": "x11", "NO_AT_BRIDGE": "1"}
-        manager = stack.enter_context(running(["openbox", "--sm-disable"], env={**self.environment, "HOME": folder},
-                                              stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL))
+        self.variables = {"DISPLAY": f":{number}", "GDK_BACKEND": "x11", "NO_AT_BRIDGE": "1"}
+        self.environment = {**environment, **self.variables}
+        self.manager = stack.enter_context(running(
+            ["openbox", "--sm-disable"], env={**self.environment, "HOME": folder},
+            stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL))
         with open(Path(folder, "Xvfb_screen0"), "rb") as file:
             self.pixels = stack.enter_context(mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ))
         self.picture = bytearray(self.pixels)
         self.connection = Connection(f":{number}")
         stack.callback(self.connection.close)
-        self.changes_until_quiet(manager)
+        self.changes_until_quiet(self.manager)
 
     def has_changed(self) -> bool:
         # Unlike ==, startswith() compares with the mapping without copying it.
@@ -176,6 +178,14 @@ class Screen:
     def drawing(self, process: "subprocess.Popen[bytes]", since: float) -> Drawing:
         changes = self.changes_until_quiet(process, at_least=1)
         return Drawing(changes[0] - since, changes[-1] - since)
+
+    def time_start(self, command: Command, environment: Mapping[str, str]) -> Drawing:
+        """Ends the command again, and leaves the screen empty for the next."""
+        since = time.perf_counter()
+        with running(command, env={**environment, **self.variables}, stdout=subprocess.DEVNULL) as process:
+            drawing = self.drawing(process, since)
+        self.changes_until_quiet(self.manager)
+        return drawing
 
     def active_window(self, process: "subprocess.Popen[bytes]") -> int:
         while not (found := subprocess.run(["xdotool", "getactivewindow"], env=self.environment,

@@ -6,9 +6,11 @@ from typing import Iterator
 from bench.harness import Bench
 from bench.table import Row, at_most, within
 from bench.topic_paint import frame_rows
+from bench.topic_window import PAUSE_MS, pause_rows
 
-PAUSE_MS = 100
 TRACKS, TYPES = 100_000, 10_000
+STEPS = {"opening": "", "zooming": "w w s", "hiding idle tracks": "Control_L+h Control_L+h",
+         "folding all processes": "Control_L+bracketleft Control_L+z", "statistics of tracks": "Alt_L+3 Alt_L+r"}
 COMMANDS = [["info"], ["stats", "--by=type"], ["stats", "--by=track"], ["stats", "--by=span"],
             ["info", "--filter=track ~ 7"]]
 
@@ -20,6 +22,7 @@ def measure(bench: Bench) -> Iterator[Row]:
         times = json.loads(subprocess.check_output([bench.build / "tests/bench/time-tracks", "--no-cache", trace]))
         for step, milliseconds in times.items():
             yield at_most(f"{name}, {TRACKS:,} tracks: {step}", milliseconds, PAUSE_MS, "ms")
+        yield from pause_rows(bench, f"{name}, {TRACKS:,} tracks", trace, STEPS)
 
     # Whatever is quadratic would cost 100 times as much.
     large = bench.trace("cpel", count, TRACKS, TYPES)
