@@ -5,6 +5,9 @@
 
 /* All but `annotate` may be left out. */
 typedef struct {
+    /* Works out what other strips need too, on a worker and before any strip is shaped. May be NULL. */
+    void (*prepare)(const TlPaint *paint, TlStrip *strip);
+
     /* Sets the height and colour of each column. The bars start at zero. Runs on any thread. */
     void (*shape)(const TlPaint *paint, TlStrip *strip, const TlBars *bars);
 

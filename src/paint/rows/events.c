@@ -82,6 +82,8 @@ static void count_strip(size_t number, unsigned worker G_GNUC_UNUSED, void *data
 {
     const TlPaint *paint = data;
     TlStrip *strip = &paint->strips[number];
+    if (tl_row_painter(strip->row->lane.kind)->prepare)
+        tl_row_painter(strip->row->lane.kind)->prepare(paint, strip);
     if (strip->row->lane.kind != TL_ROW_EVENTS)
         return;
     if (strip->matches && is_crowded(paint, strip->row))

@@ -42,13 +42,24 @@ static void raise_lone_runs(const TlPaint *paint, const TlBars *bars)
     }
 }
 
-static void shape(const TlPaint *paint, TlStrip *strip, const TlBars *bars)
+static const double *shares_of(const TlPaint *paint, TlStrip *strip)
 {
     const TlAnalysedTrace *analysed = &paint->scene->analyses->traces[strip->row->lane.trace_id];
     const TlSchedThread *thread =
         tl_sched_find_thread(analysed->sched, &analysed->grouping->tracks[strip->row->lane.owner]);
-    const double *shares = tl_paint_state_shares(
+    return tl_paint_state_shares(
         paint, (TlLaneStates){&thread->state_times, tl_lane_shift(paint->scene, strip->row->lane), strip});
+}
+
+/* The spans below are shaped by the same shares, at the same time on another worker. */
+static void prepare(const TlPaint *paint, TlStrip *strip)
+{
+    shares_of(paint, strip);
+}
+
+static void shape(const TlPaint *paint, TlStrip *strip, const TlBars *bars)
+{
+    const double *shares = shares_of(paint, strip);
     TlColor asleep = color_of(paint, strip, TL_STATE_SLEEPING, 0);
     for (int x = 0; x < paint->n_columns; x++) {
         const double *own = shares + (size_t)x * TL_N_STATES;
@@ -64,6 +75,7 @@ static TlColor color_of_label(const TlTheme *theme, uint32_t label)
 }
 
 const TlRowPainter tl_state_row_painter = {
+    .prepare = prepare,
     .shape = shape,
     .annotate = tl_paint_minor_label,
     .legend = N_("States"),
