@@ -78,7 +78,7 @@ def large_rows(bench: Bench, screen: Screen, tiny: float) -> Iterator[Row]:
         clear_cache(bench)
         rounds.append([info, *(start(screen, [bench.tracelane, trace]).complete for _ in ("first", "again"))])
     clear_cache(bench)
-    info, first, again = map(statistics.median, zip(*rounds))
+    info, first, again = (statistics.median(times) for times in zip(*rounds))
     name = f"Window, CPEL, {events(count)} events: complete picture"
     yield within(f"{name} at the first opening", first, "1.5 times info, plus a tiny trace", 1.5 * info + tiny, 1)
     yield within(f"{name} when opened again", again, "a tiny trace", tiny, 1.5)
@@ -89,7 +89,7 @@ def picture_rows(bench: Bench, screen: Screen) -> Iterator[Row]:
     empty_window = [bench.build / "tests/bench/empty-window"]
     rounds = [[watch(command).start.complete for command in (tiny_window(bench), empty_window)]
               for _ in range(bench.runs)]
-    tiny, empty = map(statistics.median, zip(*rounds))
+    tiny, empty = (statistics.median(times) for times in zip(*rounds))
     yield within("Window, a tiny trace: complete picture on a new X server", tiny, "an empty window", empty, 1.5)
     start(screen, empty_window)
     tiny, empty = (complete_seconds(bench, screen, command) for command in (tiny_window(bench), empty_window))
