@@ -242,7 +242,22 @@ START_TEST(a_marker_outside_the_trace_leaves_the_view_where_it_is)
     ck_assert(tl_viewport_equal(&edit.view->viewport, &viewport));
 }
 
-TL_TEST_MAIN("edits", opening_with_a_saved_view_can_be_undone, too_many_markers_are_not_sent_to_save_view,
+START_TEST(analyses_follow_a_load_without_a_picture)
+{
+    g_auto(Stage) stage = {0};
+    load(&stage);
+    const TlScene *scene = tl_session_scene(stage.session);
+    while (!scene->analyses)
+        g_main_context_iteration(NULL, TRUE);
+    ck_assert(tl_analyses_are_current(scene->analyses, scene->content->whole, &scene->view->rules));
+    TlRanking *expected = tl_ranking_new(scene->content, scene->analyses);
+    ck_assert_uint_eq(scene->ordered->len, expected->tracks->len);
+    ck_assert_mem_eq(scene->ordered->pdata, expected->tracks->pdata, scene->ordered->len * sizeof(void *));
+    tl_ranking_free(expected);
+}
+
+TL_TEST_MAIN("edits", analyses_follow_a_load_without_a_picture, opening_with_a_saved_view_can_be_undone,
+             too_many_markers_are_not_sent_to_save_view,
              a_marker_outside_the_trace_leaves_the_view_where_it_is, an_edit_announces_what_it_changed,
              undo_passes_over_what_came_from_outside,
              a_snapshot_gets_its_viewport_once_its_traces_are_shifted,
