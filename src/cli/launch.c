@@ -34,6 +34,10 @@ void tl_launch_window(char **argv, GError **error)
     g_auto(GStrv) arguments = g_strdupv(argv);
     g_free(arguments[0]);
     arguments[0] = g_strdup(program);
+    /* An older GLib's own allocator keeps what workers free, and gives it back on whichever thread comes by
+     * later. After a table of a million rows, that stops the window. GLib reads this before main() runs. */
+    if (glib_check_version(2, 76, 0))
+        g_setenv("G_SLICE", "always-malloc", FALSE);
     execv(program, arguments);
     g_set_error(error, TL_ERROR, TL_ERROR_IO, "Cannot start %s: %s.", program, g_strerror(errno));
 }
