@@ -45,6 +45,7 @@ core_sources += files(
   'highlights/rank.c',
   'highlights/silences.c',
   'highlights/slow-spans.c',
+  'highlights/span-survey.c',
   'highlights/spread.c',
   'highlights/waits.c',
   'highlights/wording.c',

@@ -8,7 +8,10 @@
 #define LEAVES_PER_TRACK 4    /* in a batch, to make up for searching each track */
 #define MOST_LEAVES 8192
 #define SAMPLES_PER_BATCH 8
-#define PREFETCH_EVENTS 12
+#define PREFETCH_EVENTS 16
+#define PREFETCH_LEAVES 4
+#define CACHE_LINE 64
+#define FIRST_STRIDE 16
 
 /* The leaves of a track that may have events in the range. */
 typedef struct {
@@ -19,12 +22,19 @@ typedef struct {
 } Track;
 
 typedef struct {
+    const TlLeaf *leaf;
+    uint32_t track;
+} TrackLeaf;
+
+typedef struct {
     _Alignas(64) TlTimedList found; /* the owner is the track, and the detail a position in `places` */
     uint64_t *places;               /* the type above the locator */
     TlEventRef *events;
     uint8_t *items;
     size_t room; /* of those three */
     TlDecoder *decoder;
+    GArray *leaves;   /* TrackLeaf: those of the batch */
+    uint64_t *passed; /* for each of the tracks, how many leaves lie before it for sure */
 } Worker;
 
 typedef struct {
@@ -42,18 +52,22 @@ static TlEntry first_entry(const TlSlots *slots, const TlLeaf *leaf)
     return tl_leaf_entry(slots, tl_leaf_checked(slots, leaf), 0);
 }
 
-/* The last leaf that begins before an entry, or else the first. */
-static const TlLeaf *find_leaf(const TlSlots *slots, const Track *track, TlEntry entry)
+static inline bool begins_before(const TlSlots *slots, const TlLeaf *leaf, TlEntry entry)
 {
-    const TlLeaf *leaf = track->leaves;
-    for (uint64_t count = track->count; count > 1; count -= count / 2) {
-        const TlLeaf *middle = tl_leaf_checked(slots, leaf + count / 2);
-        bool is_before = middle->first < entry.time;
-        if (G_UNLIKELY(middle->first == entry.time))
-            is_before = first_entry(slots, middle).locator < entry.locator;
-        leaf += (count / 2) & -(uint64_t)is_before;
-    }
-    return leaf;
+    if (G_UNLIKELY(tl_leaf_checked(slots, leaf)->first == entry.time))
+        return first_entry(slots, leaf).locator < entry.locator;
+    return leaf->first < entry.time;
+}
+
+/* The last leaf that begins before an entry, or else the first. It is sought from number `low` on. */
+static const TlLeaf *find_leaf(const TlSlots *slots, const Track *track, uint64_t low, TlEntry entry)
+{
+    uint64_t count = FIRST_STRIDE;
+    for (; low + count < track->count && begins_before(slots, &track->leaves[low + count], entry); count *= 4)
+        low += count;
+    for (count = MIN(count, track->count - low); count > 1; count -= count / 2)
+        low += (count / 2) & -(uint64_t)begins_before(slots, &track->leaves[low + count / 2], entry);
+    return &track->leaves[low];
 }
 
 static uint64_t list_tracks(Scanning *scanning, TlEntry from, TlEntry until)
@@ -67,8 +81,8 @@ static uint64_t list_tracks(Scanning *scanning, TlEntry from, TlEntry until)
         if (cursor.mask == 0)
             continue;
         Track track = {cursor.leaf, (uint64_t)(cursor.end - cursor.leaf), .track = (uint32_t)number};
-        const TlLeaf *last = tl_leaf_checked(scanning->slots, find_leaf(scanning->slots, &track, until));
-        track.leaves = tl_leaf_checked(scanning->slots, find_leaf(scanning->slots, &track, from));
+        const TlLeaf *last = tl_leaf_checked(scanning->slots, find_leaf(scanning->slots, &track, 0, until));
+        track.leaves = tl_leaf_checked(scanning->slots, find_leaf(scanning->slots, &track, 0, from));
         track.first = track.leaves->first;
         track.last = last->first + (int64_t)last->span;
         if (track.leaves > last || track.first > until.time || track.last < from.time)
@@ -135,34 +149,64 @@ static void make_room(Worker *worker, size_t item_size)
     worker->items = g_malloc_n(worker->room, item_size);
 }
 
-static void collect_track(const Scanning *scanning, Worker *worker, const Track *track, TlEntry from,
-                          TlEntry until)
+static void list_leaves(const Scanning *scanning, Worker *worker, TlEntry from, TlEntry until)
 {
-    const TlSlots *slots = scanning->slots;
-    const TlLeaf *end = track->leaves + track->count;
-    for (const TlLeaf *leaf = find_leaf(slots, track, from);
-         leaf < end && tl_leaf_checked(slots, leaf)->first <= until.time; leaf++) {
-        const uint64_t *stamps = tl_slots_stamps(slots, tl_leaf_slot(leaf));
-        const uint32_t *low_locators = tl_slots_low_locators(slots, tl_leaf_slot(leaf));
-        int64_t near = leaf->first;
-        bool is_inside = near > from.time && near + (int64_t)leaf->span < until.time;
-        if (near == until.time && first_entry(slots, leaf).locator >= until.locator)
-            return;
-        tl_timed_list_reserve(&worker->found, TL_LEAF_SIZE);
-        if (G_UNLIKELY(worker->room < worker->found.room))
-            make_room(worker, scanning->scan->item_size);
-        TlTimed *found = worker->found.items;
-        uint64_t *places = worker->places;
-        size_t count = worker->found.count;
-        for (uint32_t mask = mask_types(stamps, leaf->mask, scanning->scan->types); mask; mask &= mask - 1) {
-            int bit = __builtin_ctz(mask);
-            TlEntry entry = tl_stamp_entry(stamps[bit], low_locators[bit], near);
-            found[count] = (TlTimed){entry.time, track->track, (uint32_t)count};
-            places[count] = (uint64_t)entry.type << TL_LOCATOR_BITS | entry.locator;
-            count += is_inside || (!tl_entry_is_before(entry, from) && tl_entry_is_before(entry, until));
-        }
-        worker->found.count = count;
+    if (!worker->leaves) {
+        worker->leaves = g_array_new(FALSE, FALSE, sizeof(TrackLeaf));
+        worker->passed = g_new0(uint64_t, scanning->tracks->len + 1);
     }
+    g_array_set_size(worker->leaves, 0);
+    for (guint i = 0; i < scanning->tracks->len; i++) {
+        const Track *track = &g_array_index(scanning->tracks, Track, i);
+        if (track->first > until.time || track->last < from.time)
+            continue;
+        const TlLeaf *leaf = find_leaf(scanning->slots, track, worker->passed[i], from);
+        worker->passed[i] = (uint64_t)(leaf - track->leaves);
+        const TlLeaf *end = find_leaf(scanning->slots, track, worker->passed[i], until) + 1;
+        leaf += tl_leaf_checked(scanning->slots, leaf)->first + (int64_t)leaf->span < from.time;
+        guint at = worker->leaves->len;
+        for (g_array_set_size(worker->leaves, at + (guint)(end - leaf)); leaf < end; leaf++)
+            g_array_index(worker->leaves, TrackLeaf, at++) = (TrackLeaf){leaf, track->track};
+    }
+}
+
+static void prefetch_leaf(const TlSlots *slots, const TlLeaf *leaf)
+{
+    const char *stamps = (const char *)tl_slots_stamps(slots, tl_leaf_slot(tl_leaf_checked(slots, leaf)));
+    const char *low_locators = (const char *)tl_slots_low_locators(slots, tl_leaf_slot(leaf));
+    size_t count = TL_LEAF_SIZE - (size_t)__builtin_clz(leaf->mask);
+    for (size_t at = 0; at < count * sizeof(uint64_t); at += CACHE_LINE) {
+        __builtin_prefetch(stamps + at);
+        __builtin_prefetch(low_locators + at / 2);
+    }
+}
+
+static void collect_leaf(const Scanning *scanning, Worker *worker, TrackLeaf source, TlEntry from,
+                         TlEntry until)
+{
+    const TlLeaf *leaf = tl_leaf_checked(scanning->slots, source.leaf);
+    const uint64_t *stamps = tl_slots_stamps(scanning->slots, tl_leaf_slot(leaf));
+    const uint32_t *low_locators = tl_slots_low_locators(scanning->slots, tl_leaf_slot(leaf));
+    int64_t near = leaf->first;
+    tl_timed_list_reserve(&worker->found, TL_LEAF_SIZE);
+    if (G_UNLIKELY(worker->room < worker->found.room))
+        make_room(worker, scanning->scan->item_size);
+    TlTimed *found = worker->found.items;
+    uint64_t *places = worker->places;
+    size_t count = worker->found.count;
+    uint64_t length = (uint64_t)until.time - (uint64_t)from.time;
+    for (uint32_t mask = mask_types(stamps, leaf->mask, scanning->scan->types); mask; mask &= mask - 1) {
+        int bit = __builtin_ctz(mask);
+        TlEntry entry = tl_stamp_entry(stamps[bit], low_locators[bit], near);
+        found[count] = (TlTimed){entry.time, source.track, (uint32_t)count};
+        places[count] = (uint64_t)entry.type << TL_LOCATOR_BITS | entry.locator;
+        uint64_t offset = (uint64_t)entry.time - (uint64_t)from.time;
+        if (G_UNLIKELY(offset == 0 || offset == length))
+            count += !tl_entry_is_before(entry, from) && tl_entry_is_before(entry, until);
+        else
+            count += offset < length;
+    }
+    worker->found.count = count;
 }
 
 static void sort_ties(TlEventRef *events, size_t count)
@@ -178,10 +222,12 @@ static void sort_ties(TlEventRef *events, size_t count)
 
 static void collect_events(const Scanning *scanning, Worker *worker, TlEntry from, TlEntry until)
 {
-    for (guint i = 0; i < scanning->tracks->len; i++) {
-        const Track *track = &g_array_index(scanning->tracks, Track, i);
-        if (track->first <= until.time && track->last >= from.time)
-            collect_track(scanning, worker, track, from, until);
+    list_leaves(scanning, worker, from, until);
+    const TrackLeaf *leaves = (const TrackLeaf *)worker->leaves->data;
+    for (guint i = 0; i < worker->leaves->len; i++) {
+        if (i + PREFETCH_LEAVES < worker->leaves->len)
+            prefetch_leaf(scanning->slots, leaves[i + PREFETCH_LEAVES].leaf);
+        collect_leaf(scanning, worker, leaves[i], from, until);
     }
     tl_timed_list_sort(&worker->found);
     const TlTimed *found = worker->found.items;
@@ -261,6 +307,8 @@ bool tl_type_scan_run(const TlTypeScan *scan, TlProgress *progress, GError **err
         g_free(worker->places);
         g_free(worker->events);
         g_free(worker->items);
+        g_clear_pointer(&worker->leaves, g_array_unref);
+        g_free(worker->passed);
         g_clear_pointer(&worker->decoder, tl_decoder_free);
     }
     return tl_progress_check(progress, error);

@@ -93,16 +93,15 @@ void tl_call_phrase_append(GString *out, const TlCallPhrase *phrase, size_t n_ar
         g_string_append(g_string_append(out, " = "), phrase->result);
 }
 
-TlSchedEvent tl_decoder_read_sched(TlDecoder *decoder, TlEntry entry, const TlMeaning *meaning)
+void tl_decoder_read_sched(TlDecoder *decoder, TlEntry entry, const TlMeaning *meaning, TlSchedEvent *event)
 {
-    TlSchedEvent event = {.cpu = TL_UNKNOWN,
-                          .previous = TL_NO_THREAD,
-                          .next = TL_NO_THREAD,
-                          .logger = TL_NO_THREAD,
-                          .cause = meaning->sched.cause};
+    *event = (TlSchedEvent){.cpu = TL_UNKNOWN,
+                            .previous = TL_NO_THREAD,
+                            .next = TL_NO_THREAD,
+                            .logger = TL_NO_THREAD,
+                            .cause = meaning->sched.cause};
     if (tl_decoder_is_in_source(decoder, entry.locator))
-        decoder->source_class->meaning->read_sched(decoder->source, decoder->scratch, entry, meaning, &event);
-    return event;
+        decoder->source_class->meaning->read_sched(decoder->source, decoder->scratch, entry, meaning, event);
 }
 
 static const char *name_or_type(const TlDecoder *decoder, TlEntry entry, const char *name)

@@ -194,7 +194,7 @@ void tl_call_phrase_free(TlCallPhrase *phrase);
 void tl_call_phrase_append(GString *out, const TlCallPhrase *phrase, size_t n_arguments, bool with_result);
 
 /* For an event with a role in scheduling. */
-TlSchedEvent tl_decoder_read_sched(TlDecoder *decoder, TlEntry entry, const TlMeaning *meaning);
+void tl_decoder_read_sched(TlDecoder *decoder, TlEntry entry, const TlMeaning *meaning, TlSchedEvent *event);
 
 /* Each for an event whose meaning has such things. Names are never NULL here, and are valid until the
  * decoder's next use. */

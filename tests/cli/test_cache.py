@@ -283,6 +283,36 @@ class Spans(CacheTest):
             self.assertEqual(self.use(trace), "reused")
 
 
+class Scheduling(CacheTest):
+    def results(self, *arguments):
+        picture = self.write("out.png", b"")
+        return [self.output("render", "-o", picture, *arguments), picture.read_bytes(),
+                self.output("stats", "--by=thread", "--from=1ms", *arguments),
+                self.output("query", "SELECT * FROM states", "--format=csv", *arguments)]
+
+    def file_of(self, what):
+        """Of the two files with scheduling and load, which are the newest."""
+        return sorted(self.kept(), key=lambda path: path.stat().st_mtime_ns)[-2 if what == "scheduling" else -1]
+
+    def test_it_is_kept_read_alike_and_repaired(self):
+        trace = self.make_trace("ctf-kernel", 60000)
+        fresh = self.results("--no-cache", trace)
+        for what, share in (("scheduling", 0), ("scheduling", 0.8), ("load", 0.2)):
+            with self.subTest(what=what, share=share):
+                self.run_program("cache", "--clear")
+                self.output("highlights", trace)
+                self.assertIn(f"{trace} ({what})\n", self.output("cache"))
+                kept = self.file_of(what)
+                with kept.open("r+b", buffering=0) as file:
+                    if share == 0:
+                        self.assertTrue(self.results(trace) == fresh)
+                        self.assertEqual(os.fstat(file.fileno()).st_nlink, 1)
+                    file.seek(int(share * kept.stat().st_blocks * 512))
+                    file.write(b"\xff" * 100)
+                    self.assertTrue(self.results(trace) == fresh)
+                    self.assertEqual(os.fstat(file.fileno()).st_nlink, 0)
+
+
 class Sharing(CacheTest):
     def start_info(self, trace):
         return self.enterContext(subprocess.Popen([TRACELANE, "stats", "--by=track", trace], stdout=subprocess.PIPE,

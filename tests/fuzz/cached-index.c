@@ -2,6 +2,7 @@
  * it. Checksums would stop every change to the metadata at the door, so these are made right again. */
 #include "fuzz/cached-index.h"
 
+#include "analysis/load/cpu-load.h"
 #include "analysis/spans/spans.h"
 #include "base/cache-folder.h"
 #include "base/hash.h"
@@ -135,6 +136,53 @@ static void try_other_spans(const char *trace_path, TlReader patches, TlTrace *t
     munmap(file.data, file.size);
 }
 
+static uint64_t hash_tally(uint64_t hash, const TlLaneTally *tally)
+{
+    double sums[TL_N_STATES] = {0};
+    tl_lane_tally_sum(tally, INT64_MIN, INT64_MAX, sums);
+    return tl_hash_mix(hash, XXH3_64bits(sums, sizeof sums));
+}
+
+static uint64_t read_scheduling(TlTrace *trace)
+{
+    g_autoptr(TlSched) sched = tl_sched_new(trace, trace->grouping, NULL, NULL, NULL);
+    g_autoptr(TlCpuLoad) load = tl_cpu_load_new(NULL, trace, sched, NULL, NULL);
+    uint64_t hash = load->is_empty ? 0 : hash_tally(hash_tally(0, &load->busy), &load->unknown);
+    for (const TlSchedThread *thread = sched->threads; thread < sched->threads + sched->n_threads; thread++) {
+        hash = hash_tally(hash, &thread->state_times);
+        for (size_t i = 0; i < thread->n_wakeups; i++)
+            hash = tl_hash_mix(hash, XXH3_64bits(tl_sched_wakeup(thread, i), sizeof(TlWakeup)));
+    }
+    return hash;
+}
+
+static void try_other_scheduling(const char *trace_path, TlSidecarKind kind, TlReader patches, TlTrace *trace)
+{
+    g_autofree char *path = tl_sidecar_path_for(trace_path, kind);
+    unlink(path);
+    uint64_t expected = read_scheduling(trace);
+    if (access(path, F_OK) != 0)
+        return;
+    File file = map_cached_file(path);
+    apply(&patches, file.data, file.trailer.sidecar_size);
+    if (read_scheduling(trace) != expected)
+        g_error("Damage in the cache gives other states or another load.");
+    munmap(file.data, file.size);
+
+    unlink(path);
+    read_scheduling(trace);
+    file = map_cached_file(path);
+    for (unsigned i = 0; i < PATCHES_PER_TRIAL; i++)
+        apply(&patches, file.data + file.layout.metadata, file.trailer.metadata_size);
+    seal(&file);
+    g_autoptr(TlSched) sched = tl_sched_new(trace, trace->grouping, NULL, NULL, NULL);
+    g_autoptr(TlCpuLoad) load = sched ? tl_cpu_load_new(NULL, trace, sched, NULL, NULL) : NULL;
+    if (!load)
+        g_error("Cached scheduling or load stops its trace from being analysed.");
+    munmap(file.data, file.size);
+    unlink(path);
+}
+
 void tl_fuzz_cached_index(uint32_t choice)
 {
     g_autoptr(TlMappedFile) list = tl_mapped_file_open("patches", NULL);
@@ -148,6 +196,8 @@ void tl_fuzz_cached_index(uint32_t choice)
     TlReader patches = tl_unpack_begin(tl_mapped_file_bytes(list));
     TlReader first = patches;
     try_other_spans(trace_path, patches, fresh);
+    try_other_scheduling(trace_path, TL_SIDECAR_LOAD, patches, fresh);
+    try_other_scheduling(trace_path, TL_SIDECAR_SCHEDULING, patches, fresh);
     for (unsigned trial = 0; trial < MAX_TRIALS && tl_reader_left(&patches) > 0; trial++)
         try_other_metadata(&file, &patches, fresh, choice);
     try_damage(&file, &first, expected, choice);

@@ -138,7 +138,7 @@ def patches(seed: int) -> bytes:
 
 def cache(writers: Writers) -> Seeds:
     traces = [*writers.written("*.perf"), *writers.written("little.cpel"), *writers.made("elog"),
-              (TESTS / "cli/phases.json").read_bytes()]
+              *writers.made("perf-relay"), (TESTS / "cli/phases.json").read_bytes()]
     return ([trace, patches(number)] for number, trace in enumerate(traces))
 
 

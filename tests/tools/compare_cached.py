@@ -7,9 +7,10 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-# The second count of spans reads what the first one kept.
-COMMANDS = [["dump", "--format=jsonl"], ["stats", "--by=span"], ["stats", "--by=span"], ["stats", "--by=thread"],
-            ["stats", "--by=track", "--group=cpu"]]
+# The second count of spans reads what the first one kept, and the last three read the scheduling and the load.
+COMMANDS = [["dump", "--format=jsonl"], ["stats", "--by=span"], ["stats", "--by=span"],
+            ["stats", "--by=track", "--group=cpu"], ["highlights"], ["highlights"], ["stats", "--by=thread"],
+            ["query", "SELECT * FROM states"]]
 UNREADABLE = 1
 
 

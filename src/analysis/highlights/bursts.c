@@ -13,7 +13,8 @@
 /* Bursts are a habit if this many are about as large. */
 #define N_LARGEST 3
 #define ALIKE 3
-#define MOST_STEPS 4096 /* in looking for its edges */
+#define MOST_STEPS 4096  /* in looking for its edges */
+#define MOST_WALKED 1024 /* records in a bin; for more, the summaries are searched */
 
 /* Neighbouring bins that are crowded. */
 typedef struct {
@@ -56,16 +57,40 @@ static uint64_t find_usual_count(const uint64_t *ranks, size_t n_bins)
     return low;
 }
 
+/* `rank` is that of the first record that is left of the cursor's leaf. */
+typedef struct {
+    TlCursor cursor;
+    uint64_t rank;
+} Walk;
+
+/* The rank of a time that is no earlier than the one before. */
+static uint64_t walk_to(Walk *walk, int64_t time)
+{
+    TlCursor *cursor = &walk->cursor;
+    while (cursor->mask && cursor->leaf->first + (int64_t)cursor->leaf->span < time) {
+        walk->rank += tl_mask_count(cursor->mask);
+        cursor->mask = ++cursor->leaf < cursor->end ? tl_leaf_checked(cursor->slots, cursor->leaf)->mask : 0;
+    }
+    if (!cursor->mask)
+        return walk->rank;
+    const uint64_t *stamps = tl_slots_stamps(cursor->slots, tl_leaf_slot(cursor->leaf));
+    for (; tl_stamp_time(stamps[__builtin_ctz(cursor->mask)], cursor->leaf->first) < time; walk->rank++)
+        cursor->mask &= cursor->mask - 1;
+    return walk->rank;
+}
+
 /* Sets the rank at which each bin begins, and one more. Returns the count of a well filled bin, or 0 if many
  * are empty. */
 static double fill_bins(const TlTrackPart *part, int64_t begin, double width, size_t n_bins, uint64_t *ranks)
 {
     ranks[0] = part->first;
-    for (size_t bin = 1; bin <= n_bins; bin++) {
-        ranks[bin] = bin == n_bins ? part->end
-                                   : tl_index_rank(part->index, part->track,
-                                                   tl_time_add(begin, (int64_t)(width * (double)bin)));
-        ranks[bin] = MAX(ranks[bin], ranks[bin - 1]);
+    ranks[n_bins] = part->end;
+    Walk walk = {tl_index_cursor(part->index, part->track, part->first), part->first};
+    bool is_dense = (part->end - part->first) / n_bins > MOST_WALKED;
+    for (size_t bin = 1; bin < n_bins; bin++) {
+        int64_t time = tl_time_add(begin, (int64_t)(width * (double)bin));
+        ranks[bin] = is_dense ? tl_index_rank(part->index, part->track, time) : walk_to(&walk, time);
+        ranks[bin] = CLAMP(ranks[bin], ranks[bin - 1], part->end);
     }
     return count_bins_up_to(ranks, n_bins, 0) > n_bins / 4 ? 0 : (double)find_usual_count(ranks, n_bins);
 }

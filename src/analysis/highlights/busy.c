@@ -1,7 +1,6 @@
 /* The busiest track and what it did, for traces that do not tell who ran: by its time in spans if the trace
  * is largely made of them, and otherwise by its events. */
 #include "analysis/highlights/waits.h"
-#include "analysis/spans/walk.h"
 
 #include <string.h>
 
@@ -38,10 +37,17 @@ static Ranking rank_tracks(const TlFinder *finder, bool by_work)
 {
     Ranking ranking = {0};
     for (uint32_t id = 0; id < finder->n_traces && !tl_progress_is_cancelled(finder->progress); id++) {
-        for (uint32_t track = 0; track < finder->traces[id].aligned->grouping->n_tracks; track++) {
+        size_t n_tracks = finder->traces[id].aligned->grouping->n_tracks;
+        g_autofree int64_t *times = g_new0(int64_t, n_tracks + 1);
+        for (guint i = 0; by_work && i < finder->work->len; i++) {
+            const TlWork *work = &g_array_index(finder->work, TlWork, i);
+            if (work->trace_id == id)
+                times[work->track] = tl_time_add(times[work->track], work->time);
+        }
+        for (uint32_t track = 0; track < n_tracks; track++) {
             Entry entry = {.part = tl_finder_track(finder, id, track)};
             if (entry.part.first < entry.part.end)
-                entry.amount = by_work ? finder->traces[id].work[track] : count_events(&entry.part);
+                entry.amount = by_work ? times[track] : count_events(&entry.part);
             ranking.count += entry.amount > 0;
             ranking.sum += (double)entry.amount;
             if (entry.amount > ranking.first.amount) {
@@ -82,37 +88,17 @@ static const char *commonest_type(const TlFinder *finder, const TlTrackPart *par
     return names[find_largest(counts, names, trace->n_types)];
 }
 
-typedef struct {
-    const TlSpans *spans;
-    int64_t *times; /* by label */
-} SelfTimes;
-
-static void add_self_time(const TlSpanVisit *visit, unsigned worker G_GNUC_UNUSED, void *data)
-{
-    const SelfTimes *sums = data;
-    int64_t *time = &sums->times[visit->span.interval.label];
-    if (tl_span_is_tracks_own(sums->spans, &visit->span))
-        *time = tl_time_add(*time, visit->self);
-}
-
 /* The name of the spans in which the track worked longest. */
 static const char *main_work(const TlFinder *finder, const TlTrackPart *part, int64_t *time)
 {
-    g_autoptr(GPtrArray) tracks = g_ptr_array_new_with_free_func(g_free);
-    for (uint32_t id = 0; id < finder->n_traces; id++)
-        g_ptr_array_add(tracks, g_new0(bool, finder->traces[id].aligned->grouping->n_tracks + 1));
-    ((bool *)tracks->pdata[part->trace_id])[part->track] = true;
-    TlScope scope = *finder->scope;
-    scope.tracks = (const bool *const *)tracks->pdata;
     const TlSpans *spans = finder->spans[part->trace_id];
     size_t count = tl_spans_n_names(spans);
+    const char *const *names = tl_spans_names(spans);
     g_autofree int64_t *times = g_new0(int64_t, count);
-    g_autofree const char **names = g_new0(const char *, count);
-    tl_spans_walk(&scope, finder->spans, add_self_time, &(SelfTimes){spans, times}, finder->progress, NULL);
-    for (uint32_t label = 0; label < count; label++) {
-        names[label] = tl_spans_name(spans, label);
-        if (times[label] > 0 && tl_name_sense(names[label]) >= TL_NAME_READS)
-            times[label] = 0;
+    for (guint i = 0; i < finder->work->len; i++) {
+        const TlWork *work = &g_array_index(finder->work, TlWork, i);
+        if (work->trace_id == part->trace_id && work->track == part->track)
+            times[work->label] = tl_time_add(times[work->label], work->time);
     }
     size_t best = find_largest(times, names, count);
     *time = times[best];

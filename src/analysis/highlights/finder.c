@@ -34,7 +34,6 @@ static TlFinderTrace prepare_trace(const TlAlignedTrace *aligned, const TlAnalys
                            tl_trace_meanings(aligned->trace),
                            tl_loss_lookup_new(aligned->trace),
                            tracks,
-                           g_new0(int64_t, grouping->n_tracks + 1),
                            sched->n_threads > 0 ? tl_index_tracks_with_events(aligned->index) : NULL,
                            sched->n_threads > 0 && tl_index_has_any(aligned->index, NULL)};
 }
@@ -66,12 +65,12 @@ void tl_finder_clear(TlFinder *finder)
         g_free(trace->meanings);
         tl_loss_lookup_free(trace->losses);
         g_free(trace->track_of_thread);
-        g_free(trace->work);
         g_free(trace->has_events);
     }
     g_free(finder->traces);
     g_free(finder->spans);
     g_ptr_array_unref(finder->found);
+    g_clear_pointer(&finder->work, g_array_unref);
     g_ptr_array_unref(finder->words);
 }
 

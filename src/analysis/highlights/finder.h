@@ -13,12 +13,17 @@ typedef struct {
     TlMeaning *meanings;
     TlLossLookup *losses;
     uint32_t *track_of_thread; /* for each of the scheduling's threads, or TL_NO_TRACK */
-    int64_t *work;             /* for each track, its time in spans that are not waits; see slow-spans.c */
     bool *has_events;          /* for each track, whether the filter keeps any; NULL without scheduling */
     bool has_records;          /* likewise, on any track */
 } TlFinderTrace;
 
 #define TL_NO_TRACK UINT32_MAX
+
+/* Some of the self time of a track's spans with one label, which are not waits. */
+typedef struct {
+    uint32_t trace_id, track, label;
+    int64_t time;
+} TlWork;
 
 typedef struct {
     const TlScope *scope;
@@ -30,6 +35,7 @@ typedef struct {
     uint64_t n_records;
     TlProgress *progress;
     GPtrArray *found; /* TlHighlight */
+    GArray *work;     /* TlWork; NULL unless tl_find_busy() is to follow */
     GPtrArray *words;
 } TlFinder;
 

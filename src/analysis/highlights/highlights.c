@@ -5,6 +5,8 @@ TlHighlights *tl_highlights_find(const TlScope *scope, const TlAnalyses *analyse
 {
     g_auto(TlFinder) finder;
     tl_finder_init(&finder, scope, analyses, progress);
+    if (!tl_find_cpu_users(&finder))
+        finder.work = g_array_new(FALSE, FALSE, sizeof(TlWork));
     tl_find_slow_spans(&finder);
     tl_find_latencies(&finder);
     tl_find_silences(&finder);
@@ -12,7 +14,7 @@ TlHighlights *tl_highlights_find(const TlScope *scope, const TlAnalyses *analyse
     tl_find_bursts(&finder);
     tl_find_losses(&finder);
     tl_find_functions(&finder);
-    if (!tl_find_cpu_users(&finder))
+    if (finder.work)
         tl_find_busy(&finder);
     if (!tl_progress_check(progress, error))
         return NULL;

@@ -3,20 +3,12 @@
 #include <math.h>
 #include <string.h>
 
-#define FINE_BITS 5
-#define FINE (1U << FINE_BITS) /* bins for each doubling */
+#define FINE (1U << TL_SPREAD_FINE_BITS)
 
 /* How seldom a trace without anything unusual may have a value above the limit. */
 #define CHANCE 0.002
 /* However alike the values are, the limit is this many times the high one. */
 #define LEAST_FACTOR 3
-
-static unsigned bin_of(int64_t value)
-{
-    uint64_t size = (uint64_t)MAX(value, 0);
-    unsigned shift = size < FINE ? 0 : 63 - FINE_BITS - (unsigned)__builtin_clzll(size);
-    return shift * FINE + (unsigned)(size >> shift);
-}
 
 static double middle_of(unsigned bin)
 {
@@ -24,31 +16,22 @@ static double middle_of(unsigned bin)
     return ldexp(bin - shift * FINE + 0.5, (int)shift) - 0.5;
 }
 
-static uint64_t *reach(TlSpread *spread, unsigned bin)
+void tl_spread_reach(TlSpread *spread, unsigned bin)
 {
-    if (G_UNLIKELY(bin - spread->low >= spread->n_bins)) {
-        unsigned start = bin / FINE * FINE;
-        unsigned low = spread->bins ? MIN(spread->low, start) : start;
-        unsigned end = MAX(spread->low + spread->n_bins, start + FINE);
-        uint64_t *bins = g_new0(uint64_t, end - low);
-        if (spread->bins)
-            memcpy(bins + (spread->low - low), spread->bins, spread->n_bins * sizeof *bins);
-        g_free(spread->bins);
-        *spread = (TlSpread){spread->count, bins, low, end - low};
-    }
-    return &spread->bins[bin - spread->low];
-}
-
-void tl_spread_add(TlSpread *spread, int64_t value)
-{
-    ++*reach(spread, bin_of(value));
-    spread->count++;
+    unsigned start = bin / FINE * FINE;
+    unsigned low = spread->bins ? MIN(spread->low, start) : start;
+    unsigned end = MAX(spread->low + spread->n_bins, start + FINE);
+    uint64_t *bins = g_new0(uint64_t, end - low);
+    if (spread->bins)
+        memcpy(bins + (spread->low - low), spread->bins, spread->n_bins * sizeof *bins);
+    g_free(spread->bins);
+    *spread = (TlSpread){spread->count, bins, low, end - low};
 }
 
 void tl_spread_add_all(TlSpread *spread, const TlSpread *other)
 {
     for (unsigned i = 0; i < other->n_bins; i++)
-        *reach(spread, other->low + i) += other->bins[i];
+        *tl_spread_bin(spread, other->low + i) += other->bins[i];
     spread->count += other->count;
 }
 

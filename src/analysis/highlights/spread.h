@@ -8,13 +8,32 @@
 /* With fewer values there is no telling what is usual. */
 #define TL_SPREAD_LEAST 10
 
+#define TL_SPREAD_FINE_BITS 5 /* of the number of bins for each doubling */
+
 typedef struct {
     uint64_t count;
     uint64_t *bins; /* from bin number `low` on */
     unsigned low, n_bins;
 } TlSpread;
 
-void tl_spread_add(TlSpread *spread, int64_t value);
+/* Makes room for a bin. */
+void tl_spread_reach(TlSpread *spread, unsigned bin);
+
+static inline uint64_t *tl_spread_bin(TlSpread *spread, unsigned bin)
+{
+    if (G_UNLIKELY(bin - spread->low >= spread->n_bins))
+        tl_spread_reach(spread, bin);
+    return &spread->bins[bin - spread->low];
+}
+
+static inline void tl_spread_add(TlSpread *spread, int64_t value)
+{
+    uint64_t size = (uint64_t)MAX(value, 0);
+    unsigned shift = 63 - TL_SPREAD_FINE_BITS - (unsigned)__builtin_clzll(size | 1U << TL_SPREAD_FINE_BITS);
+    ++*tl_spread_bin(spread, (shift << TL_SPREAD_FINE_BITS) + (unsigned)(size >> shift));
+    spread->count++;
+}
+
 void tl_spread_add_all(TlSpread *spread, const TlSpread *other);
 void tl_spread_clear(TlSpread *spread);
 

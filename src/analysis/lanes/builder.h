@@ -26,6 +26,11 @@ static inline uint64_t tl_packed_interval_end(const TlPackedInterval *packed)
     return (uint64_t)(packed->rest & 0xf0) << 28 | packed->low_end;
 }
 
+static inline bool tl_packed_interval_is_open(const TlPackedInterval *packed)
+{
+    return packed->rest >> 8 & 1;
+}
+
 static inline uint32_t tl_packed_interval_label(const TlPackedInterval *packed)
 {
     return packed->rest >> 9;
@@ -114,6 +119,15 @@ static inline const TlPackedInterval *tl_lane_leaf_intervals(const TlLane *lane,
     return (const TlPackedInterval *)intervals;
 }
 
+/* Starts to fetch the intervals of a leaf, if there is one. The leaves of lanes that were built side by side
+ * lie far apart. */
+static inline void tl_lane_prefetch(const TlLane *lane, uint64_t number)
+{
+    for (size_t at = 0; number < lane->n_leaves && at <= TL_LANE_LEAF_SIZE * sizeof(TlPackedInterval);
+         at += 64)
+        __builtin_prefetch((const void *)(lane->origin + tl_lane_leaf(lane, number)->intervals + at));
+}
+
 /* A span can last as long as two times are apart, which is more than an int64_t holds. */
 static inline int64_t tl_interval_length(int64_t begin, int64_t end)
 {
@@ -132,7 +146,7 @@ static inline TlInterval tl_lane_leaf_get(const TlLane *lane, uint64_t leaf_numb
                                                 : leaf->node.first + (int64_t)tl_packed_interval_end(packed),
         .position = leaf_number * TL_LANE_LEAF_SIZE + at,
         .label = tl_packed_interval_label(packed),
-        .open = packed->rest >> 8 & 1,
+        .open = tl_packed_interval_is_open(packed),
         .begin_tie = leaf->node.has_ties ? ties[0] : 0,
         .end_tie = leaf->node.has_ties ? ties[1] : 0,
     };

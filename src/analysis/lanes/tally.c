@@ -54,6 +54,7 @@ TlLaneTally tl_lane_tally_resume(const TlLane *lane, const TlLaneTally *earlier,
     sums += kept * count;
     for (uint64_t leaf = kept; leaf < lane->n_leaves; leaf++) {
         sums = memcpy(sums + count, sums, row);
+        tl_lane_prefetch(lane, leaf + 3);
         sum_leaf(&tally, tl_lane_leaf(lane, leaf), sums);
     }
     return tally;

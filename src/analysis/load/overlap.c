@@ -87,6 +87,7 @@ static void collect_edges(TlTimedList *edges, const TlRunner *runner, int64_t fr
     uint64_t length = (uint64_t)last - (uint64_t)first;
     for (uint64_t number = find_leaf(lane, first);
          number < lane->n_leaves && tl_lane_leaf(lane, number)->node.first <= last; number++) {
+        tl_lane_prefetch(lane, number + 1);
         const TlLaneNode node = lane->leaves[number].node;
         const TlPackedInterval *packed = tl_lane_leaf_intervals(lane, &lane->leaves[number]);
         TlTimed *edge = tl_timed_list_reserve(edges, 2 * TL_LANE_LEAF_SIZE + 1);

@@ -8,8 +8,7 @@
 static void read_by_format(TlDecoder *decoder, const TlEventRef *event, void *item, void *data)
 {
     const TlSchedReading *reading = data;
-    *(TlSchedEvent *)item =
-        tl_decoder_read_sched(decoder, event->entry, &reading->meanings[event->entry.type]);
+    tl_decoder_read_sched(decoder, event->entry, &reading->meanings[event->entry.type], item);
 }
 
 static TlTrackKey key_of(const TlSchedReading *reading, const TlEventRef *event)

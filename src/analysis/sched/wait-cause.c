@@ -136,9 +136,11 @@ static bool is_sure(TlWaitCauses *causes, const TlWakeup *wakeup)
 {
     if (wakeup->cause != TL_WAKE_THREAD)
         return wakeup->cause != TL_WAKE_INTERRUPT && wakeup->cause != TL_WAKE_UNTOLD;
-    return (!has_telling_stacks(causes, wakeup->type) && !may_be_unrecorded(causes, wakeup)) ||
-           tl_decoder_read_sched(causes->decoder, tl_wakeup_entry(wakeup), &causes->meanings[wakeup->type])
-                   .context == TL_CONTEXT_THREAD;
+    if (!has_telling_stacks(causes, wakeup->type) && !may_be_unrecorded(causes, wakeup))
+        return true;
+    TlSchedEvent event;
+    tl_decoder_read_sched(causes->decoder, tl_wakeup_entry(wakeup), &causes->meanings[wakeup->type], &event);
+    return event.context == TL_CONTEXT_THREAD;
 }
 
 TlWakeCause tl_wait_cause(TlWaitCauses *causes, const TlSchedThread *thread, const TlInterval *wait,

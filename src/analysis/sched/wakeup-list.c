@@ -19,6 +19,7 @@ void tl_wakeup_list_add(TlWakeupList *list, TlLanePool *pool, const TlWakeup *wa
         *batch = (Batch){list->newest, 0, room};
         list->newest = batch;
     }
+    __builtin_prefetch(&batch->items[batch->count] + 2, 1);
     batch->items[batch->count++] = *wakeup;
     list->count++;
 }

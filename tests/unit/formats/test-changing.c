@@ -50,7 +50,7 @@ static void read_meaning(TlDecoder *decoder, TlEntry entry, const TlMeaning *mea
 {
     uint64_t number = 0;
     if (meaning->sched.role != TL_SCHED_NONE)
-        tl_decoder_read_sched(decoder, entry, meaning);
+        tl_decoder_read_sched(decoder, entry, meaning, &(TlSchedEvent){0});
     if (meaning->role == TL_ROLE_BEGIN && meaning->numbered &&
         tl_decoder_read_number(decoder, entry, meaning, &number))
         tl_decoder_name_number(decoder, entry, meaning, number, text);
