@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/org/tracelane/Tracelane">
+    <file>live-bar.ui</file>
     <file>loading-bar.ui</file>
     <file>loading-page.ui</file>
     <file>search-bar.ui</file>

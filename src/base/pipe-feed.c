@@ -59,7 +59,7 @@ TlPipeFeed *tl_pipe_feed_new(int descriptor, const char *name, GError **error)
         close(descriptor);
         return NULL;
     }
-    TlPipeFeed *feed = g_atomic_rc_box_new0(TlPipeFeed);
+    TlPipeFeed *feed = g_new0(TlPipeFeed, 1);
     feed->descriptor = descriptor;
     feed->name = g_strdup(name);
     feed->spool = spool;
@@ -67,24 +67,14 @@ TlPipeFeed *tl_pipe_feed_new(int descriptor, const char *name, GError **error)
     return feed;
 }
 
-TlPipeFeed *tl_pipe_feed_ref(TlPipeFeed *feed)
+void tl_pipe_feed_free(TlPipeFeed *feed)
 {
-    return g_atomic_rc_box_acquire(feed);
-}
-
-static void clear_feed(void *data)
-{
-    TlPipeFeed *feed = data;
     tl_pipe_feed_stop(feed);
     g_thread_join(feed->thread);
     tl_spool_free(feed->spool);
     g_clear_error(&feed->error);
     g_free(feed->name);
-}
-
-void tl_pipe_feed_unref(TlPipeFeed *feed)
-{
-    g_atomic_rc_box_release_full(feed, clear_feed);
+    g_free(feed);
 }
 
 void tl_pipe_feed_stop(TlPipeFeed *feed)

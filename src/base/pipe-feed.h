@@ -8,8 +8,7 @@ typedef struct TlPipeFeed TlPipeFeed;
 
 /* Takes `descriptor`, even on failure, and closes it when the feed ends. `name` is for messages. */
 TlPipeFeed *tl_pipe_feed_new(int descriptor, const char *name, GError **error);
-TlPipeFeed *tl_pipe_feed_ref(TlPipeFeed *feed);
-void tl_pipe_feed_unref(TlPipeFeed *feed);
+void tl_pipe_feed_free(TlPipeFeed *feed);
 
 /* Reads no more. What has come stays. */
 void tl_pipe_feed_stop(TlPipeFeed *feed);
@@ -23,5 +22,3 @@ TlMappedFile *tl_pipe_feed_map(TlPipeFeed *feed, GError **error);
 
 /* See tl_spool_discard(). */
 void tl_pipe_feed_discard(TlPipeFeed *feed, uint64_t begin, uint64_t end);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlPipeFeed, tl_pipe_feed_unref)

@@ -37,10 +37,14 @@ static void attach(Watch *watch, GSource *source, GSourceFunc callback)
     g_source_unref(source);
 }
 
-static bool take_news(Watch *watch, GError **error)
+/* Nothing from `unwritten` on is dropped. */
+static bool take_news(Watch *watch, int64_t unwritten, GError **error)
 {
     TlOpened *opened = watch->opened;
-    g_autoptr(GPtrArray) newest = tl_following_poll(opened->following, opened->traces, NULL);
+    g_autofree int64_t *keep_from = g_new(int64_t, opened->traces->len);
+    for (guint i = 0; i < opened->traces->len; i++)
+        keep_from[i] = tl_time_subtract(unwritten, opened->timeline->traces[i].shift);
+    g_autoptr(GPtrArray) newest = tl_following_poll(opened->following, opened->traces, keep_from);
     for (guint i = 0; newest && i < newest->len; i++) {
         if (newest->pdata[i] != opened->traces->pdata[i])
             watch->last_news[i] = g_get_monotonic_time();
@@ -96,7 +100,7 @@ bool tl_follow_records(TlOpened *opened, const TlRecordFormat *format, TlSink si
         if (!tl_record_stream_write(stream, opened->timeline, until, error))
             return false;
         g_main_context_iteration(context, TRUE);
-        if (!take_news(&watch, error))
+        if (!take_news(&watch, until, error))
             return false;
     }
     if (!tl_record_stream_write(stream, opened->timeline, INT64_MAX, error))

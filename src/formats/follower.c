@@ -16,14 +16,6 @@
 /* The last bytes of a file, which stay as they are when it is appended to. */
 #define TAIL_BYTES 64
 
-/* The snapshots between two drops. Bytes of a pipe go when no snapshot of their era or an earlier one is
- * left. */
-typedef struct Era {
-    TlPipeFeed *feed;
-    TlByteRange last_needed;
-    struct Era *next;
-} Era;
-
 struct TlFollower {
     GMutex lock;
     TlArena texts;
@@ -35,39 +27,12 @@ struct TlFollower {
     uint8_t tail[TAIL_BYTES];
     TlSeries *series; /* once the format is known, if it can carry on */
     TlResaved *resaved;
-    Era *era;
+    TlByteRange dropped; /* of a pipe, by the last drop */
     bool has_snapshot;
     atomic_bool expects_end, is_closed;
     atomic_bool has_ended;
     GError *error; /* set before `has_ended` */
 };
-
-static void release_era(void *era);
-
-static void clear_era(void *data)
-{
-    Era *era = data;
-    tl_pipe_feed_discard(era->feed, era->last_needed.begin, era->last_needed.end);
-    tl_pipe_feed_unref(era->feed);
-    g_clear_pointer(&era->next, release_era);
-}
-
-static void release_era(void *era)
-{
-    g_atomic_rc_box_release_full(era, clear_era);
-}
-
-static void begin_era(TlFollower *follower, TlByteRange no_longer_needed)
-{
-    Era *era = g_atomic_rc_box_new0(Era);
-    era->feed = tl_pipe_feed_ref(follower->feed);
-    if (follower->era) {
-        follower->era->last_needed = no_longer_needed;
-        follower->era->next = g_atomic_rc_box_acquire(era);
-        release_era(follower->era);
-    }
-    follower->era = era;
-}
 
 bool tl_path_is_pipe(const char *path)
 {
@@ -98,8 +63,6 @@ static bool open_pipe(TlFollower *follower, GError **error)
         close(nothing);
     }
     follower->feed = tl_pipe_feed_new(descriptor, name, error);
-    if (follower->feed)
-        begin_era(follower, (TlByteRange){0});
     return follower->feed != NULL;
 }
 
@@ -137,12 +100,10 @@ TlFollower *tl_follower_ref(TlFollower *follower)
 static void clear_follower(void *data)
 {
     TlFollower *follower = data;
-    tl_follower_close_pipe(follower);
     g_clear_pointer(&follower->series, tl_series_free);
     g_clear_pointer(&follower->resaved, tl_resaved_free);
     g_clear_pointer(&follower->file, tl_mapped_file_unref);
-    g_clear_pointer(&follower->era, release_era);
-    g_clear_pointer(&follower->feed, tl_pipe_feed_unref);
+    g_clear_pointer(&follower->feed, tl_pipe_feed_free);
     g_clear_error(&follower->error);
     tl_arena_clear(&follower->texts);
     g_mutex_clear(&follower->lock);
@@ -204,9 +165,10 @@ static void drop_what_is_old(TlFollower *follower, const TlTrace *trace, TlKeep 
     int64_t cut = MIN(tl_time_subtract(trace->end, keep.length), keep.from);
     if (keep.length == 0 || tl_time_subtract(cut, trace->begin) <= keep.length / 2)
         return;
-    TlByteRange range = tl_series_drop(follower->series, cut);
+    /* The snapshots before a drop are still read for a moment, so their bytes go with the next one. */
     if (follower->feed)
-        begin_era(follower, range);
+        tl_pipe_feed_discard(follower->feed, follower->dropped.begin, follower->dropped.end);
+    follower->dropped = tl_series_drop(follower->series, cut);
 }
 
 static TlTrace *read_on(TlFollower *follower, TlKeep keep, bool is_last, TlProgress *progress, GError **error)
@@ -234,8 +196,6 @@ static TlTrace *read_on(TlFollower *follower, TlKeep keep, bool is_last, TlProgr
     }
 
     TlTrace *trace = tl_series_advance(follower->series, &input, is_last, progress, error);
-    if (trace && follower->era)
-        tl_snapshot_hold(trace, g_atomic_rc_box_acquire(follower->era), release_era);
     if (trace && trace->is_growing)
         drop_what_is_old(follower, trace, keep);
     return trace;

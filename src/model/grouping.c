@@ -70,3 +70,38 @@ void tl_grouping_join_processes(TlGrouping *grouping, const TlThreads *threads)
             track->named_process = tl_threads_process_of_track(threads, tl_track_key_id(track->key));
     }
 }
+
+static size_t first_with_key(const TlGrouping *grouping, TlTrackKey key)
+{
+    size_t low = 0;
+    for (size_t high = grouping->n_tracks; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (grouping->tracks[middle].key < key)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+size_t tl_grouping_find_track(const TlGrouping *grouping, const TlGrouping *other, size_t track)
+{
+    const TlTrack *wanted = &other->tracks[track];
+    int64_t last_time = tl_index_get(other->index, track, tl_index_count(other->index, track) - 1).time;
+    size_t found = SIZE_MAX;
+    for (size_t at = first_with_key(grouping, wanted->key);
+         at < grouping->n_tracks && grouping->tracks[at].key == wanted->key; at++) {
+        const TlThread *thread = grouping->tracks[at].thread;
+        if (!thread || thread->born <= last_time)
+            found = at;
+    }
+    if (tl_track_key_kind(wanted->key) != TL_TRACK_NAMED ||
+        (found != SIZE_MAX && g_str_equal(grouping->tracks[found].label, wanted->label)))
+        return found;
+    /* The tracks of a field's values are numbered anew when another value appears. */
+    for (size_t at = 0; at < grouping->n_tracks; at++) {
+        if (g_str_equal(grouping->tracks[at].label, wanted->label))
+            return at;
+    }
+    return found;
+}

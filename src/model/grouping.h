@@ -22,6 +22,9 @@ TlGrouping *tl_grouping_new(GArray *tracks, TlIndex *index, TlLabelTrackFunc lab
  */
 void tl_grouping_join_processes(TlGrouping *grouping, const TlThreads *threads);
 
+/* The number that a track of `other`, a grouping of an earlier snapshot, has in this one; or SIZE_MAX. */
+size_t tl_grouping_find_track(const TlGrouping *grouping, const TlGrouping *other, size_t track);
+
 TlGrouping *tl_grouping_ref(TlGrouping *grouping);
 void tl_grouping_unref(TlGrouping *grouping);
 

@@ -74,6 +74,31 @@ void tl_timeline_unref(TlTimeline *timeline)
     g_atomic_rc_box_release_full(timeline, clear_timeline);
 }
 
+int64_t tl_timeline_start(const TlTimeline *timeline)
+{
+    int64_t start = timeline->begin;
+    for (const TlAlignedTrace *aligned = timeline->traces; aligned < timeline->traces + timeline->n_traces;
+         aligned++) {
+        if (aligned->trace->has_dropped)
+            start = MIN(start, tl_time_add(aligned->trace->first_begin, aligned->shift));
+    }
+    return start;
+}
+
+bool tl_timeline_find_track(const TlTimeline *timeline, const TlTimeline *other, uint32_t trace_id,
+                            uint32_t *track)
+{
+    if (trace_id >= timeline->n_traces || trace_id >= other->n_traces)
+        return false;
+    const TlAlignedTrace *now = &timeline->traces[trace_id];
+    const TlAlignedTrace *then = &other->traces[trace_id];
+    if (now->trace == then->trace || *track >= then->grouping->n_tracks)
+        return now->grouping == then->grouping;
+    size_t found = tl_grouping_find_track(now->grouping, then->grouping, *track);
+    *track = (uint32_t)found;
+    return found < now->grouping->n_tracks;
+}
+
 size_t tl_timeline_n_tracks(const TlTimeline *timeline)
 {
     size_t n_tracks = 0;

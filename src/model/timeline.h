@@ -57,6 +57,14 @@ TlTimeline *tl_timeline_new(const TlAlignedTrace *traces, size_t n_traces);
 TlTimeline *tl_timeline_ref(TlTimeline *timeline);
 void tl_timeline_unref(TlTimeline *timeline);
 
+/* What times are shown as counted from: its begin, or where that was before anything was dropped. */
+int64_t tl_timeline_start(const TlTimeline *timeline);
+
+/* Changes the number of a track of `other` to its number in `timeline`, which may have a later snapshot of
+ * the trace. False if there is no such track, or the trace is grouped in another way. */
+bool tl_timeline_find_track(const TlTimeline *timeline, const TlTimeline *other, uint32_t trace_id,
+                            uint32_t *track);
+
 /* Of all traces together. */
 size_t tl_timeline_n_tracks(const TlTimeline *timeline);
 

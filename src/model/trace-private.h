@@ -20,8 +20,6 @@ typedef struct {
     TlArena texts;
     uint64_t n_locators; /* all of the loader's are below it */
     uint64_t snapshot;   /* its number, if the trace was followed */
-    void *hold;          /* or NULL: what keeps the followed input's bytes, until `release` */
-    GDestroyNotify release;
     TlCacheKey cache_key;
     const char *cache_trace_path; /* absolute; these two are set where the cache may be used */
 } TlTracePrivate;

@@ -39,8 +39,6 @@ static void clear_trace(void *data)
     g_array_unref(trace->retimings);
     g_ptr_array_unref(trace->files);
     tl_arena_clear(&trace->texts);
-    if (trace->hold)
-        trace->release(trace->hold);
 }
 
 void tl_trace_unref(TlTrace *trace)

@@ -70,9 +70,10 @@ typedef struct TlTrace {
     const TlThreads *threads;
     TlGrouping *grouping; /* the loader's own: by thread wherever the trace tells threads */
     TlCacheUse cache_use;
-    bool is_growing;  /* it is followed, and a later snapshot may have more (see growth.h) */
-    int64_t settled;  /* of such a trace: no further entry is expected before this time. Not a promise */
-    bool has_dropped; /* the recording began earlier, and that part was not kept */
+    bool is_growing;     /* it is followed, and a later snapshot may have more (see growth.h) */
+    int64_t settled;     /* of such a trace: no further entry is expected before this time. Not a promise */
+    bool has_dropped;    /* the recording began earlier, and that part was not kept */
+    int64_t first_begin; /* where it began then */
 } TlTrace;
 
 TlTrace *tl_trace_ref(TlTrace *trace);

@@ -10,46 +10,64 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-/* Those of `earlier` (or NULL) that were read whole are not read again. `once` has the options that a view
- * does not keep. */
-static bool open_traces(TlOpened *opened, const GPtrArray *earlier, const TlLoadOptions *once,
-                        TlProgress *progress, GError **error)
+typedef enum {
+    FOLLOW_NOTHING,
+    FOLLOW_PIPES,
+    FOLLOW_ALL,
+} Follows;
+
+/* How to open traces, besides what a view keeps. */
+typedef struct {
+    const TlLoadOptions *once;
+    const GPtrArray *earlier; /* or NULL. Those of them that were read whole are not read again */
+    Follows follows;
+    int64_t keep;
+} Opening;
+
+static TlTrace *known_trace(const Opening *opening, guint number)
+{
+    TlTrace *known =
+        opening->earlier && number < opening->earlier->len ? opening->earlier->pdata[number] : NULL;
+    return known && known->share >= 1 ? known : NULL;
+}
+
+/* All pipes are read from the start, since one writer may wait for another. */
+static bool start_following(TlOpened *opened, const Opening *opening, GError **error)
 {
     const GPtrArray *paths = opened->file->paths;
-    TlLoadOptions options = opened->file->load;
-    options.preview_share = once->preview_share;
-    bool fetches = once->debuginfod && once->preview_share == 0;
-    for (guint i = 0; i < paths->len; i++) {
-        TlTrace *known = earlier && i < earlier->len ? earlier->pdata[i] : NULL;
-        TlTrace *trace = known && known->share >= 1
-                             ? tl_trace_ref(known)
-                             : tl_trace_open(paths->pdata[i], &options, progress, error);
-        if (!trace)
-            return false;
-        g_ptr_array_add(opened->traces, trace);
-        if (fetches && trace != known && !tl_trace_fetch_symbols(trace, progress, error))
+    g_clear_pointer(&opened->following, tl_following_unref);
+    for (guint i = 0; i < paths->len && opening->once->preview_share == 0; i++) {
+        if (known_trace(opening, i) ||
+            opening->follows < (tl_path_is_pipe(paths->pdata[i]) ? FOLLOW_PIPES : FOLLOW_ALL))
+            continue;
+        if (!opened->following)
+            opened->following = tl_following_new(paths->len, opening->keep);
+        opened->following->followers[i] = tl_follower_new(paths->pdata[i], &opened->file->load, error);
+        if (!opened->following->followers[i])
             return false;
     }
     return true;
 }
 
-/* All pipes are read from the start, since one writer may wait for another. */
-static bool follow_traces(TlOpened *opened, const TlOptions *options, TlProgress *progress, GError **error)
+static bool open_traces(TlOpened *opened, const Opening *opening, TlProgress *progress, GError **error)
 {
     const GPtrArray *paths = opened->file->paths;
-    g_clear_pointer(&opened->following, tl_following_unref);
-    opened->following = tl_following_new(paths->len, options->keep);
-    TlFollower **followers = opened->following->followers;
+    TlLoadOptions options = opened->file->load;
+    options.preview_share = opening->once->preview_share;
+    bool fetches = opening->once->debuginfod && options.preview_share == 0;
+    if (!start_following(opened, opening, error))
+        return false;
     for (guint i = 0; i < paths->len; i++) {
-        followers[i] = tl_follower_new(paths->pdata[i], &opened->file->load, error);
-        if (!followers[i])
-            return false;
-    }
-    for (guint i = 0; i < paths->len; i++) {
-        TlTrace *trace = tl_following_wait_for_first(followers[i], progress, error);
+        TlTrace *known = known_trace(opening, i);
+        TlFollower *follower = opened->following ? opened->following->followers[i] : NULL;
+        TlTrace *trace = known      ? tl_trace_ref(known)
+                         : follower ? tl_following_wait_for_first(follower, progress, error)
+                                    : tl_trace_open(paths->pdata[i], &options, progress, error);
         if (!trace)
             return false;
         g_ptr_array_add(opened->traces, trace);
+        if (fetches && !known && !tl_trace_fetch_symbols(trace, progress, error))
+            return false;
     }
     return true;
 }
@@ -293,7 +311,7 @@ static void read_remembered_view(TlOpened *opened)
 }
 
 /* Only an open trace can be recognised, so it is opened once more with the options that it had last time. */
-static bool use_remembered_symbols(TlOpened *opened, const TlOptions *options, TlProgress *progress,
+static bool use_remembered_symbols(TlOpened *opened, const Opening *opening, TlProgress *progress,
                                    GError **error)
 {
     g_autoptr(TlViewMemory) memory = tl_remembered_view_new(opened->traces);
@@ -301,7 +319,7 @@ static bool use_remembered_symbols(TlOpened *opened, const TlOptions *options, T
         return true;
     g_clear_pointer(&memory, tl_remembered_view_free);
     g_ptr_array_set_size(opened->traces, 0);
-    return open_traces(opened, NULL, &options->load, progress, error);
+    return open_traces(opened, opening, progress, error);
 }
 
 /* Another view replaces where the user was, but not what the user wrote down. Both must call the tracks by
@@ -351,14 +369,14 @@ TlOpened *tl_open(const TlOptions *options, TlOpenPurpose purpose, TlProgress *p
                     "--profile-trace names trace %d, and there is no such trace.", options->profile_trace);
         return NULL;
     }
+    Follows by_itself = purpose == TL_OPEN_FOR_WINDOW ? FOLLOW_PIPES : FOLLOW_NOTHING;
+    const Opening opening = {&options->load, NULL, options->follow ? FOLLOW_ALL : by_itself, options->keep};
     if (!tl_options_check_shifts(options, file->paths->len, error) ||
-        !(options->follow ? follow_traces(opened, options, progress, error)
-                          : open_traces(opened, NULL, &options->load, progress, error)) ||
-        !check_times(options, opened->traces, error))
+        !open_traces(opened, &opening, progress, error) || !check_times(options, opened->traces, error))
         return NULL;
 
     if (purpose == TL_OPEN_FOR_WINDOW && !options->view &&
-        !use_remembered_symbols(opened, options, progress, error))
+        !use_remembered_symbols(opened, &opening, progress, error))
         return NULL;
     tl_view_file_settle(file, opened->traces);
     if (purpose == TL_OPEN_FOR_WINDOW)
@@ -391,13 +409,15 @@ static void follow_new_recording(TlView *view, const TlTrace *before, const TlTr
         tl_view_move(view, tl_time_subtract(now->begin, before->begin));
 }
 
-TlOpened *tl_open_again(const TlViewFile *file, const GPtrArray *traces, bool reload, TlProgress *progress,
-                        GError **error)
+TlOpened *tl_open_again(const TlViewFile *file, const GPtrArray *traces, TlReopening how,
+                        TlProgress *progress, GError **error)
 {
     g_autoptr(TlOpened) opened = g_new0(TlOpened, 1);
     opened->file = tl_view_file_copy(file);
     opened->traces = g_ptr_array_new_with_free_func((GDestroyNotify)tl_trace_unref);
-    if (!open_traces(opened, reload ? NULL : traces, &file->load, progress, error))
+    const Opening opening = {&file->load, how == TL_REOPEN_MISSING ? traces : NULL,
+                             how == TL_REOPEN_TO_FOLLOW ? FOLLOW_ALL : FOLLOW_PIPES, 0};
+    if (!open_traces(opened, &opening, progress, error))
         return NULL;
     follow_new_recording(opened->file->view, traces->pdata[0], opened->traces->pdata[0]);
     if (!build_for_window(opened, progress, error))

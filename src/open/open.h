@@ -44,10 +44,15 @@ bool tl_opened_update(TlOpened *opened, GPtrArray *traces, GError **error);
 TlContent *tl_opened_part(const TlOpened *opened, int64_t from, int64_t to, const TlContent *earlier,
                           TlProgress *progress, GError **error);
 
-/* For the window: opens the paths of `file` that `traces` does not yet hold whole, or all of them anew,
- * under its view as it stands. */
-TlOpened *tl_open_again(const TlViewFile *file, const GPtrArray *traces, bool reload, TlProgress *progress,
-                        GError **error);
+typedef enum {
+    TL_REOPEN_MISSING, /* the paths that `traces` does not yet hold whole */
+    TL_REOPEN_ALL,
+    TL_REOPEN_TO_FOLLOW, /* all, and follows them */
+} TlReopening;
+
+/* For the window: opens paths of `file` under its view as it stands. It follows any pipe among them. */
+TlOpened *tl_open_again(const TlViewFile *file, const GPtrArray *traces, TlReopening how,
+                        TlProgress *progress, GError **error);
 
 /* Refuses an output path that is one of the traces, or lies inside one. */
 bool tl_open_check_output(const GPtrArray *traces, const char *path, GError **error);

@@ -1,4 +1,5 @@
 core_sources += files(
+  'advance.c',
   'arrange.c',
   'describe.c',
   'description.c',

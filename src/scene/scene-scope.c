@@ -151,17 +151,33 @@ void tl_scene_scope_unref(TlSceneScope *scene_scope)
     g_atomic_rc_box_release_full(scene_scope, clear_scope);
 }
 
-bool tl_scene_scope_equal(const TlSceneScope *left, const TlSceneScope *right)
+/* Whether `other` has all the tracks that `one` has chosen. */
+static bool has_tracks_of(const TlScope *other, const TlScope *one)
+{
+    for (uint32_t i = 0; i < one->timeline->n_traces; i++) {
+        for (uint32_t track = 0; track < one->timeline->traces[i].grouping->n_tracks; track++) {
+            uint32_t same = track;
+            if (one->tracks[i][track] &&
+                !(tl_timeline_find_track(other->timeline, one->timeline, i, &same) && other->tracks[i][same]))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool tl_scene_scope_asks_alike(const TlSceneScope *left, const TlSceneScope *right)
 {
     const TlScope *one = &left->scope, *other = &right->scope;
-    bool equal =
-        one->timeline == other->timeline && one->from == other->from && one->to == other->to &&
-        !one->tracks == !other->tracks && one->profile_trace == other->profile_trace &&
-        g_strcmp0(one->profile, other->profile) == 0 &&
-        tl_rules_equal(&((const SceneScope *)left)->view->rules, &((const SceneScope *)right)->view->rules);
-    for (size_t i = 0; equal && one->tracks && i < one->timeline->n_traces; i++)
-        equal = memcmp(one->tracks[i], other->tracks[i], one->timeline->traces[i].grouping->n_tracks) == 0;
-    return equal;
+    return one->from == other->from && one->to == other->to && !one->tracks == !other->tracks &&
+           one->profile_trace == other->profile_trace && g_strcmp0(one->profile, other->profile) == 0 &&
+           tl_rules_equal(&((const SceneScope *)left)->view->rules,
+                          &((const SceneScope *)right)->view->rules) &&
+           (!one->tracks || (has_tracks_of(one, other) && has_tracks_of(other, one)));
+}
+
+bool tl_scene_scope_equal(const TlSceneScope *left, const TlSceneScope *right)
+{
+    return left->scope.timeline == right->scope.timeline && tl_scene_scope_asks_alike(left, right);
 }
 
 TlAnalyses *tl_scene_scope_analyse(const TlSceneScope *scene_scope, TlProgress *progress, GError **error)

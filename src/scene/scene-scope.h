@@ -21,6 +21,9 @@ void tl_scene_scope_unref(TlSceneScope *scene_scope);
 /* Whether they give the same results. */
 bool tl_scene_scope_equal(const TlSceneScope *left, const TlSceneScope *right);
 
+/* Whether they ask for the same range, tracks and profile, if of different snapshots. */
+bool tl_scene_scope_asks_alike(const TlSceneScope *left, const TlSceneScope *right);
+
 /* Takes long only if the scene's analyses were not ready. */
 TlAnalyses *tl_scene_scope_analyse(const TlSceneScope *scene_scope, TlProgress *progress, GError **error);
 

@@ -399,7 +399,7 @@ TlClock tl_scene_clock(const TlScene *scene)
     if (mode == TL_TIMES_TRACE_CLOCK)
         return (TlClock){TL_CLOCK_ELAPSED, timeline->traces[0].shift};
     return (TlClock){TL_CLOCK_ELAPSED,
-                     mode == TL_TIMES_FROM_MARKER ? scene->view->time_zero : timeline->begin};
+                     mode == TL_TIMES_FROM_MARKER ? scene->view->time_zero : tl_timeline_start(timeline)};
 }
 
 const TlEvent *tl_scene_decode(const TlScene *scene, TlEventRef event, TlDecodeParts parts)

@@ -153,3 +153,23 @@ void tl_type_groups_free(TlTypeGroups *groups)
     g_array_unref(groups->groups);
     g_free(groups);
 }
+
+bool tl_type_groups_recount(TlTypeGroups *groups, const GPtrArray *traces)
+{
+    g_autoptr(TlTypeGroups) fresh = tl_type_groups_new(traces);
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < fresh->types->len; i++) {
+        TlListedType *type = &g_array_index(fresh->types, TlListedType, i);
+        g_hash_table_insert(by_name, type->name, type);
+    }
+    TlListedType *types = (TlListedType *)groups->types->data;
+    bool are_same = fresh->types->len == groups->types->len;
+    for (guint i = 0; are_same && i < groups->types->len; i++)
+        are_same = g_hash_table_contains(by_name, types[i].name);
+    for (guint i = 0; are_same && i < groups->types->len; i++) {
+        const TlListedType *now = g_hash_table_lookup(by_name, types[i].name);
+        types[i].type = now->type;
+        types[i].count = now->count;
+    }
+    return are_same;
+}

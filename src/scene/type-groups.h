@@ -26,6 +26,10 @@ typedef struct {
 TlTypeGroups *tl_type_groups_new(const GPtrArray *traces);
 void tl_type_groups_free(TlTypeGroups *groups);
 
+/* Takes the counts of later snapshots, and points into those. False, with nothing changed, if they have other
+ * types. */
+bool tl_type_groups_recount(TlTypeGroups *groups, const GPtrArray *traces);
+
 /* The length of "sched:" in "sched:sched_switch", or 0. */
 size_t tl_type_provider_length(const char *name);
 

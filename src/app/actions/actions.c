@@ -5,7 +5,7 @@
 
 static const TlAction *const tables[] = {tl_file_actions,   tl_navigation_actions, tl_track_actions,
                                          tl_search_actions, tl_note_actions,       tl_time_actions,
-                                         tl_window_actions, tl_lane_actions};
+                                         tl_window_actions, tl_lane_actions,       tl_live_actions};
 
 /* For `state` and `is_enabled`, which change nothing. */
 static TlActionContext read_only_context(TlWindow *window)

@@ -1,5 +1,6 @@
 /* Zooming, scrolling and stepping from event to event. */
 #include "app/actions/action.h"
+#include "app/session/live.h"
 #include "scene/arrange.h"
 #include "scene/interval.h"
 #include "scene/navigate.h"
@@ -62,6 +63,10 @@ static bool can_travel(const TlActionContext *context)
 
 static void go_to_edge(const TlActionContext *context)
 {
+    if (context->argument == TL_FORWARDS && tl_live_is_following(context->session)) {
+        tl_live_keep_up(context->session);
+        return;
+    }
     const TlTimeline *whole = context->scene->content->whole;
     TlViewport viewport = {context->argument == TL_BACKWARDS ? whole->begin : whole->end, 0,
                            context->view->viewport.span};

@@ -9,8 +9,10 @@
 GtkWidget *tl_loading_bar_new(TlSession *session);
 /* Warnings and errors. */
 GtkWidget *tl_message_bar_new(TlSession *session);
-/* Offers to reload when a trace's file changes on disk. */
+/* Offers to reload or follow when a trace's file changes on disk. */
 GtkWidget *tl_change_bar_new(TlSession *session);
+/* Whether the view keeps up with a trace that is followed. */
+GtkWidget *tl_live_bar_new(TlSession *session);
 /* A short message that goes away by itself. */
 GtkWidget *tl_hint_new(TlSession *session);
 

@@ -1,7 +1,8 @@
-/* Notices that a trace's file has changed, and offers to reload it. It asks the file system now and then,
- * since a file monitor misses what another machine writes. */
+/* Notices that a trace's file has changed, and offers to reload or follow it. It asks the file system now and
+ * then, since a file monitor misses what another machine writes. */
 #include "app/bars/bars.h"
 
+#include "app/session/live.h"
 #include "base/text.h"
 
 #define LOOK_EVERY_S 1
@@ -84,20 +85,21 @@ static void stop_looking(TlChangeBar *bar)
 
 static void follow_session(TlChangeBar *bar, TlChange change)
 {
-    if (change & TL_CHANGE_TRACES || tl_session_loading(bar->session)) {
+    bool is_paused = tl_session_loading(bar->session) || tl_live_is_following(bar->session);
+    if (change & TL_CHANGE_TRACES || is_paused) {
         stop_looking(bar);
         bar->told = TL_FILE_UNCHANGED;
         gtk_widget_hide(GTK_WIDGET(bar));
     }
-    if (!bar->timer && tl_session_traces(bar->session) && !tl_session_loading(bar->session))
+    if (!bar->timer && tl_session_traces(bar->session) && !is_paused)
         bar->timer = g_timeout_add_seconds(LOOK_EVERY_S, look, bar);
 }
 
 static void response(GtkInfoBar *bar, int id)
 {
     gtk_widget_hide(GTK_WIDGET(bar));
-    if (id == GTK_RESPONSE_ACCEPT)
-        tl_widget_activate(GTK_WIDGET(bar), "reload", NULL);
+    if (id == GTK_RESPONSE_ACCEPT || id == GTK_RESPONSE_APPLY)
+        tl_widget_activate(GTK_WIDGET(bar), id == GTK_RESPONSE_APPLY ? "follow" : "reload", NULL);
 }
 
 static void dispose(GObject *object)
@@ -117,6 +119,7 @@ static void tl_change_bar_init(TlChangeBar *bar)
     bar->label = g_object_new(GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, "visible", TRUE, NULL);
     gtk_container_add(GTK_CONTAINER(gtk_info_bar_get_content_area(GTK_INFO_BAR(bar))),
                       GTK_WIDGET(bar->label));
+    gtk_info_bar_add_button(GTK_INFO_BAR(bar), _("_Follow"), GTK_RESPONSE_APPLY);
     gtk_info_bar_add_button(GTK_INFO_BAR(bar), _("_Reload"), GTK_RESPONSE_ACCEPT);
 }
 

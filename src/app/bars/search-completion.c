@@ -149,7 +149,8 @@ static void follow_session(TlSearchCompletion *completion, TlChange change)
 {
     if (change & TL_CHANGE_TRACES)
         forget(completion);
-    if (change & TL_CHANGE_ROWS && (completion->vocabulary || completion->gathering))
+    if (change & TL_CHANGE_ROWS && !(change & TL_CHANGE_GROWN) &&
+        (completion->vocabulary || completion->gathering))
         start_gathering(completion);
 }
 

@@ -74,7 +74,7 @@ static void follow_session(TlCanvas *canvas, TlChange change)
     if (change & (TL_CHANGE_CONTENT | TL_CHANGE_SYMBOLS | TL_CHANGE_MOVED | TL_CHANGE_LOOK)) {
         canvas->picture_is_stale = true;
         canvas->pointer.has_event = canvas->pointer.has_interval = false;
-        canvas->pointer_is_resting |= change != TL_CHANGE_SYMBOLS;
+        canvas->pointer_is_resting |= change != TL_CHANGE_SYMBOLS && !(change & TL_CHANGE_GROWN);
         update_adjustments(canvas);
     }
     if (change == TL_CHANGE_SYMBOLS)

@@ -1,11 +1,14 @@
 #include "app/pages/analysis-page.h"
 
+#include "app/session/live.h"
 #include "base/text.h"
 
 /* Dragging changes the range with every frame, so the page waits this long before it computes. */
 #define REFRESH_DELAY_MS 60
 /* The spinner waits this long, so that quick work replaces the old result without a flicker. */
 #define BUSY_DELAY_MS 250
+/* While a trace grows, a page rests so many times as long as it has worked. */
+#define REST_PER_WORK 4
 #define LEAST_TITLE_WIDTH 80
 
 G_DEFINE_ABSTRACT_TYPE(TlAnalysisPage, tl_analysis_page, GTK_TYPE_BOX)
@@ -42,6 +45,8 @@ static void stop_work(TlAnalysisPage *page)
 
 void tl_analysis_page_show(TlAnalysisPage *page, const char *message)
 {
+    int64_t now = g_get_monotonic_time();
+    page->rests_until = now + REST_PER_WORK * (now - page->computing_since);
     stop_work(page);
     put_message(page, message);
     if (message)
@@ -81,15 +86,22 @@ static void refresh(TlAnalysisPage *page)
     g_autoptr(TlSceneScope) scene_scope = tl_scene_scope_new(
         scene, has_selection && gtk_toggle_button_get_active(GTK_TOGGLE_BUTTON(page->only_selection)));
     gtk_widget_set_visible(page->strip, !is_unasked || has_selection || scene_scope->is_narrowed);
-    if (page->scene_scope && tl_scene_scope_equal(scene_scope, page->scene_scope))
+    bool asks_the_same = page->scene_scope && page->has_only_grown &&
+                         tl_scene_scope_asks_alike(scene_scope, page->scene_scope);
+    bool catches_up = page->catches_up;
+    page->catches_up = false;
+    if (page->scene_scope &&
+        (tl_scene_scope_equal(scene_scope, page->scene_scope) || (asks_the_same && !catches_up)))
         return;
+    page->has_only_grown = true;
+    page->computing_since = g_get_monotonic_time();
     gtk_label_set_text(GTK_LABEL(page->title), class_of(page)->ignores_selection && !scene_scope->is_narrowed
                                                    ? ""
                                                    : scene_scope->title);
     g_clear_pointer(&page->scene_scope, tl_scene_scope_unref);
     page->scene_scope = g_steal_pointer(&scene_scope);
     class_of(page)->compute(page);
-    if (page->task && !page->busy_timer)
+    if (page->task && !page->busy_timer && !asks_the_same)
         page->busy_timer = g_timeout_add(BUSY_DELAY_MS, show_progress, page);
 }
 
@@ -125,6 +137,16 @@ static void forget_all(TlAnalysisPage *page)
     put_message(page, "");
 }
 
+/* Results that changed under the user's hands could not be read, so they wait while the view holds still. */
+static bool is_due_to_catch_up(TlAnalysisPage *page, TlChange change)
+{
+    TlLiveState state = tl_live_state(page->session);
+    bool is_rested = !page->task && g_get_monotonic_time() >= page->rests_until;
+    page->catches_up |=
+        change & TL_CHANGE_TOTALS && (state == TL_LIVE_ENDED || (state == TL_LIVE_KEEPING_UP && is_rested));
+    return page->catches_up || !page->scene_scope;
+}
+
 static void follow_session(void *observer, TlChange change)
 {
     TlAnalysisPage *page = observer;
@@ -132,6 +154,10 @@ static void follow_session(void *observer, TlChange change)
         return;
     if (change & TL_CHANGE_TRACES)
         forget_all(page);
+    if (change & TL_CHANGE_CONTENT)
+        page->has_only_grown = false;
+    if (change & TL_CHANGE_GROWN && !is_due_to_catch_up(page, change))
+        return;
     if (!(change & ~TL_CHANGE_VIEWPORT) || page->refresh_timer || !gtk_widget_get_mapped(GTK_WIDGET(page)))
         return;
     /* A page that fills itself as the trace opens starts at once, and works while the picture is painted. */
@@ -143,6 +169,7 @@ static void follow_session(void *observer, TlChange change)
 static void map(GtkWidget *widget)
 {
     GTK_WIDGET_CLASS(tl_analysis_page_parent_class)->map(widget);
+    ((TlAnalysisPage *)widget)->catches_up = true;
     refresh((TlAnalysisPage *)widget);
 }
 

@@ -21,6 +21,11 @@ typedef struct {
     guint moving;
     const GtkWidget *stand_in; /* has the focus until there are results; only compared */
     guint refresh_timer, busy_timer;
+
+    /* While the traces are followed. */
+    bool has_only_grown; /* since `scene_scope`: the search, the types and the tracks are the same */
+    bool catches_up;     /* the next refresh computes for the newest snapshots */
+    int64_t computing_since, rests_until;
 } TlAnalysisPage;
 
 typedef struct {

@@ -74,9 +74,7 @@ static unsigned number_of(void *row)
 static void add_flag(const TlHighlightsPage *self, GArray *flags, TlFlag flag)
 {
     const TlTimeline *whole = tl_session_scene(self->page.session)->content->whole;
-    uint32_t id = flag.place.trace_id;
-    flag.has_track &=
-        id < whole->n_traces && whole->traces[id].grouping == self->timeline->traces[id].grouping;
+    flag.has_track &= tl_timeline_find_track(whole, self->timeline, flag.place.trace_id, &flag.place.track);
     g_array_append_val(flags, flag);
 }
 
@@ -206,11 +204,11 @@ static void compute(TlAnalysisPage *page)
     tl_task_start(&page->task, &task_class, job, page);
 }
 
-static void visit(TlHighlightsPage *self, TlPlace place)
+static void visit(TlHighlightsPage *self, const TlTimeline *timeline, TlPlace place)
 {
     self->is_visiting = true;
     TlEdit edit = tl_session_edit(self->page.session);
-    tl_place_visit(edit.scene, self->timeline, &place);
+    tl_place_visit(edit.scene, timeline, &place);
     tl_edit_end(&edit);
     self->is_visiting = false;
 }
@@ -219,7 +217,7 @@ static void visit_row(TlHighlightsPage *self, GtkListBoxRow *row)
 {
     const TlHighlight *highlight = highlight_of(row);
     if (highlight && highlight->place.kind != TL_PLACE_NONE)
-        visit(self, highlight->place);
+        visit(self, self->timeline, highlight->place);
 }
 
 static void visit_flag(TlHighlightsPage *self, guint index)
@@ -230,7 +228,8 @@ static void visit_flag(TlHighlightsPage *self, guint index)
         if (number_of(row) == flag.number)
             gtk_list_box_select_row(self->list, row);
     }
-    visit(self, flag.place);
+    visit(self, flag.has_track ? tl_session_scene(self->page.session)->content->whole : self->timeline,
+          flag.place);
     tl_session_stress_flags(self->page.session, 0); /* the flag has moved from under the pointer */
 }
 
@@ -261,7 +260,7 @@ static void follow_session(void *observer, TlChange change)
     TlHighlightsPage *self = observer;
     if (self->page.session && change & TL_CHANGE_LOOK)
         gtk_container_foreach(GTK_CONTAINER(self->list), show_time, self);
-    if (change & TL_CHANGE_CONTENT && !(change & TL_CHANGE_TRACES))
+    if (change & (TL_CHANGE_CONTENT | TL_CHANGE_GROWN) && !(change & TL_CHANGE_TRACES))
         put_flags(self);
 }
 

@@ -1,6 +1,7 @@
 /* The Trace Info page: what the open traces say about themselves, with buttons that supply missing symbols
  * and remove one of several traces. */
 #include "app/pages/pages.h"
+#include "app/session/live.h"
 #include "app/widgets/detail-tree.h"
 #include "app/widgets/widgets.h"
 #include "base/text.h"
@@ -14,7 +15,9 @@ static void refresh(GtkWidget *tree, TlSession *session)
 
 static void follow_session(GtkWidget *tree, TlChange change, TlSession *session)
 {
-    if (change & (TL_CHANGE_CONTENT | TL_CHANGE_SYMBOLS))
+    /* A view that holds still is being read. */
+    if (change & (TL_CHANGE_CONTENT | TL_CHANGE_SYMBOLS) ||
+        (change & TL_CHANGE_TOTALS && tl_live_state(session) != TL_LIVE_HOLDING))
         refresh(tree, session);
 }
 

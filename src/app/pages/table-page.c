@@ -2,6 +2,7 @@
  * while it is shown. */
 #include "app/pages/pages.h"
 #include "app/pages/span-list-page.h"
+#include "app/session/live.h"
 #include "app/widgets/event-table.h"
 #include "scene/describe.h"
 #include "scene/table-cells.h"
@@ -39,10 +40,23 @@ static void list_events(TlTablePage *page)
     tl_event_table_follow_selection(page->table);
 }
 
+/* The table shows the newest events, or else stays where it is. */
+static void list_grown_events(TlTablePage *page)
+{
+    TlRowWindow *rows = (TlRowWindow *)page->table;
+    uint64_t first = tl_row_window_first(rows);
+    list_events(page);
+    bool keeps_up = tl_live_state(page->session) == TL_LIVE_KEEPING_UP;
+    if (rows->n_rows > 0)
+        tl_row_window_scroll_to(rows, keeps_up ? rows->n_rows : first);
+}
+
 static void follow_session(TlTablePage *page, TlChange change)
 {
     if (change & (TL_CHANGE_CONTENT | TL_CHANGE_RANGE))
         list_events(page);
+    else if (change & TL_CHANGE_GROWN)
+        list_grown_events(page);
     else if (change & TL_CHANGE_SELECTION)
         tl_event_table_follow_selection(page->table);
     else if (change & TL_CHANGE_VIEWPORT)

@@ -138,6 +138,19 @@ void tl_analysing_update(TlAnalysing *analysing)
         analysing->starting = g_idle_add(start, analysing);
 }
 
+bool tl_analysing_is_idle(const TlAnalysing *analysing)
+{
+    return !analysing->task && !analysing->starting;
+}
+
+void tl_analysing_advance(TlAnalysing *analysing)
+{
+    const TlScene *scene = tl_session_scene(analysing->session);
+    analysing->has_asked_for_stacks = true;
+    tl_view_set_text(&analysing->profile, scene->view->profile);
+    note_asked(analysing, scene->content->tracks, &scene->view->rules);
+}
+
 struct TlHeadStart {
     TlTask *task;
     const Job *job; /* the task's */

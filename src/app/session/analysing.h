@@ -20,3 +20,8 @@ void tl_head_start_free(TlHeadStart *head_start);
 /* Starts the work if any is needed. Call it after painting, so that it never delays a picture. When the work
  * ends, the session announces TL_CHANGE_ROWS. */
 void tl_analysing_update(TlAnalysing *analysing);
+
+bool tl_analysing_is_idle(const TlAnalysing *analysing);
+
+/* The scene has got later snapshots together with all their analyses. */
+void tl_analysing_advance(TlAnalysing *analysing);

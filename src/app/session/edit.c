@@ -1,6 +1,7 @@
 /* Edits: working out what was changed in the view, and seeing that it is announced, saved and can be undone.
  */
 #include "app/session/autosave.h"
+#include "app/session/live.h"
 #include "app/session/loading.h"
 #include "app/session/session-private.h"
 #include "app/session/step-name.h"
@@ -19,6 +20,8 @@ static void save(TlSession *session, TlViewChange change)
 static void announce(TlSession *session, TlViewChange change)
 {
     bool moves_rows = change & TL_VIEW_VIEWPORT && session->scene->view->hide_idle;
+    if (session->live)
+        tl_live_notice(session->live, change);
     tl_session_announce(session, (TlChange)change | (moves_rows ? TL_CHANGE_ROWS : 0));
 }
 

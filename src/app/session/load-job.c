@@ -56,7 +56,7 @@ static void *run(void *data, TlProgress *progress, GError **error)
     }
     TlViewFile file = *request->file;
     file.load.preview_share = input->share;
-    return tl_open_again(&file, request->traces, request->reload, progress, error);
+    return tl_open_again(&file, request->traces, request->how, progress, error);
 }
 
 typedef struct {
@@ -139,7 +139,7 @@ void tl_load_job_show(TlLoadJob *job, TlOpened *opened)
     tl_session_take(session, opened);
     if (job->request->removes_trace && session->autosave)
         tl_autosave_request(session->autosave, true);
-    else if (session->autosave && (job->request->reload || session->file->load.symfs))
+    else if (session->autosave && (job->request->how != TL_REOPEN_MISSING || session->file->load.symfs))
         tl_autosave_request(session->autosave, false); /* remembers where the symbols are */
     if (!is_users)
         job->start = tl_view_position(session->scene->view);

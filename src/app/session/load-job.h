@@ -10,7 +10,7 @@ typedef struct {
     TlOptions *options;
     TlViewFile *file;
     GPtrArray *traces;
-    bool reload;
+    TlReopening how;
     bool applies_view;  /* `file` has a new view, and changing to it is a step that can be undone */
     bool removes_trace; /* `file` and `traces` lack the session's trace with the number `removed` */
     guint removed;

@@ -1,5 +1,6 @@
 #include "app/session/loading.h"
 
+#include "app/session/live.h"
 #include "app/session/load-job.h"
 #include "app/session/session-private.h"
 #include "view/file/merge.h"
@@ -10,6 +11,7 @@
 void tl_loading_open(TlSession *session, TlOptions *options)
 {
     g_hash_table_remove_all(session->removed_shifts);
+    session->keep = options->keep;
     tl_open_take_view(options);
     g_autofree char *first = g_strdup(options->paths->len > 0 ? options->paths->pdata[0] : options->view);
     tl_load_job_start(session, (TlLoadRequest){.options = options}, first);
@@ -68,14 +70,38 @@ void tl_loading_remove_trace(TlSession *session, guint number)
 }
 
 /* Takes the file. */
+static void read_again(TlSession *session, TlViewFile *file, bool follows)
+{
+    for (guint i = 0; i < file->paths->len; i++) {
+        bool is_standard_input = g_str_equal(file->paths->pdata[i], "-");
+        if (is_standard_input || (tl_path_is_pipe(file->paths->pdata[i]) && tl_live_is_following(session))) {
+            tl_session_say(session, TL_MESSAGE_HINT,
+                           is_standard_input ? _("Standard input cannot be read again")
+                                             : _("A pipe cannot be read again"));
+            tl_view_file_free(file);
+            return;
+        }
+    }
+    reopen(session, (TlLoadRequest){.file = file, .how = follows ? TL_REOPEN_TO_FOLLOW : TL_REOPEN_ALL});
+}
+
+/* Takes the file. */
 static void reload(TlSession *session, TlViewFile *file)
 {
-    if (g_ptr_array_find_with_equal_func(file->paths, "-", g_str_equal, NULL)) {
-        tl_session_say(session, TL_MESSAGE_HINT, _("Standard input cannot be read again"));
-        tl_view_file_free(file);
-    } else {
-        reopen(session, (TlLoadRequest){.file = file, .reload = true});
-    }
+    read_again(session, file, tl_live_is_following(session));
+}
+
+void tl_loading_follow(TlSession *session)
+{
+    read_again(session, tl_view_file_copy(session->file), true);
+}
+
+void tl_loading_replace_trace(TlSession *session, guint number, const char *path)
+{
+    TlViewFile *file = tl_view_file_copy(session->file);
+    g_free(file->paths->pdata[number]);
+    file->paths->pdata[number] = g_strdup(path);
+    reload(session, file);
 }
 
 void tl_loading_reload(TlSession *session)

@@ -13,6 +13,12 @@ void tl_loading_add_paths(TlSession *session, const char *const *paths);
 
 void tl_loading_reload(TlSession *session);
 
+/* Reloads, and goes on reading while the traces are written. */
+void tl_loading_follow(TlSession *session);
+
+/* Reloads, with a file that holds the same recording in place of one trace. */
+void tl_loading_replace_trace(TlSession *session, guint number, const char *path);
+
 /* Reloads, with the traced programs looked for in a folder. */
 void tl_loading_find_symbols(TlSession *session, const char *folder);
 

@@ -71,6 +71,12 @@ void tl_querying_free(TlQuerying *querying)
     g_free(querying);
 }
 
+void tl_querying_advance(TlQuerying *querying, const TlScene *scene)
+{
+    tl_timeline_unref(querying->timeline);
+    querying->timeline = tl_timeline_ref(scene->content->whole);
+}
+
 /* A search makes another timeline of the same tracks at the same times. */
 static bool is_current(const TlQuerying *querying, const TlScene *scene)
 {
@@ -113,7 +119,7 @@ static TlQueryTrack *track_for(TlSession *session, const char *sql)
     return track;
 }
 
-TlChange tl_session_update_query_tracks(TlSession *session)
+TlChange tl_session_update_query_tracks(TlSession *session, bool runs_again)
 {
     TlScene *scene = session->scene;
     if (!scene || !scene->analyses)
@@ -128,6 +134,9 @@ TlChange tl_session_update_query_tracks(TlSession *session)
         g_hash_table_foreach_remove(querying->tracks, is_unwanted, wanted);
     if (querying && querying->task && is_unwanted(querying->running, NULL, wanted))
         tl_task_cancel(&querying->task);
+
+    for (guint i = 0; runs_again && querying && !querying->task && i < wanted->len; i++)
+        g_hash_table_add(querying->awaited, g_strdup(wanted->pdata[i]));
 
     TlQueryTrack *tracks[TL_MOST_QUERY_TRACKS];
     size_t count = MIN(wanted->len, TL_MOST_QUERY_TRACKS);

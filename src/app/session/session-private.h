@@ -3,6 +3,7 @@
 #pragma once
 
 #include "app/session/session.h"
+#include "scene/advance.h"
 #include "scene/flags.h"
 #include "view/history.h"
 
@@ -40,10 +41,18 @@ struct _TlSession {
     struct TlAutosave *autosave;
     struct TlAnalysing *analysing;
     struct TlQuerying *querying;
+    struct TlLive *live;
+    int64_t keep; /* from --keep */
 };
 
 /* Tells the observers. With TL_CHANGE_EVENTS it first starts to build the content again. */
 void tl_session_announce(TlSession *session, TlChange change);
+
+/* The same, together with how new content or analyses have moved the view. */
+void tl_session_announce_scene(TlSession *session, TlChange change);
+
+/* Moves on to later snapshots of the traces, without announcing it. */
+void tl_session_advance(TlSession *session, GPtrArray *traces, const TlAdvance *advance, bool reranks);
 
 /* Adds the step from the announced view to `after` to the history, if they differ. See tl_step_new(). */
 void tl_session_record(TlSession *session, const TlView *after, const char *jump);

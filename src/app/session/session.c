@@ -1,5 +1,6 @@
 #include "app/session/analysing.h"
 #include "app/session/autosave.h"
+#include "app/session/live.h"
 #include "app/session/load-job.h"
 #include "app/session/path-finding.h"
 #include "app/session/querying.h"
@@ -15,6 +16,7 @@ G_DEFINE_TYPE(TlSession, tl_session, G_TYPE_OBJECT)
 
 static void stop_work(TlSession *session)
 {
+    g_clear_pointer(&session->live, tl_live_free);
     tl_task_cancel(&session->building);
     tl_task_cancel(&session->resolving);
     tl_task_cancel(&session->finding_path);
@@ -176,8 +178,7 @@ static void discard_build(void *build)
     tl_task_discard(build, free_build);
 }
 
-/* New content or analyses may have moved the view, which is then announced too. */
-static void announce_scene(TlSession *session, TlChange change)
+void tl_session_announce_scene(TlSession *session, TlChange change)
 {
     tl_session_announce(session,
                         change | (TlChange)tl_view_copy_position(session->announced, session->scene->view));
@@ -211,7 +212,7 @@ static void finish_build(void *owner, void *result, const GError *error)
         tl_scene_set_viewport(session->scene, session->wanted_viewport);
     if (build->content->matches_are_partial || lacks_spans(session->scene))
         start_build(session);
-    announce_scene(session, TL_CHANGE_STATE | TL_CHANGE_CONTENT);
+    tl_session_announce_scene(session, TL_CHANGE_STATE | TL_CHANGE_CONTENT);
 }
 
 static void start_build(TlSession *session)
@@ -242,7 +243,7 @@ void tl_session_announce(TlSession *session, TlChange change)
         change |= TL_CHANGE_STATE;
     }
     if (change & (TL_CHANGE_ROWS | TL_CHANGE_CONTENT)) {
-        change |= tl_session_update_query_tracks(session);
+        change |= tl_session_update_query_tracks(session, change & TL_CHANGE_TOTALS);
         tl_session_update_path(session);
         tl_session_update_trail(session);
     }
@@ -271,11 +272,13 @@ void tl_session_take(TlSession *session, TlOpened *opened)
 {
     int width = session->scene ? session->scene->width : FIRST_WIDTH;
     int height = session->scene ? session->scene->height : FIRST_HEIGHT;
+    TlLive *live = tl_live_new(session, opened, session->live);
     TlScene *earlier = session->scene;
     /* Stopping the work saves the view, for which it needs the scene. */
     stop_work(session);
     session->scene = NULL;
     drop_traces(session);
+    session->live = live;
     session->traces = g_steal_pointer(&opened->traces);
     session->file = g_steal_pointer(&opened->file);
     session->scene = tl_scene_new_ranked(session->file->view, opened->content,
@@ -298,8 +301,8 @@ void tl_session_set_analyses(TlSession *session, TlAnalyses *analyses)
     bool rebuilds = !session->building && lacks_spans(session->scene);
     if (rebuilds)
         start_build(session);
-    announce_scene(session, TL_CHANGE_ROWS | (rebuilds ? TL_CHANGE_STATE : 0) |
-                                (session->scene->view->has_interval ? TL_CHANGE_SELECTION : 0));
+    tl_session_announce_scene(session, TL_CHANGE_ROWS | (rebuilds ? TL_CHANGE_STATE : 0) |
+                                           (session->scene->view->has_interval ? TL_CHANGE_SELECTION : 0));
 }
 
 void tl_session_resize(TlSession *session, int width, int height)

@@ -23,6 +23,10 @@ typedef enum {
     TL_CHANGE_TRACES = 1 << 17,  /* there is another scene; comes with all others but TL_CHANGE_EVENTS */
     TL_CHANGE_CONTENT = 1 << 18, /* the scene has other content */
     TL_CHANGE_SYMBOLS = 1 << 19, /* provisional labels are now known */
+    /* The scene has moved on to later snapshots, many times a second. Pointers into the earlier ones are no
+     * longer valid, and tracks may have other numbers. */
+    TL_CHANGE_GROWN = 1 << 20,
+    TL_CHANGE_TOTALS = 1 << 21, /* comes with that now and then, for what need not be as fresh */
 } TlChange;
 
 #define TL_CHANGE_MOVED (TL_CHANGE_VIEWPORT | TL_CHANGE_ROWS)
@@ -55,7 +59,8 @@ void tl_session_observe_late(TlSession *session, TlChangedFunc changed, void *ob
 void tl_session_introduce(TlSession *session);
 void tl_session_say(TlSession *session, TlMessageKind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-/* Reading. The results are borrowed, and valid until TL_CHANGE_TRACES. Each is NULL until a trace has loaded.
+/* Reading. The results are borrowed, and valid until TL_CHANGE_TRACES; the traces only until TL_CHANGE_GROWN.
+ * Each is NULL until a trace has loaded.
  */
 const TlScene *tl_session_scene(const TlSession *session);
 const TlView *tl_session_view(const TlSession *session);

@@ -15,6 +15,7 @@ G_DECLARE_FINAL_TYPE(TlTypeList, tl_type_list, TL, TYPE_LIST, GtkBox)
 struct _TlTypeList {
     GtkBox parent;
     TlSession *session;
+    GPtrArray *traces;    /* that `groups` points into */
     TlTypeGroups *groups; /* these three are NULL until a trace has loaded */
     TlPalette *palette;
     TlTypeTree *lines;
@@ -39,13 +40,19 @@ static void fill_tree(TlTypeList *list)
     tl_type_tree_unfold(list->lines, list->tree, *search ? OPEN_LINES_IN_SEARCH : OPEN_LINES);
 }
 
-static void gather_types(TlTypeList *list)
+static void gather_types(TlTypeList *list, bool have_grown)
 {
-    gtk_tree_view_set_model(list->tree, NULL);
-    g_clear_pointer(&list->groups, tl_type_groups_free);
+    G_GNUC_UNUSED g_autoptr(GPtrArray) earlier = list->traces;
+    list->traces = g_ptr_array_ref(tl_session_traces(list->session));
     g_clear_pointer(&list->palette, tl_palette_free);
     list->palette = tl_palette_of_types(tl_session_scene(list->session)->content->whole);
-    list->groups = tl_type_groups_new(tl_session_traces(list->session));
+    if (have_grown && tl_type_groups_recount(list->groups, list->traces)) {
+        tl_type_tree_recount(list->lines);
+        return;
+    }
+    gtk_tree_view_set_model(list->tree, NULL);
+    g_clear_pointer(&list->groups, tl_type_groups_free);
+    list->groups = tl_type_groups_new(list->traces);
     fill_tree(list);
 }
 
@@ -62,9 +69,9 @@ static void update_title(TlTypeList *list)
 
 static void follow_session(TlTypeList *list, TlChange change)
 {
-    if (change & TL_CHANGE_TRACES)
-        gather_types(list);
-    if (change & (TL_CHANGE_TRACES | TL_CHANGE_EVENTS)) {
+    if (change & (TL_CHANGE_TRACES | TL_CHANGE_TOTALS))
+        gather_types(list, !(change & TL_CHANGE_TRACES));
+    if (change & (TL_CHANGE_TRACES | TL_CHANGE_TOTALS | TL_CHANGE_EVENTS)) {
         tl_type_tree_follow(list->lines, tl_session_view(list->session));
         update_title(list);
         gtk_widget_queue_draw(GTK_WIDGET(list->tree));
@@ -298,6 +305,7 @@ static void finalize(GObject *object)
     g_clear_pointer(&list->lines, tl_type_tree_free);
     g_clear_pointer(&list->groups, tl_type_groups_free);
     g_clear_pointer(&list->palette, tl_palette_free);
+    g_clear_pointer(&list->traces, g_ptr_array_unref);
     G_OBJECT_CLASS(tl_type_list_parent_class)->finalize(object);
 }
 

@@ -65,6 +65,16 @@ const TlTypeLine *tl_type_tree_line(const TlTypeTree *tree, GtkTreeIter *row)
     return line_at(tree, number);
 }
 
+void tl_type_tree_recount(TlTypeTree *tree)
+{
+    for (guint number = tree->lines->len; number > 0; number--) {
+        TlTypeLine *line = line_at(tree, number - 1);
+        line->count = line->n_children == 0 ? line->type->count : 0;
+        for (guint child = 1; child <= line->n_children; child++)
+            line->count += line[child].count;
+    }
+}
+
 void tl_type_tree_follow(TlTypeTree *tree, const TlView *view)
 {
     for (guint number = tree->lines->len; number > 0; number--) {

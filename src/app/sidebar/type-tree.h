@@ -26,6 +26,9 @@ void tl_type_tree_free(TlTypeTree *tree);
 
 const TlTypeLine *tl_type_tree_line(const TlTypeTree *tree, GtkTreeIter *row);
 
+/* Takes the counts that the types have now. */
+void tl_type_tree_recount(TlTypeTree *tree);
+
 /* Sets which lines are shown and hidden. */
 void tl_type_tree_follow(TlTypeTree *tree, const TlView *view);
 

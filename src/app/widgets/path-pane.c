@@ -24,6 +24,9 @@ static void follow_session(TlPathPane *pane, TlChange change)
 {
     const TlScene *scene = tl_session_scene(pane->session);
     const TlCriticalPath *path = scene ? tl_scene_path(scene) : NULL;
+    /* The path of one range is the same in a later snapshot. */
+    if (change & TL_CHANGE_GROWN && path && pane->shown)
+        pane->shown = path;
     if (path == pane->shown && !(path && change & TL_CHANGE_CONTENT))
         return;
     pane->shown = path;

@@ -6,6 +6,7 @@
 #include "app/pages/compare/compare.h"
 #include "app/pages/pages.h"
 #include "app/pages/query/page.h"
+#include "app/session/live.h"
 #include "app/session/load-job.h"
 #include "app/session/loading.h"
 #include "app/sidebar/sidebar.h"
@@ -186,8 +187,14 @@ static void follow_session(TlWindow *window, TlChange change)
     }
     if (change & (TL_CHANGE_TRACES | TL_CHANGE_EVENTS) && has_search(tl_session_view(window->session)))
         tl_window_search_bar(window);
-    if (change & TL_CHANGE_CONTENT)
+    if (change & (TL_CHANGE_CONTENT | TL_CHANGE_TOTALS))
         show_titles(window);
+    if (!window->live_bar && tl_live_is_following(window->session)) {
+        window->live_bar = tl_live_bar_new(window->session);
+        add_first(window->main_box, window->live_bar);
+    }
+    if (change & TL_CHANGE_GROWN)
+        change &= ~(TL_CHANGE_VIEWPORT | TL_CHANGE_SELECTION);
     if (change & TL_CHANGE_SELECTION && !(change & (TL_CHANGE_TRACES | TL_CHANGE_CONTENT)))
         follow_selection(window);
     /* Going to a place needs the timeline. Selecting a function, which also changes the look, does not. */

@@ -29,6 +29,7 @@ struct _TlWindow {
     GtkOverlay *overlay;
     GtkNotebook *pages;
     GtkWidget *canvas, *track_finder;
+    GtkWidget *live_bar;   /* NULL until a trace is followed */
     GtkWidget *search_bar; /* see tl_window_search_bar() */
 };
 

@@ -34,7 +34,7 @@ typedef struct {
 
     /* The rest is optional. The entries before `time` are dropped from the next snapshot on, and those that
      * stay have `first_locator` or more. Frees what only the others needed, and returns bytes of the input
-     * that no later call or source reads. Those of a pipe become zeros once the earlier snapshots are gone.
+     * that no later call or source reads. Those of a pipe become zeros a while later.
      */
     TlByteRange (*forget)(void *follower, int64_t time, uint64_t first_locator);
 

@@ -81,6 +81,7 @@ static void begin_load(TlSeries *series, const char *path, int64_t kept_from)
     trace->has_wall_clock = earlier->has_wall_clock;
     trace->wall_clock_offset = earlier->wall_clock_offset;
     trace->has_dropped = earlier->has_dropped;
+    trace->first_begin = earlier->has_dropped ? earlier->first_begin : earlier->begin;
 }
 
 static TlTrace *finish_snapshot(TlSeries *series, const TlInput *input, GError **error)
@@ -178,12 +179,6 @@ TlByteRange tl_series_drop(TlSeries *series, int64_t time)
         series->forgotten = (TlByteRange){is_first ? range.begin : series->forgotten.begin, range.end};
     }
     return range;
-}
-
-void tl_snapshot_hold(TlTrace *snapshot, void *data, GDestroyNotify release)
-{
-    ((TlTracePrivate *)snapshot)->hold = data;
-    ((TlTracePrivate *)snapshot)->release = release;
 }
 
 bool tl_series_write(TlSeries *series, TlBytes input, TlSink sink, GError **error)

@@ -19,9 +19,6 @@ TlTrace *tl_series_advance(TlSeries *series, const TlInput *input, bool is_last,
  * as what stays. Returns the bytes of the input that only the snapshots so far need. */
 TlByteRange tl_series_drop(TlSeries *series, int64_t time);
 
-/* Has a snapshot keep `data` for as long as it lives. Call it once, before sharing the snapshot. */
-void tl_snapshot_hold(TlTrace *snapshot, void *data, GDestroyNotify release);
-
 /* Writes what was read from `input` and not dropped, as a trace in the same format. */
 bool tl_series_write(TlSeries *series, TlBytes input, TlSink sink, GError **error);
 

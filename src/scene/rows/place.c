@@ -73,11 +73,12 @@ static bool select_interval(TlScene *scene, const TlTrackInfo *info, const TlPla
     return true;
 }
 
-void tl_place_visit(TlScene *scene, const TlTimeline *timeline, const TlPlace *place)
+void tl_place_visit(TlScene *scene, const TlTimeline *timeline, const TlPlace *found)
 {
-    const TlTimeline *whole = scene->content->whole;
-    bool has_track = place->kind != TL_PLACE_TIME && place->trace_id < whole->n_traces &&
-                     whole->traces[place->trace_id].grouping == timeline->traces[place->trace_id].grouping;
+    TlPlace own = *found;
+    const TlPlace *place = &own;
+    bool has_track = place->kind != TL_PLACE_TIME &&
+                     tl_timeline_find_track(scene->content->whole, timeline, place->trace_id, &own.track);
     const TlTrackInfo *info =
         has_track ? tl_track_list_find(scene->content->tracks, place->trace_id, place->track) : NULL;
     show_time(scene, place);

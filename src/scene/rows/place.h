@@ -6,4 +6,4 @@
 
 /* `timeline` is the one that the place was found in. If the scene has other tracks by now, or lacks the lane,
  * only the time is shown. It may unfold a track or show a hidden one, so it needs a full edit. */
-void tl_place_visit(TlScene *scene, const TlTimeline *timeline, const TlPlace *place);
+void tl_place_visit(TlScene *scene, const TlTimeline *timeline, const TlPlace *found);

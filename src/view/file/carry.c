@@ -23,6 +23,11 @@ void tl_view_follow_events(TlView *view, const TlContent *preview, const TlConte
     tl_view_visit_events(view, follow_begin, &(Step){preview->whole, next->whole});
 }
 
+void tl_event_id_follow(TlEventId *event, const TlContent *preview, const TlContent *next)
+{
+    follow_begin(event, &(Step){preview->whole, next->whole});
+}
+
 static TlView *copy_for(const TlView *view, const TlContent *preview, const TlContent *next)
 {
     TlView *copy = tl_view_copy(view);

@@ -19,6 +19,9 @@ bool tl_view_stands_at(const TlView *view, TlViewPosition position);
 /* Makes the events that a view and its snapshots name in `preview` the same events in `next`. */
 void tl_view_follow_events(TlView *view, const TlContent *preview, const TlContent *next);
 
+/* The same for one event. */
+void tl_event_id_follow(TlEventId *event, const TlContent *preview, const TlContent *next);
+
 /* A copy of `used`, the view of `preview`, for `next`. `first` and `fresh` are the views that the two were
  * opened with. The viewport of `fresh` holds unless the user has left `start`, since a preview may be too
  * short for it. So do its notes, but for what the user did to them: a preview may not have found them, or

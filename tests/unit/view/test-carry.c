@@ -124,10 +124,10 @@ START_TEST(a_trace_that_is_added_to_a_preview_brings_the_rest_of_it)
     g_autoptr(TlOpened) whole = open_share(path, 0);
     g_setenv("XDG_DATA_HOME", tl_scratch_path(scratch, "data"), TRUE);
     g_ptr_array_add(preview->file->paths, g_strdup(path));
-    g_autoptr(TlOpened) both = tl_open_again(preview->file, preview->traces, false, NULL, NULL);
+    g_autoptr(TlOpened) both = tl_open_again(preview->file, preview->traces, TL_REOPEN_MISSING, NULL, NULL);
     ck_assert_uint_eq(both->timeline->traces[0].trace->n_events, whole->timeline->traces[0].trace->n_events);
 
-    g_autoptr(TlOpened) kept = tl_open_again(preview->file, whole->traces, false, NULL, NULL);
+    g_autoptr(TlOpened) kept = tl_open_again(preview->file, whole->traces, TL_REOPEN_MISSING, NULL, NULL);
     ck_assert_ptr_eq(kept->traces->pdata[0], whole->traces->pdata[0]);
 }
 
