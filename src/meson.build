@@ -14,6 +14,7 @@ subdir('view')
 subdir('scene')
 subdir('paint')
 subdir('export')
+subdir('record')
 subdir('open')
 
 core_library = static_library('tracelane-core', core_sources, include_directories: src_include,

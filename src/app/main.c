@@ -2,6 +2,7 @@
 #include "app/actions/actions.h"
 #include "app/desktop/installation.h"
 #include "app/session/loading.h"
+#include "app/session/recording.h"
 #include "base/text.h"
 #include "open/out-of-memory.h"
 
@@ -50,6 +51,13 @@ static int fail(int status, const char *message)
     return status;
 }
 
+static int record_unseen(const TlOptions *options)
+{
+    g_autoptr(GError) error = NULL;
+    TlRecordRequest request = tl_options_record_request(options);
+    return tl_record_to_the_end(&request, &error) ? 0 : fail(STATUS_FAILED, error->message);
+}
+
 /* Only the window does this, so the commands print the same in every locale. */
 static void use_locale(void)
 {
@@ -86,7 +94,11 @@ int main(int argc, char **argv)
     tl_explain_running_out_of_memory();
     use_locale();
     g_autoptr(GError) error = NULL;
-    g_autoptr(TlOptions) options = argc > 0 ? tl_options_parse(argv + 1, TL_TAKES_FOLLOW, &error) : NULL;
+    bool records = argc > 1 && g_str_equal(argv[1], "record");
+    g_autoptr(TlOptions) options =
+        argc > 0
+            ? tl_options_parse(argv + 1 + records, records ? TL_TAKES_RECORDING : TL_TAKES_FOLLOW, &error)
+            : NULL;
     if (!options || options->help || options->version)
         return fail(STATUS_USAGE,
                     error ? error->message : _("This is the window of tracelane. See \"tracelane --help\"."));
@@ -103,9 +115,13 @@ int main(int argc, char **argv)
     gtk_disable_setlocale();
     if (!gtk_init_check(NULL, NULL)) {
         tl_loading_cancel(session);
+        if (records)
+            return record_unseen(options);
         return fail(STATUS_FAILED, _("There is no display to open a window on. \"tracelane --help\" lists "
                                      "the commands that need none."));
     }
+    if (records)
+        tl_recording_start(session, g_steal_pointer(&options));
     /* Pango now looks for the fonts on a thread of its own, while GTK reads its theme. */
     pango_cairo_font_map_get_default();
     g_thread_unref(g_thread_new("icons", prepare_icons, NULL));

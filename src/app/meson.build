@@ -25,6 +25,7 @@ session_library = static_library(
   'session/loading.c',
   'session/path-finding.c',
   'session/querying.c',
+  'session/recording.c',
   'session/session.c',
   'session/step-name.c',
   'session/task.c',

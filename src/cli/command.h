@@ -13,7 +13,7 @@ typedef struct {
     TlOpenPurpose (*choose_purpose)(const TlOptions *options); /* in its place, if the options decide */
     bool reads_no_trace;                                       /* `opened` is then NULL */
     bool compares_traces;                                      /* and so does not need them on one clock */
-    /* Finds wrong usage before any trace is loaded. */
+    /* Finds wrong usage before any trace is loaded. NULL only with `reads_no_trace`. */
     bool (*check)(const TlOptions *options, GError **error);
     bool (*run)(const TlOptions *options, const TlOpened *opened, TlSink standard_output,
                 TlProgress *progress, GError **error);
@@ -30,4 +30,5 @@ extern const TlCommand tl_command_critical_path;
 extern const TlCommand tl_command_query;
 extern const TlCommand tl_command_diff;
 extern const TlCommand tl_command_export;
+extern const TlCommand tl_command_record;
 extern const TlCommand tl_command_cache;

@@ -27,17 +27,10 @@ typedef enum {
     STATUS_DAMAGED = 3,
 } Status;
 
-static const TlCommand *const commands[] = {&tl_command_info,
-                                            &tl_command_highlights,
-                                            &tl_command_dump,
-                                            &tl_command_stats,
-                                            &tl_command_query,
-                                            &tl_command_diff,
-                                            &tl_command_critical_path,
-                                            &tl_command_render,
-                                            &tl_command_export,
-                                            &tl_command_cache,
-                                            NULL};
+static const TlCommand *const commands[] = {
+    &tl_command_info,   &tl_command_highlights, &tl_command_dump,          &tl_command_stats,
+    &tl_command_query,  &tl_command_diff,       &tl_command_critical_path, &tl_command_render,
+    &tl_command_export, &tl_command_record,     &tl_command_cache,         NULL};
 
 static const TlCommand *find_command(const char *name)
 {
@@ -250,7 +243,8 @@ static Status run_command(const TlCommand *command, const TlOptions *options, Tl
 {
     g_autoptr(GError) error = NULL;
     if (command->reads_no_trace)
-        return command->check(options, &error) && command->run(options, NULL, standard_output, NULL, &error)
+        return (!command->check || command->check(options, &error)) &&
+                       command->run(options, NULL, standard_output, NULL, &error)
                    ? STATUS_WHOLE
                    : fail(error);
     if (options->paths->len == 0 && !options->view)
@@ -313,6 +307,9 @@ int main(int argc, char **argv)
     g_autoptr(TlFilter) filter = options->filter ? tl_filter_parse(options->filter, &mistake, &error) : NULL;
     if (options->filter && !filter)
         return fail_in_filter(options->filter, mistake, error);
+    /* Without the window's program it only records. */
+    if (command == &tl_command_record && (g_getenv("DISPLAY") || g_getenv("WAYLAND_DISPLAY")))
+        tl_launch_window(argv, NULL);
     if (command) {
         tl_open_take_view(options);
         return run_command(command, options, tl_sink_for_output(&standard_output));

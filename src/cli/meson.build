@@ -9,6 +9,7 @@ tracelane = executable(
   'command-highlights.c',
   'command-info.c',
   'command-query.c',
+  'command-record.c',
   'command-render.c',
   'command-stats.c',
   'follow.c',

@@ -132,6 +132,11 @@ static bool set_tid(Setting setting)
     return g_ascii_string_to_signed(setting.value, 10, 1, INT64_MAX, setting.member, NULL);
 }
 
+static bool set_pid(Setting setting)
+{
+    return g_ascii_string_to_signed(setting.value, 10, 1, INT32_MAX, setting.member, NULL);
+}
+
 static bool set_keep(Setting setting)
 {
     return tl_units_parse_duration(setting.value, setting.member, NULL) && setting.options->keep > 0;
@@ -152,7 +157,9 @@ static const Option table[] = {
     {"--format", "FORMAT", "one of those above; where optional, the first by default", set_string,
      MEMBER(format), .only_for = TL_TAKES_FORMAT},
     {"--output", "FILE", "the file to write", set_string, MEMBER(output), .short_name = "-o",
-     .only_for = TL_TAKES_OUTPUT},
+     .only_for = TL_TAKES_OUTPUT | TL_TAKES_RECORDING},
+    {"--pid", "PID", "record this process, which is running already", set_pid, MEMBER(pid),
+     "the id of a process", .short_name = "-p", .only_for = TL_TAKES_RECORDING},
     {"--width", "N", "width in pixels (default 1600)", set_side, MEMBER(width), A_SIDE,
      .only_for = TL_TAKES_SIZE},
     {"--height", "N", "height in pixels (default: what the tracks need)", set_side, MEMBER(height), A_SIDE,
@@ -168,7 +175,7 @@ static const Option table[] = {
     {"--follow", NULL, "go on reading while the trace is written", set_switch, MEMBER(follow),
      .only_for = TL_TAKES_FOLLOW},
     {"--keep", "TIME", "while following, drop what is older than this", set_keep, MEMBER(keep),
-     "a length of time such as 30s", .only_for = TL_TAKES_FOLLOW},
+     "a length of time such as 30s", .only_for = TL_TAKES_FOLLOW | TL_TAKES_RECORDING},
     {"--from", "TIME", "start at this time", set_time, MEMBER(from), A_TIME},
     {"--to", "TIME", "end at this time, which is included", set_time, MEMBER(to), A_TIME},
     {"--filter", "EXPR", "only the records that match, such as 'tid == 812 and not idle'", set_string,
@@ -239,7 +246,7 @@ static size_t parse_option(TlOptions *options, char *const *arguments, TlOptionS
     const Option *option = find_option(name);
     if (!option)
         return tl_usage_error(error, "There is no option %s.", name);
-    if (option->only_for & ~takes)
+    if (option->only_for && !(option->only_for & takes))
         return tl_usage_error(error, "The option %s belongs to another command.", name);
 
     bool separate = option->value_name && !equals;
@@ -291,10 +298,35 @@ TlOptions *tl_options_new(void)
 void tl_options_free(TlOptions *options)
 {
     g_ptr_array_unref(options->paths);
+    g_clear_pointer(&options->command, g_ptr_array_unref);
     g_array_unref(options->shifts);
     g_ptr_array_unref(options->span_rules);
     tl_arena_clear(&options->strings);
     g_free(options);
+}
+
+/* All that is left belongs to the command. */
+static size_t take_command(TlOptions *options, char *const *arguments)
+{
+    options->command = g_ptr_array_new_with_free_func(g_free);
+    for (; *arguments; arguments++)
+        g_ptr_array_add(options->command, g_strdup(*arguments));
+    g_ptr_array_add(options->command, NULL);
+    return options->command->len - 1;
+}
+
+static bool check_recording(const TlOptions *options, GError **error)
+{
+    if (!options->help && !options->version && !options->command == !options->pid)
+        return tl_usage_error(error, "record needs either -p PID or a command after --.");
+    return g_strcmp0(options->output, "-") != 0 ||
+           tl_usage_error(error, "record writes a file, not standard output.");
+}
+
+TlRecordRequest tl_options_record_request(const TlOptions *options)
+{
+    return (TlRecordRequest){options->command ? (char **)options->command->pdata : NULL, options->pid,
+                             options->output};
 }
 
 TlOptions *tl_options_parse(char *const *arguments, TlOptionSet takes, GError **error)
@@ -307,6 +339,8 @@ TlOptions *tl_options_parse(char *const *arguments, TlOptionSet takes, GError **
         /* SQL may begin with a comment. */
         if ((takes & TL_TAKES_SQL) && !options->sql && (is_operand || g_str_has_prefix(*arguments, "-- ")))
             options->sql = tl_arena_strdup(&options->strings, *arguments);
+        else if (is_operand && (takes & TL_TAKES_RECORDING))
+            used = take_command(options, arguments);
         else if (is_operand)
             g_ptr_array_add(options->paths, g_strdup(*arguments));
         else if (g_str_equal(*arguments, "--"))
@@ -321,6 +355,8 @@ TlOptions *tl_options_parse(char *const *arguments, TlOptionSet takes, GError **
         options->group_given = true;
         options->group_by = TL_GROUP_FIELD;
     }
+    if ((takes & TL_TAKES_RECORDING) && !check_recording(options, error))
+        return NULL;
     return check_together(options, error) ? g_steal_pointer(&options) : NULL;
 }
 

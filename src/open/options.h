@@ -5,6 +5,7 @@
 #include "model/align.h"
 #include "model/load/loader.h"
 #include "model/regroup.h"
+#include "record/recorder.h"
 
 typedef struct {
     bool given;
@@ -32,7 +33,8 @@ typedef enum {
     TL_TAKES_CLEAR = 1 << 4,
     TL_TAKES_TID = 1 << 5,
     TL_TAKES_SIDES = 1 << 6,
-    TL_TAKES_FOLLOW = 1 << 7, /* so does the window */
+    TL_TAKES_FOLLOW = 1 << 7,    /* so does the window */
+    TL_TAKES_RECORDING = 1 << 8, /* its arguments are a command, not traces */
     TL_TAKES_FIELDS = 1 << 13,
     TL_TAKES_SQL = 1 << 10, /* as its first argument */
 } TlOptionSet;
@@ -62,6 +64,8 @@ typedef struct {
     int width, height;
     int64_t tid;
     bool clear;
+    GPtrArray *command; /* to record, ending with NULL; or NULL */
+    int64_t pid;        /* to record */
     bool follow;
     int64_t keep; /* in nanoseconds; 0 keeps all */
     TlRangeOption before, after;
@@ -81,6 +85,9 @@ bool tl_options_check_shifts(const TlOptions *options, size_t n_traces, GError *
 /* `arguments` ends with NULL and holds neither the program's name nor a subcommand.
  * Every error is TL_ERROR_USAGE. */
 TlOptions *tl_options_parse(char *const *arguments, TlOptionSet takes, GError **error);
+
+/* It points into the options. */
+TlRecordRequest tl_options_record_request(const TlOptions *options);
 
 /* A line of help for each option of exactly that set. */
 void tl_options_append_help(GString *out, TlOptionSet set);

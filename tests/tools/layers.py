@@ -50,7 +50,7 @@ LAYERS = [
     "scene/rows",
     "paint",
     "paint/rows",
-    "export",
+    "export record",
     "open",
     "cli app/session",
     "app/desktop app/widgets",

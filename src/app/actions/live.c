@@ -1,9 +1,46 @@
-/* Following traces while they are written, and saving what came through a pipe. */
+/* Recording a program, following traces while they are written, and saving what came through a pipe. */
 #include "app/actions/prompt.h"
 
 #include "app/session/live.h"
 #include "app/session/loading.h"
+#include "app/session/recording.h"
 #include "base/atomic-file.h"
+#include "base/error.h"
+
+#include <unistd.h>
+
+/* A command is split into words as a shell would, but nothing in it is expanded. */
+static void start_recording(const TlActionContext *context, const char *const *answers, GError **error)
+{
+    g_auto(GStrv) words = NULL;
+    if (!g_shell_parse_argv(answers[0], NULL, &words, NULL) || !*answers[1]) {
+        g_set_error(error, TL_ERROR, TL_ERROR_USAGE, _("Give a command or the id of a process, and a file."));
+        return;
+    }
+    bool is_pid = !words[1] && g_ascii_string_to_unsigned(words[0], 10, 1, INT32_MAX, NULL, NULL);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, "--output");
+    g_strv_builder_add(builder, answers[1]);
+    g_strv_builder_add(builder, is_pid ? "--pid" : "--");
+    for (char **word = words; *word; word++)
+        g_strv_builder_add(builder, *word);
+    g_auto(GStrv) arguments = g_strv_builder_end(builder);
+    TlOptions *options = tl_options_parse(arguments, TL_TAKES_RECORDING, error);
+    if (options)
+        tl_recording_start(context->session, options);
+}
+
+static void record(const TlActionContext *context)
+{
+    g_autofree char *here = g_get_current_dir();
+    g_autofree char *path = tl_record_free_path(access(here, W_OK) == 0 ? here : g_get_home_dir());
+    tl_prompt_show(context,
+                   &(TlPrompt){_("Record"),
+                               _("perf runs the command and records its call stacks and scheduling, which "
+                                 "you see as it goes. A number stands for a process that is running."),
+                               _("_Record"), (const char *[]){_("Command"), _("Save as"), NULL},
+                               (const char *[]){"", path}, start_recording, NULL});
+}
 
 static void toggle_following(const TlActionContext *context)
 {
@@ -102,6 +139,7 @@ static bool has_pipe(const TlActionContext *context)
 }
 
 const TlAction tl_live_actions[] = {
+    {"record", record, .accelerators = "<Control><Shift>n", .works_without_trace = true},
     {"follow", toggle_following, .accelerators = "<Control><Alt>r", .state = following_state},
     {"stop-following", toggle_following, .is_enabled = is_following},
     {"stop-at-match", toggle_trigger, .accelerators = "<Control><Shift>m", .state = trigger_state,

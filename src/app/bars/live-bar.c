@@ -2,6 +2,7 @@
  * Afterwards it offers to save what came through a pipe. */
 #include "app/bars/bars.h"
 #include "app/session/live.h"
+#include "app/session/recording.h"
 
 G_DECLARE_FINAL_TYPE(TlLiveBar, tl_live_bar, TL, LIVE_BAR, GtkBox)
 
@@ -48,6 +49,8 @@ static void follow_session(TlLiveBar *bar, TlChange change)
     gtk_label_set_text(bar->status, describe(session));
     gtk_widget_set_visible(bar->newest, state == TL_LIVE_HOLDING);
     gtk_widget_set_visible(bar->trigger, is_following);
+    gtk_button_set_label(GTK_BUTTON(bar->stop),
+                         tl_recording_is_running(session) ? _("Stop Recording") : _("Stop Following"));
     gtk_widget_set_visible(bar->stop, is_following);
     gtk_widget_set_visible(bar->save, can_save);
     gtk_widget_set_visible(bar->close, !is_following);

@@ -3,6 +3,7 @@
 #include "app/session/analysing.h"
 #include "app/session/live-update.h"
 #include "app/session/loading.h"
+#include "app/session/recording.h"
 #include "app/session/session-private.h"
 #include "scene/rows/place.h"
 
@@ -258,6 +259,10 @@ void tl_live_stop(TlSession *session)
 {
     if (!tl_live_is_following(session))
         return;
+    if (tl_recording_is_running(session)) {
+        tl_recording_stop(session);
+        return;
+    }
     TlLive *live = session->live;
     for (size_t i = 0; i < live->following->count; i++) {
         TlFollower *follower = live->following->followers[i];
@@ -265,6 +270,14 @@ void tl_live_stop(TlSession *session)
             tl_follower_close_pipe(follower);
         else if (follower)
             live->is_stopping = true;
+    }
+}
+
+void tl_live_expect_end(TlSession *session)
+{
+    for (size_t i = 0; session->live && i < session->live->following->count; i++) {
+        if (session->live->following->followers[i])
+            tl_follower_expect_end(session->live->following->followers[i]);
     }
 }
 

@@ -25,8 +25,11 @@ void tl_live_keep_up(TlSession *session);
 void tl_live_arm(TlSession *session, bool is_armed);
 bool tl_live_is_armed(const TlSession *session);
 
-/* Follows no further. A pipe is closed, and what had come through it is still shown. */
+/* Follows no further. A recording is ended and a pipe closed, and what they had is still shown. */
 void tl_live_stop(TlSession *session);
+
+/* The producer has ended, so what the files hold now is all. */
+void tl_live_expect_end(TlSession *session);
 
 /* The follower of the first trace that came through a pipe and is in no file yet, or NULL. Borrowed. */
 TlFollower *tl_live_unsaved_pipe(const TlSession *session);

@@ -2,6 +2,7 @@
 
 #include "app/session/live.h"
 #include "app/session/load-job.h"
+#include "app/session/recording.h"
 #include "app/session/session-private.h"
 #include "view/file/merge.h"
 #include "view/file/remove-trace.h"
@@ -11,6 +12,7 @@
 void tl_loading_open(TlSession *session, TlOptions *options)
 {
     g_hash_table_remove_all(session->removed_shifts);
+    g_clear_pointer(&session->recording, tl_recording_free);
     session->keep = options->keep;
     tl_open_take_view(options);
     g_autofree char *first = g_strdup(options->paths->len > 0 ? options->paths->pdata[0] : options->view);
@@ -146,6 +148,8 @@ void tl_loading_apply_view(TlSession *session, const char *path)
 
 void tl_loading_cancel(TlSession *session)
 {
+    if (tl_load_job_hides_scene(session->loading))
+        tl_recording_stop(session);
     g_clear_pointer(&session->loading, tl_load_job_free);
     tl_session_announce(session, TL_CHANGE_STATE);
 }

@@ -42,6 +42,7 @@ struct _TlSession {
     struct TlAnalysing *analysing;
     struct TlQuerying *querying;
     struct TlLive *live;
+    struct TlRecording *recording;
     int64_t keep; /* from --keep */
 };
 

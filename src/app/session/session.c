@@ -4,6 +4,7 @@
 #include "app/session/load-job.h"
 #include "app/session/path-finding.h"
 #include "app/session/querying.h"
+#include "app/session/recording.h"
 #include "app/session/session-private.h"
 #include "app/session/trail-finding.h"
 #include "base/text.h"
@@ -46,6 +47,7 @@ void tl_session_close(TlSession *session)
     session->is_closed = true;
     g_clear_pointer(&session->loading, tl_load_job_free);
     stop_work(session);
+    g_clear_pointer(&session->recording, tl_recording_free);
 }
 
 static void finalize(GObject *object)

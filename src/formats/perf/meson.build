@@ -20,7 +20,6 @@ core_sources += files(
   'indexing/worker.c',
   'loading/load.c',
   'perf.c',
-  'pipe-to-file.c',
   'producers/hiperf.c',
   'producers/simpleperf-files.c',
   'producers/simpleperf.c',

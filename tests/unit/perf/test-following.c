@@ -1,5 +1,4 @@
 #include "base/units.h"
-#include "formats/perf/pipe-to-file.h"
 #include "model/growth.h"
 #include "recordings.h"
 #include "support/following.h"
@@ -315,32 +314,8 @@ START_TEST(what_is_kept_and_saved_has_its_names_and_mappings)
 }
 END_TEST
 
-START_TEST(a_pipe_becomes_an_ordinary_file)
-{
-    for (uint32_t seed = 0; seed < 4; seed++) {
-        g_auto(Recording) recording = recording_begin(
-            (TlPerfWriterSetup){.pipe = true, .big_endian = seed & 1, .compressed = seed & 2 ? 83 : 0});
-        write_rounds(recording.writer, seed, 10);
-        TlTrace *whole = recording_open(&recording);
-        g_autoptr(TlMappedFile) pipe = tl_mapped_file_open(recording.path, NULL);
-        g_autoptr(GString) bytes = g_string_new(NULL);
-        ck_assert(tl_perf_pipe_to_file(pipe, tl_sink_for_string(bytes), NULL));
-        ck_assert_int_eq(bytes->str[seed & 1 ? 15 : 8], 104);
-        const char *path = tl_scratch_write(recording.scratch, "file", bytes->str, bytes->len);
-        g_autoptr(TlTrace) converted = tl_test_open(path, NULL);
-        tl_assert_text(tl_test_diagnostics(converted), "");
-        tl_test_assert_same_trace(converted, whole);
-
-        g_autoptr(TlMappedFile) file = tl_mapped_file_open(path, NULL);
-        g_autoptr(GError) error = NULL;
-        ck_assert(!tl_perf_pipe_to_file(file, tl_sink_for_string(bytes), &error));
-        ck_assert(strstr(error->message, "is not what `perf record -o -` writes"));
-    }
-}
-END_TEST
-
 TL_TEST_MAIN("perf following", every_container_is_followed_in_pieces,
              a_file_carries_on_if_its_end_changes_no_name, real_recordings_are_followed_in_pieces,
              counters_of_groups_and_deferred_chains_carry_on,
              damage_costs_the_same_as_in_a_finished_recording, a_late_name_starts_a_pipe_over,
-             what_is_kept_and_saved_has_its_names_and_mappings, a_pipe_becomes_an_ordinary_file)
+             what_is_kept_and_saved_has_its_names_and_mappings)
