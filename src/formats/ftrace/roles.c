@@ -61,6 +61,15 @@ static bool read_number(void *source, void *scratch G_GNUC_UNUSED, TlEntry entry
     return true;
 }
 
+static bool hash_payload(void *source, void *scratch G_GNUC_UNUSED, TlEntry entry, uint64_t *hash)
+{
+    TlFtraceEvent event;
+    if (!tl_ftrace_event_at(source, entry.locator, &event))
+        return false;
+    *hash = tl_linux_hash_payload(event.payload, entry.type);
+    return true;
+}
+
 static void name_number(void *source, TlDecoder *decoder, TlEntry entry, const TlMeaning *meaning,
                         uint64_t number, GString *name)
 {
@@ -89,6 +98,7 @@ static void read_sched(void *source, void *scratch G_GNUC_UNUSED, TlEntry entry,
 
 const TlMeaningClass tl_ftrace_meaning_class = {.describe = describe,
                                                 .read_number = read_number,
+                                                .hash_payload = hash_payload,
                                                 .name_number = name_number,
                                                 .phrase_call = phrase_call,
                                                 .read_sched = read_sched};

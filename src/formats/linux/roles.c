@@ -2,6 +2,11 @@
 
 #include "formats/linux/events.h"
 
+#include <xxhash.h>
+
+/* Every tracepoint's payload starts with its id, some flags and a thread. */
+#define COMMON_FIELDS_SIZE 8
+
 void tl_linux_describe_spans(const TlLinuxTracepoint *tracepoint, TlMeaning *meaning)
 {
     g_autofree char *name = g_strconcat(tracepoint->system, ":", tracepoint->name, NULL);
@@ -40,4 +45,10 @@ TlSchedMeaning tl_linux_describe_scheduling(const TlLinuxTracepoint *tracepoint)
         notes[TL_LINUX_NOTE_VALUE] = tl_linux_tracepoint_number_field(tracepoint, "vec");
     }
     return is_whole ? meaning : (TlSchedMeaning){0};
+}
+
+uint64_t tl_linux_hash_payload(TlBytes payload, uint16_t type)
+{
+    TlBytes own = tl_bytes_clip(payload, COMMON_FIELDS_SIZE, UINT64_MAX);
+    return XXH3_64bits_withSeed(own.data, own.size, type);
 }

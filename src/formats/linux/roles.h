@@ -19,6 +19,9 @@ void tl_linux_describe_spans(const TlLinuxTracepoint *tracepoint, TlMeaning *mea
 
 TlSchedMeaning tl_linux_describe_scheduling(const TlLinuxTracepoint *tracepoint);
 
+/* For TlMeaningClass.hash_payload. */
+uint64_t tl_linux_hash_payload(TlBytes payload, uint16_t type);
+
 /* Each CPU has an idle task of its own, and all have the id 0. */
 static inline uint32_t tl_linux_thread_scope(int64_t cpu, int64_t tid)
 {

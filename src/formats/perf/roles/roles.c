@@ -6,11 +6,6 @@
 #include "formats/perf/roles/calls.h"
 #include "formats/perf/roles/sched.h"
 
-#include <xxhash.h>
-
-/* Every tracepoint's payload starts with its id, some flags and a process. */
-#define COMMON_FIELDS_SIZE 8
-
 static void describe(void *source, const TlTrace *trace, TlMeaning *meanings)
 {
     const TlPerfAttrs *attrs = &((const TlPerfRecording *)source)->attrs;
@@ -41,8 +36,7 @@ static bool hash_payload(void *source, void *scratch G_GNUC_UNUSED, TlEntry entr
     TlPerfSample sample;
     if (!tl_perf_read_payload(source, entry, &sample, NULL))
         return false;
-    TlBytes own = tl_bytes_clip(sample.raw, COMMON_FIELDS_SIZE, UINT64_MAX);
-    *hash = XXH3_64bits_withSeed(own.data, own.size, entry.type);
+    *hash = tl_linux_hash_payload(sample.raw, entry.type);
     return true;
 }
 
