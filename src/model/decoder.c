@@ -137,6 +137,15 @@ const TlTrace *tl_decoder_trace(const TlDecoder *decoder)
     return decoder->trace;
 }
 
+uint64_t tl_decoder_read_weight(TlDecoder *decoder, TlEntry entry)
+{
+    uint64_t weight = 0;
+    if (decoder->source_class->read_weight && tl_decoder_is_in_source(decoder, entry.locator) &&
+        decoder->source_class->read_weight(decoder->source, entry.locator, &weight))
+        return weight;
+    return decode(decoder, &entry, TL_DECODE_WEIGHT, NULL)->weight;
+}
+
 bool tl_decoder_hash_stack(TlDecoder *decoder, TlEntry entry, uint64_t *hash, uint64_t *weight)
 {
     return decoder->source_class->hash_stack && tl_decoder_is_in_source(decoder, entry.locator) &&

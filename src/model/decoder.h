@@ -30,6 +30,9 @@ bool *tl_trace_types_with_field(const TlTrace *trace, const char *path);
 /* Starts to fetch the bytes of an event that is decoded a few events from now. */
 void tl_decoder_prefetch(TlDecoder *decoder, TlEntry entry);
 
+/* An event's weight, without decoding it where the format can tell so. */
+uint64_t tl_decoder_read_weight(TlDecoder *decoder, TlEntry entry);
+
 /* A hash that is equal for events with the same stack and symbols, and the event's weight, at a small part of
  * the cost of decoding it. False where the format cannot tell so cheaply. It may wait for symbols. */
 bool tl_decoder_hash_stack(TlDecoder *decoder, TlEntry entry, uint64_t *hash, uint64_t *weight);

@@ -31,6 +31,8 @@ typedef struct {
                          TlValue *value); /* see decoder.h */
     bool (*hash_stack)(void *source, void *scratch, TlEntry entry, uint64_t *hash,
                        uint64_t *weight); /* see decoder.h */
+    bool (*read_weight)(void *source, uint64_t locator,
+                        uint64_t *weight); /* false where it must be decoded */
     /* These write to the cache, and read back, what the source learnt while the events were indexed.
      * `restore` fails by setting the reader's `overrun`.
      */

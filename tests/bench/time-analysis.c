@@ -97,7 +97,9 @@ static bool time_all(const char *path, GError **error)
     double pairing = lap(&start);
     g_autoptr(TlSched) sched = spans ? tl_sched_new(trace, trace->grouping, NULL, NULL, error) : NULL;
     double scheduling = lap(&start);
-    if (!sched)
+    g_autoptr(TlCpuLoad) cpu_load = sched ? tl_cpu_load_new(NULL, trace, sched, NULL, error) : NULL;
+    double counting = lap(&start);
+    if (!cpu_load)
         return false;
     TlAlignedTrace aligned = {.trace = trace, .grouping = trace->grouping, .index = trace->grouping->index};
     g_autoptr(TlTimeline) timeline = tl_timeline_new(&aligned, 1);
@@ -115,10 +117,11 @@ static bool time_all(const char *path, GError **error)
     g_autoptr(GPtrArray) lanes = all_lanes(trace, spans, sched);
     printf("{\"load\": %f, \"pairing\": %f, \"scheduling\": %f, \"statistics\": %f, \"drawing\": %f, "
            "\"spans\": %" G_GUINT64_FORMAT ", \"bytes\": %" G_GUINT64_FORMAT
-           ", \"cpus\": %zu, \"path\": %f, \"steps\": %u, \"highlights\": %f, \"listing\": %f}\n",
+           ", \"cpus\": %zu, \"path\": %f, \"steps\": %u, \"highlights\": %f, \"listing\": %f, \"counting\": "
+           "%f}\n",
            load, pairing, scheduling, statistics, time_drawing(trace, lanes), tl_spans_count(spans),
            tl_spans_memory(spans), sched->n_cpus, walking, critical ? critical->steps->len : 0,
-           time_highlights(&scope), listing);
+           time_highlights(&scope), listing, counting);
     return table != NULL;
 }
 

@@ -2,6 +2,8 @@
 import json
 import statistics
 import subprocess
+import sys
+import tempfile
 from pathlib import Path
 from typing import Iterator
 
@@ -18,15 +20,45 @@ def medians(bench: Bench, trace: Path) -> dict[str, float]:
     return {key: statistics.median(run[key] for run in runs) for key in runs[0]}
 
 
+def states_row(name: str, median: dict[str, float]) -> Row:
+    return within(f"{name}: states and CPU load", median["scheduling"] + median["counting"], "load", median["load"],
+                  0.5)
+
+
+def record_switches(path: Path, count: int) -> None:
+    """Two threads that wake each other, as perf writes them to a pipe."""
+    with path.open("wb") as output:
+        subprocess.run(["perf", "record", "--mmap-pages=1M", "-o", "-", "--switch-events", "--sample-cpu", "-g", "-e",
+                        "cpu-clock", "--", "sh", "-c", f"perf bench sched pipe -T -l {count // 4 + 1} >/dev/null"],
+                       stdout=output, stderr=subprocess.DEVNULL, check=True)
+
+
+def update_seconds(bench: Bench, count: int) -> float:
+    trace = bench.cached(f"{count}-switches.perf-pipe", lambda path: record_switches(path, count))
+    with tempfile.TemporaryDirectory(dir=bench.cache) as folder:
+        return float(subprocess.check_output([bench.build / "tests/bench/time-updates", trace, Path(folder) / "copy"]))
+
+
+def update_rows(bench: Bench) -> Iterator[Row]:
+    tenth, count = bench.scaled(400_000), bench.scaled(4_000_000)
+    try:
+        shorter, longer = update_seconds(bench, tenth), update_seconds(bench, count)
+    except subprocess.CalledProcessError:
+        print("bench: perf cannot record switches here, so updates of states are not timed", file=sys.stderr)
+        return
+    yield within(f"perf, following: states, load and stacks, an update after {events(count)} switch records", longer,
+                 f"after {events(tenth)}", shorter, 1.5)
+
+
 def rows(bench: Bench, name: str, trace: Path) -> Iterator[Row]:
     median = medians(bench, trace)
     yield within(f"{name}: pairing {median['spans']:,.0f} spans", median["pairing"], "load", median["load"], 2)
     yield at_most(f"{name}: memory per span", median["bytes"] / max(median["spans"], 1), BYTES_PER_SPAN, "B")
     yield Row(f"{name}: statistics by span", seconds(median["statistics"]))
     yield at_most(f"{name}: the slowest spans, once paired", 1000 * median["listing"], 100, "ms")
-    yield within(f"{name}: highlights", median["highlights"], "pairing", median["pairing"], 1)
+    yield within(f"{name}: highlights", median["highlights"], "load", median["load"], 1)
     if median["cpus"]:
-        yield Row(f"{name}: scheduling", seconds(median["scheduling"]))
+        yield states_row(name, median)
     yield Row(f"{name}: querying 50 lanes of 1,920 columns, slowest zoom", seconds(median["drawing"]))
 
 
@@ -35,6 +67,9 @@ def measure(bench: Bench) -> Iterator[Row]:
     size = events(count)
     yield from rows(bench, f"elog, {size} events", bench.trace("elog", count))
     yield from rows(bench, f"kernel-style CTF, {size} events", bench.trace("ctf-kernel", count, tracks=200))
+    tenth = bench.scaled(1_000_000)
+    yield states_row(f"kernel-style CTF, {events(tenth)} events",
+                     medians(bench, bench.trace("ctf-kernel", tenth, tracks=200)))
     trace, remark = tracepoint_trace(bench, count)
     yield from rows(bench, f"perf, {size} tracepoints{remark}", trace)
 
@@ -42,3 +77,4 @@ def measure(bench: Bench) -> Iterator[Row]:
     median = medians(bench, bench.trace("perf-relay", 2 * switches))
     yield at_most(f"perf, {events(switches)} switches: scheduling, and a critical path of {median['steps']:,.0f} steps",
                   1000 * (median["scheduling"] + median["path"]), 1000, "ms")
+    yield from update_rows(bench)

@@ -39,11 +39,25 @@ def time_round(bench: Bench, small: Path, large: Path) -> tuple[float, float, fl
     return shorter, first, open_seconds(bench, large, "reused")
 
 
+def range_rows(bench: Bench, trace: Path, title: str) -> Iterator[Row]:
+    """Once the analyses are kept, a command over a millisecond should cost little more than opening does."""
+    commands = {"stats --by=thread": ["stats", "--by=thread"], "critical-path": ["critical-path", "--tid=1200"],
+                "highlights": ["highlights"], "export": ["export", "--format=chrome", "-o", "-"],
+                "query of states": ["query", "SELECT count(*) FROM states"]}
+    info, *times = bench.medians([bench.tracelane, "info", trace],
+                                 *([bench.tracelane, *words, "--from=10ms", "--to=11ms", trace]
+                                   for words in commands.values()))
+    for name, elapsed in zip(commands, times):
+        yield within(f"{title}, open again: {name} over 1 ms", elapsed, "info", info, 3)
+
+
 def measure(bench: Bench) -> Iterator[Row]:
     tenth, count = bench.scaled(10_000_000), bench.scaled(100_000_000)
     for name, kind in FORMATS.items():
         small, large = bench.trace(kind, tenth), bench.trace(kind, count)
         rounds = [time_round(bench, small, large) for _ in range(bench.runs + 1)][1:]
+        if kind == "ctf-kernel":
+            yield from range_rows(bench, large, f"{name}, {events(count)} events")
         clear_cache(bench)
         shorter, first, again = (statistics.median(times) for times in zip(*rounds))
         title = f"{name}, {events(count)} events in 512 MB"

@@ -31,6 +31,7 @@ typedef struct {
     const TlAlignedTrace *aligned;
     GArray *busy; /* TlTrackPart */
     int64_t first, last;
+    Gap *recent; /* for each busy track, its own gap that was last looked at */
 } Group;
 
 static int64_t length_of(Gap gap)
@@ -51,16 +52,29 @@ static uint64_t rank_after(const Group *group, const TlTrackPart *part, int64_t 
     return CLAMP(rank, part->first, part->end);
 }
 
+static Gap own_gap_at(const Group *group, const TlTrackPart *part, int64_t time)
+{
+    uint64_t rank = rank_after(group, part, time);
+    int64_t shift = tl_aligned_shift(group->aligned, part->track);
+    TlCursor cursor = tl_index_cursor(part->index, part->track, rank - (rank > part->first));
+    Gap gap = {INT64_MIN, INT64_MAX};
+    TlEntry entry;
+    if (rank > part->first && tl_cursor_next(&cursor, &entry))
+        gap.begin = tl_time_add(entry.time, shift);
+    if (rank < part->end && tl_cursor_next(&cursor, &entry))
+        gap.end = tl_time_add(entry.time, shift);
+    return gap;
+}
+
 /* From the last record of a busy track at or before `time` to the first after it. */
 static Gap gap_at(const Group *group, int64_t time)
 {
     Gap gap = {group->first, group->last};
     for (guint i = 0; i < group->busy->len; i++) {
-        const TlTrackPart *part = &g_array_index(group->busy, TlTrackPart, i);
-        uint64_t rank = rank_after(group, part, time);
-        int64_t before = rank > part->first ? time_at(group, part, rank - 1) : gap.begin;
-        int64_t after = rank < part->end ? time_at(group, part, rank) : gap.end;
-        gap = (Gap){MAX(gap.begin, before), MIN(gap.end, after)};
+        Gap *own = &group->recent[i];
+        if (time < own->begin || time >= own->end)
+            *own = own_gap_at(group, &g_array_index(group->busy, TlTrackPart, i), time);
+        gap = (Gap){MAX(gap.begin, own->begin), MIN(gap.end, own->end)};
     }
     return gap;
 }
@@ -285,8 +299,11 @@ void tl_find_joint_silences(TlFinder *finder)
 {
     for (uint32_t id = 0; id < finder->n_traces && !tl_progress_is_cancelled(finder->progress); id++) {
         g_autoptr(GArray) busy = g_array_new(FALSE, FALSE, sizeof(TlTrackPart));
-        Group group = {finder, id, finder->traces[id].aligned, busy, INT64_MAX, INT64_MIN};
-        if (group.aligned->trace->timed && find_busy_tracks(&group))
+        Group group = {finder, id, finder->traces[id].aligned, busy, INT64_MAX, INT64_MIN, NULL};
+        bool is_busy = group.aligned->trace->timed && find_busy_tracks(&group);
+        g_autofree Gap *recent = g_new0(Gap, busy->len + 1);
+        group.recent = recent;
+        if (is_busy)
             search_group(&group);
     }
 }

@@ -40,8 +40,8 @@ bool tl_sampled_runs_type(const TlTrace *trace, size_t *type)
 
 static void read_period(TlDecoder *decoder, const TlEventRef *event, void *item, void *data G_GNUC_UNUSED)
 {
-    *(int64_t *)item =
-        (int64_t)MIN(tl_decoder_decode(decoder, event->entry, TL_DECODE_WEIGHT)->weight, INT64_MAX);
+    uint64_t weight = tl_decoder_read_weight(decoder, event->entry);
+    *(int64_t *)item = (int64_t)MIN(weight, INT64_MAX);
 }
 
 static void end_run(Thread *thread, TlLanePool *pool)

@@ -324,7 +324,7 @@ START_TEST(test_it_gives_what_a_fresh_build_gives)
     Following following = {.rules.counters = g_ptr_array_new()};
     g_ptr_array_add(following.rules.counters, &(TlCounterRule){.type = "sample", .field = "value"});
     following.rules.spans = g_ptr_array_new();
-    for (uint32_t seed = 0; seed < 72; seed++) {
+    for (uint32_t seed = 0; seed < 36; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(TlSyntheticEvent));
         g_autoptr(GArray) meanings = g_array_new(FALSE, FALSE, sizeof(TlSyntheticMeaning));

@@ -170,6 +170,27 @@ void tl_perf_decode_stack(TlPerfDecoding *decoding, const TlPerfSample *sample, 
 }
 
 /* Only for a stack that is all in the sample's own call chain, or is just its address. */
+/* The period is the last of the fixed words. */
+static uint64_t weight_of(const TlPerfAttr *attr, TlPerfRecord record, bool big_endian)
+{
+    return attr->sample_type & TL_PERF_SAMPLE_PERIOD
+               ? tl_peek_u64(record.bytes.data + attr->min_sample_size - 8, big_endian)
+               : tl_perf_attr_fixed_weight(attr);
+}
+
+bool tl_perf_read_weight(void *source, uint64_t locator, uint64_t *weight)
+{
+    const TlPerfRecording *recording = source;
+    TlPerfRecord record = tl_perf_recording_record(recording, locator);
+    if (record.type != TL_PERF_RECORD_SAMPLE || !tl_perf_table_is_empty(&recording->members))
+        return false;
+    const TlPerfAttr *attr = tl_perf_attrs_of_sample(&recording->attrs, record.bytes, recording->big_endian);
+    if (!attr || attr->sample_type & TL_PERF_SAMPLE_READ || record.bytes.size < attr->min_sample_size)
+        return false;
+    *weight = weight_of(attr, record, recording->big_endian);
+    return true;
+}
+
 bool tl_perf_hash_stack(void *source, void *scratch, TlEntry entry, uint64_t *hash, uint64_t *weight)
 {
     const uint64_t elsewhere = TL_PERF_SAMPLE_READ | TL_PERF_SAMPLE_STACK_USER | TL_PERF_SAMPLE_BRANCH_STACK;
@@ -183,10 +204,7 @@ bool tl_perf_hash_stack(void *source, void *scratch, TlEntry entry, uint64_t *ha
     if (!attr || attr->sample_type & elsewhere || record.bytes.size < attr->min_sample_size)
         return false;
 
-    /* The period is the last of the fixed words. */
-    *weight = attr->sample_type & TL_PERF_SAMPLE_PERIOD
-                  ? tl_peek_u64(record.bytes.data + attr->min_sample_size - 8, big_endian)
-                  : tl_perf_attr_fixed_weight(attr);
+    *weight = weight_of(attr, record, big_endian);
     TlReader reader = tl_reader(record.bytes, big_endian);
     tl_reader_take(&reader, attr->min_sample_size);
     uint64_t depth = attr->sample_type & TL_PERF_SAMPLE_CALLCHAIN ? tl_reader_u64(&reader) : 0;

@@ -11,3 +11,4 @@ void tl_perf_decode_stack(TlPerfDecoding *decoding, const TlPerfSample *sample, 
 
 /* Hashes a stack without looking up its symbols. False unless it is all in the sample's own call chain. */
 bool tl_perf_hash_stack(void *source, void *scratch, TlEntry entry, uint64_t *hash, uint64_t *weight);
+bool tl_perf_read_weight(void *source, uint64_t locator, uint64_t *weight);

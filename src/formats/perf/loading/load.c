@@ -170,6 +170,7 @@ static const TlSourceClass source_class = {
     .fetch_symbols = fetch_symbols,
     .read_integer = tl_perf_read_integer,
     .hash_stack = tl_perf_hash_stack,
+    .read_weight = tl_perf_read_weight,
     .save = save,
     .restore = restore,
     .meaning = &tl_perf_meaning_class,
