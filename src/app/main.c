@@ -1,6 +1,7 @@
 /* The program tracelane-gui, which tracelane starts when it is asked for a window. */
 #include "app/actions/actions.h"
 #include "app/desktop/installation.h"
+#include "app/session/live.h"
 #include "app/session/loading.h"
 #include "app/session/recording.h"
 #include "base/text.h"
@@ -30,12 +31,34 @@ static gboolean close_windows(void *application)
     return G_SOURCE_CONTINUE;
 }
 
-static void activate(GtkApplication *application, TlSession *session)
+typedef struct {
+    GtkApplication *application;
+    TlSession *session;
+    bool has_producer; /* that Ctrl+C in the terminal reaches too */
+} Program;
+
+/* Ctrl+C is how a recording is ended, and that must not take away what it recorded. */
+static gboolean interrupt(void *data)
 {
+    Program *program = data;
+    TlSession *session = program->session;
+    bool ends_producer =
+        program->has_producer &&
+        (tl_session_loading(session) || tl_live_is_following(session) || tl_recording_is_running(session));
+    program->has_producer = false;
+    if (!ends_producer)
+        return close_windows(program->application);
+    tl_recording_stop(session);
+    return G_SOURCE_CONTINUE;
+}
+
+static void activate(GtkApplication *application, Program *program)
+{
+    TlSession *session = program->session;
     load_style();
     tl_actions_set_accelerators(application);
     g_unix_signal_add(SIGTERM, close_windows, application);
-    g_unix_signal_add(SIGINT, close_windows, application);
+    g_unix_signal_add(SIGINT, interrupt, program);
     TlWindow *window = tl_window_new(application, session);
     /* A small trace has loaded by now, and can be in the very first picture. */
     while (g_main_context_iteration(NULL, FALSE)) {
@@ -108,6 +131,9 @@ int main(int argc, char **argv)
 
     /* The trace is loaded and analysed while GTK starts. */
     g_autoptr(TlSession) session = tl_session_new();
+    Program program = {.session = session, .has_producer = records};
+    for (guint i = 0; i < options->paths->len; i++)
+        program.has_producer |= tl_path_is_pipe(options->paths->pdata[i]);
     if (options->paths->len > 0 || options->view)
         tl_loading_open(session, g_steal_pointer(&options));
 
@@ -128,6 +154,7 @@ int main(int argc, char **argv)
 
     /* Each start is a process of its own, since its trace may come through its standard input. */
     g_autoptr(GtkApplication) application = gtk_application_new(TL_APPLICATION_ID, G_APPLICATION_NON_UNIQUE);
-    g_signal_connect(application, "activate", G_CALLBACK(activate), session);
+    program.application = application;
+    g_signal_connect(application, "activate", G_CALLBACK(activate), &program);
     return g_application_run(G_APPLICATION(application), 1, argv);
 }

@@ -11,4 +11,5 @@ executable('time-paint', 'time-paint.c', dependencies: core)
 executable('time-tracks', 'time-tracks.c', dependencies: core)
 if get_option('gui')
   executable('empty-window', 'empty-window.c', dependencies: gtk)
+  executable('time-following', 'time-following.c', dependencies: session)
 endif

@@ -15,6 +15,7 @@ foreach name : [
   'highlights',
   'keyboard',
   'lanes',
+  'live',
   'loading',
   'preview',
   'query',

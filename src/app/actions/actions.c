@@ -73,6 +73,7 @@ void tl_actions_add(TlWindow *window)
             g_action_map_add_action(G_ACTION_MAP(window), G_ACTION(simple));
         }
     }
+    g_signal_connect(window, "delete-event", G_CALLBACK(tl_ask_before_losing_notes), NULL);
     g_signal_connect(window, "updated", G_CALLBACK(update_actions), NULL);
 }
 

@@ -9,3 +9,6 @@ test('app-edits', edits_test, suite: 'unit', timeout: 600,
 
 several_test = executable('test-app-several-traces', 'test-several-traces.c', dependencies: [support, session])
 test('app-several-traces', several_test, suite: 'unit', timeout: 600, env: test_environment)
+
+live_test = executable('test-app-live', 'test-live.c', dependencies: [support, session])
+test('app-live', live_test, suite: 'unit', timeout: 600, env: test_environment)

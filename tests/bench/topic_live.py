@@ -1,0 +1,131 @@
+"""Following traces while they are written."""
+import json
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Iterator
+
+from bench.harness import Bench, anonymous_bytes
+from bench.screen_timer import Screen, running
+from bench.table import Row, at_most, events, within
+from bench.topic_perf import TRACEPOINTS, tracepoint_trace
+from bench.topic_window import fresh_state
+
+PER_SECOND = 1_000_000
+UPDATES_PER_SECOND = 20
+N_UPDATES = 24  # as in time-following.c
+
+
+def latency_row(bench: Bench) -> Row:
+    """From the write of an event to the first change of the screen. The writes fall anywhere between two looks."""
+    with ExitStack() as stack:
+        path = Path(stack.enter_context(tempfile.TemporaryDirectory()), "live.json")
+        file = stack.enter_context(path.open("w", buffering=1))
+        entry = '{"ph":"X","name":"work","pid":1,"tid":1,"dur":500,"ts":%d},\n'
+        file.write("[" + entry % 1000)
+        screen = Screen(stack, stack.enter_context(fresh_state()))
+        window = stack.enter_context(running([bench.tracelane, "--follow", path], env=screen.environment))
+        screen.drawing(window, time.perf_counter())
+        delays = []
+        for step in range(2, 12):
+            time.sleep(0.6 + step * 0.005)
+            screen.changes_until_quiet(window)
+            since = time.perf_counter()
+            file.write(entry % (step * 1000))
+            delays.append(screen.drawing(window, since).first)
+    return at_most("an event from the file to the screen, the longest of 10", max(delays) * 1000, 250, "ms")
+
+
+def time_updates(bench: Bench, trace: Path, total: int, before: int) -> dict[str, float]:
+    """Each update has the events of a twentieth of a second."""
+    per_event = trace.stat().st_size / total
+    piece = bench.scaled(PER_SECOND // UPDATES_PER_SECOND)
+    head = min(before, total - (N_UPDATES + 2) * piece)
+    with tempfile.TemporaryDirectory(dir=bench.cache) as folder:
+        times: dict[str, float] = json.loads(subprocess.check_output(
+            [bench.build / "tests/bench/time-following", trace, Path(folder, "copy"), str(int(head * per_event)),
+             str(int(piece * per_event))]))
+    return times
+
+
+def update_rows(bench: Bench, name: str, trace: Path, total: int) -> Iterator[Row]:
+    few = bench.scaled(1_000_000)
+    early, late = (time_updates(bench, trace, total, before) for before in (few, total))
+    yield at_most(f"{name} at 1M events a second: an update, every 50 ms", late["update"], 50, "ms")
+    yield at_most(f"{name} at 1M events a second: the frame after it", late["frame"], 8, "ms")
+    yield within(f"{name}: an update after {events(total)} events", late["update"] / 1000, f"after {events(few)}",
+                 early["update"] / 1000, 1.5)
+
+
+def record_pipe(bench: Bench, path: Path, count: int) -> None:
+    workload = bench.build / "tests/bench/perf-workload"
+    with path.open("wb") as output:
+        subprocess.run(["perf", "record", "--mmap-pages=32M", "-o", "-", "-e", TRACEPOINTS, "--", "nice", "-n", "19",
+                        workload, "syscalls", str(count // 2)], stdout=output, stderr=subprocess.DEVNULL, check=True)
+
+
+def nameless_bytes(pid: int) -> int:
+    """What its temporary files take of the disk."""
+    total = 0
+    for link in Path(f"/proc/{pid}/fd").iterdir():
+        try:
+            total += link.stat().st_blocks * 512 if os.readlink(link).endswith("(deleted)") else 0
+        except FileNotFoundError:
+            continue
+    return total
+
+
+def processor_seconds(pid: int) -> float:
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
+@dataclass(frozen=True)
+class Use:
+    memory: float
+    disk: float
+
+
+def keep_rows(bench: Bench) -> Iterator[Row]:
+    """A real recording goes into the window at a steady rate. The second tenth of the run is compared with the
+    last, since the first has the window's start."""
+    count = bench.scaled(10_000_000)
+    trace = bench.cached(f"{count}-syscalls.perf-pipe", lambda path: record_pipe(bench, path, count))
+    n_pieces = max(100 * count // PER_SECOND, 20)
+    uses = []
+    with ExitStack() as stack:
+        screen = Screen(stack, stack.enter_context(fresh_state()))
+        window = stack.enter_context(running([bench.tracelane, "--keep=50ms", "-"], env=screen.environment,
+                                             stdin=subprocess.PIPE, bufsize=0))
+        source = stack.enter_context(trace.open("rb"))
+        assert window.stdin
+        screen.drawing(window, time.perf_counter())
+        start, busy = time.perf_counter(), processor_seconds(window.pid)
+        for piece in range(n_pieces):
+            time.sleep(max(start + piece / 100 - time.perf_counter(), 0))
+            window.stdin.write(source.read(trace.stat().st_size // n_pieces + 1))
+            uses.append(Use(anonymous_bytes(window.pid), nameless_bytes(window.pid)))
+        cores = (processor_seconds(window.pid) - busy) / (time.perf_counter() - start)
+    yield at_most("perf's pipe into the window at 1M events a second, with --keep", cores, 2, "cores")
+    for what in ("memory", "disk"):
+        early, late = (statistics.mean(getattr(use, what) for use in uses[n_pieces * tenth // 10:][:n_pieces // 10])
+                       for tenth in (1, 9))
+        yield Row(f"that pipe: {what} after {events(count)} events", f"{late / 1e6:.0f} MB",
+                  f"after {events(count // 5)}, {early / 1e6:.0f} MB", f"{late / early:.2f}x", "<= 1.5x",
+                  late <= 1.5 * early)
+
+
+def measure(bench: Bench) -> Iterator[Row]:
+    yield latency_row(bench)
+    count = bench.scaled(10_000_000)
+    trace, remark = tracepoint_trace(bench, count)
+    yield from update_rows(bench, f"perf, system calls{remark}", trace, count)
+    yield from update_rows(bench, "perf, switches", bench.trace("perf-relay", count), count)
+    yield from update_rows(bench, "perf, generated", bench.trace("perf", 10 * count), 10 * count)
+    if not remark:
+        yield from keep_rows(bench)

@@ -1,0 +1,128 @@
+"""dump --follow, on traces that the test writes bit by bit."""
+import json
+import os
+import resource
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+from harness import SECOND, TRACELANE, CliTest, cpel_bytes
+
+
+def entry(microseconds, name, tid=1, **more):
+    return json.dumps({"ph": "i", "ts": microseconds, "name": name, "pid": 1, "tid": tid, **more}).encode() + b",\n"
+
+
+class FollowTest(CliTest):
+    def follow(self, *arguments, form="jsonl", **options):
+        self.process = self.enterContext(subprocess.Popen(
+            [TRACELANE, "dump", "--follow", f"--format={form}", *arguments], env=self.environment, cwd=self.folder,
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0, **options))
+        self.addCleanup(self.process.kill)
+
+    def send(self, data):
+        self.process.stdin.write(data)
+
+    def append(self, name, data):
+        with open(self.folder / name, "ab") as file:
+            file.write(data)
+
+    def expect(self, *names):
+        self.assertEqual([json.loads(self.process.stdout.readline())["name"] for _ in names], list(names))
+
+    def expect_end(self, status=0):
+        self.assertEqual((self.process.stdout.read(), self.process.wait()), (b"", status))
+        return self.process.stderr.read().decode()
+
+    def test_a_file_until_its_closing_bracket(self):
+        self.append("live.json", b"[" + entry(20, "b") + entry(10, "a", tid=2))
+        self.follow("live.json")
+        self.expect("a", "b")
+        self.append("live.json", entry(30, "c")[:17])
+        time.sleep(0.2)
+        self.append("live.json", entry(30, "c")[17:])
+        self.expect("c")
+        self.append("live.json", entry(40, "d") + b"]")
+        self.expect("d")
+        self.assertEqual(self.expect_end(), "")
+
+    def test_late_records_are_printed_once(self):
+        self.follow("-")
+        self.send(b"[" + entry(10, "a") + entry(30, "c") + entry(50, "e"))
+        self.expect("a", "c", "e")
+        self.send(entry(60, "f") + entry(50, "same time") + entry(20, "b", tid=2))
+        self.expect("b", "same time", "f")
+        self.process.stdin.close()
+        self.assertEqual(self.expect_end(), "")
+
+    def test_an_interrupt_ends_it_and_half_a_record_is_no_damage(self):
+        for path in ("live.json", "-"):
+            self.write("live.json", b"[" + entry(10, "a") + entry(20, "b")[:20])
+            self.follow(path)
+            self.send((self.folder / "live.json").read_bytes())
+            self.expect("a")
+            self.process.send_signal(signal.SIGINT)
+            self.assertEqual(self.expect_end(), "")
+
+    def test_a_producer_that_dies_within_a_record_leaves_the_rest(self):
+        self.follow("-")
+        self.send(b"[" + entry(10, "a"))
+        self.expect("a")
+        self.send(entry(20, "b") + entry(30, "c")[:20])
+        self.process.stdin.close()
+        self.expect("b")
+        self.assertIn("damage", self.expect_end(status=3))
+
+    def test_a_full_disk_stops_it_with_what_it_has(self):
+        self.follow("-", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)))
+        self.send(b"[" + entry(10, "a"))
+        self.expect("a")
+        self.send(entry(20, "b", args={"text": "x" * 5000}))
+        self.assertIn("needs a temporary file, which cannot be written", self.expect_end(status=1))
+
+    def test_a_filter_a_range_and_one_header(self):
+        self.follow("--filter=tid == 2", "--to=25us", "-", form="csv")
+        self.send(b"[" + entry(10, "a") + entry(20, "b", tid=2))
+        lines = [self.process.stdout.readline() for _ in range(2)]
+        self.send(entry(30, "c", tid=2) + entry(40, "d", tid=2))
+        lines.append(self.process.stdout.readline())
+        self.expect_end()
+        column = lines[0].split(b",").index(b"name")
+        self.assertEqual([line.split(b",")[column] for line in lines], [b"name", b"b", b"c"])
+
+    def test_a_file_that_is_saved_again_and_again(self):
+        events = [(step * SECOND, b"main", b"step %d" % step, b"") for step in range(1, 7)]
+        path = self.write("ring", cpel_bytes(events[:2]))
+        self.follow("ring")
+        self.expect("step 1", "step 2")
+        path.write_bytes(cpel_bytes(events[1:4])[:-10])
+        time.sleep(0.2)
+        path.write_bytes(cpel_bytes(events[1:4]))
+        self.expect("step 3", "step 4")
+        self.write("next", cpel_bytes(events[3:])).rename(path)
+        self.expect("step 5", "step 6")
+        self.process.terminate()
+        self.assertEqual(self.expect_end(), "")
+
+    def spooled_bytes(self):
+        files = [link for link in Path(f"/proc/{self.process.pid}/fd").iterdir()
+                 if os.readlink(link).startswith(str(self.folder))]
+        return sum(file.stat().st_blocks * 512 for file in files)
+
+    def test_keep_bounds_the_disk_and_loses_no_record(self):
+        self.follow("--keep=1ms", "-")
+        self.send(b"[")
+        piece = 0
+        for step in range(12):
+            entries = [entry(step * 2000 + at * 50, f"{step}.{at}", args={"text": "x" * 1000}) for at in range(40)]
+            piece = sum(map(len, entries))
+            self.send(b"".join(entries))
+            self.expect(*(f"{step}.{at}" for at in range(40)))
+        self.assertIn(self.spooled_bytes(), range(1, 5 * piece))
+
+    def test_wrong_usage(self):
+        self.assert_refused(["dump", "--keep=1s", self.small_trace()], 2, "--keep needs --follow")
+        self.assert_refused(["dump", "--follow", "--keep=0s", "small"], 2, "a length of time")
+        self.assert_refused(["info", "--follow", "small"], 2, "belongs to another command")
+        self.assert_refused(["dump", "--follow", "missing"], 1, "missing")
