@@ -43,7 +43,9 @@ static GPtrArray *make_command(const char *perf, const TlRecordRequest *request,
 /* `*complaint` becomes what perf said. */
 static bool try_command(const GPtrArray *command, char **complaint)
 {
-    g_autoptr(GPtrArray) trial = g_ptr_array_copy((GPtrArray *)command, (GCopyFunc)(GCallback)g_strdup, NULL);
+    g_autoptr(GPtrArray) trial = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < command->len; i++)
+        g_ptr_array_add(trial, g_strdup(command->pdata[i]));
     add_all(trial, (const char *[]){"--no-buildid", "--output=/dev/null", "--", "true", NULL});
     g_ptr_array_add(trial, NULL);
     int status = 0;

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Iterator
 
 from bench.harness import Bench, remove, run_seconds
-from bench.table import Row, at_most, events, faster
+from bench.table import Row, events, faster
 
 SAMPLES_PER_SECOND = 25_000
 TRACEPOINTS = "raw_syscalls:sys_enter,raw_syscalls:sys_exit"
