@@ -19,6 +19,7 @@
 #define PIPE_CHUNK ((size_t)1 << 20)
 #define CANCEL_CHECK_MS 50
 #define END_SIZE 512
+#define LEAST_ROOM ((size_t)1 << 20)
 
 struct TlMappedFile {
     TlBytes bytes;
@@ -30,6 +31,8 @@ struct TlMappedFile {
     TlReadAhead *read_ahead;
     bool is_writable;     /* so that its bytes tell nothing about the file */
     TlMappedFile *bundle; /* if set, the bytes are a copy that lies in this */
+    TlMappedFile *lender; /* if set, an earlier state of the file, whose mapping and guard this uses */
+    size_t room;          /* mapped after the bytes, for the file to grow into */
 };
 
 /* The bytes between the end of the file and the end of its last page. They are mapped, but reading them is a
@@ -55,7 +58,8 @@ static TlMappedFile *fail(const char *name, GError **error)
     return NULL;
 }
 
-static TlMappedFile *map(int descriptor, const char *name, const char *path, int protection, GError **error)
+static TlMappedFile *map(int descriptor, const char *name, const char *path, int protection, size_t room,
+                         GError **error)
 {
     struct stat status;
     if (fstat(descriptor, &status) != 0)
@@ -68,29 +72,29 @@ static TlMappedFile *map(int descriptor, const char *name, const char *path, int
     TlBytes bytes = {(const uint8_t *)"", (size_t)status.st_size};
     TlFaultGuard *guard = NULL;
     if (bytes.size > 0) {
-        void *mapped = mmap(NULL, bytes.size, protection, MAP_PRIVATE, descriptor, 0);
+        void *mapped = mmap(NULL, bytes.size + room, protection, MAP_PRIVATE, descriptor, 0);
         if (mapped == MAP_FAILED)
             return fail(name, error);
         bytes.data = mapped;
-        TL_FORBID_MEMORY(bytes.data + bytes.size, rest_of_last_page(bytes));
-        guard = tl_fault_guard_new(mapped, bytes.size, protection);
+        TL_FORBID_MEMORY(bytes.data + bytes.size, room ? 0 : rest_of_last_page(bytes));
+        guard = tl_fault_guard_new(mapped, bytes.size + room, protection);
     }
     TlMappedFile *file = g_atomic_rc_box_new(TlMappedFile);
-    *file = (TlMappedFile){bytes,
-                           g_strdup(name),
-                           guard,
-                           g_strdup(path),
-                           status,
-                           hash_ends(bytes),
-                           g_new0(TlReadAhead, 1),
-                           protection & PROT_WRITE,
-                           NULL};
+    *file = (TlMappedFile){.bytes = bytes,
+                           .name = g_strdup(name),
+                           .guard = guard,
+                           .path = g_strdup(path),
+                           .status = status,
+                           .ends_hash = hash_ends(bytes),
+                           .read_ahead = g_new0(TlReadAhead, 1),
+                           .is_writable = protection & PROT_WRITE,
+                           .room = guard ? room : 0};
     return file;
 }
 
 TlMappedFile *tl_mapped_file_from_descriptor(int descriptor, const char *name, GError **error)
 {
-    return map(descriptor, name, NULL, PROT_READ, error);
+    return map(descriptor, name, NULL, PROT_READ, 0, error);
 }
 
 TlMappedFile *tl_mapped_file_from_bundle(TlMappedFile *bundle, uint64_t offset, const char *path,
@@ -106,7 +110,7 @@ TlMappedFile *tl_mapped_file_from_bundle(TlMappedFile *bundle, uint64_t offset, 
     return file;
 }
 
-static TlMappedFile *open_and_map(const char *path, int protection, GError **error)
+static TlMappedFile *open_and_map(const char *path, int protection, size_t room, GError **error)
 {
     /* Merely opening a device can have effects, so look first. */
     struct stat status;
@@ -117,19 +121,44 @@ static TlMappedFile *open_and_map(const char *path, int protection, GError **err
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     if (descriptor < 0)
         return fail(path, error);
-    TlMappedFile *file = map(descriptor, path, path, protection, error);
+    TlMappedFile *file = map(descriptor, path, path, protection, room, error);
     close(descriptor);
     return file;
 }
 
 TlMappedFile *tl_mapped_file_open(const char *path, GError **error)
 {
-    return open_and_map(path, PROT_READ, error);
+    return open_and_map(path, PROT_READ, 0, error);
 }
 
 TlMappedFile *tl_mapped_file_open_writable_copy(const char *path, GError **error)
 {
-    return open_and_map(path, PROT_READ | PROT_WRITE, error);
+    return open_and_map(path, PROT_READ | PROT_WRITE, 0, error);
+}
+
+static bool is_same_file(const struct stat *left, const struct stat *right)
+{
+    return left->st_dev == right->st_dev && left->st_ino == right->st_ino;
+}
+
+TlMappedFile *tl_mapped_file_regrow(TlMappedFile *file, const char *path, const struct stat *status)
+{
+    TlMappedFile *lender = file->lender ? file->lender : file;
+    size_t size = (size_t)status->st_size;
+    if (!lender->room || size > lender->bytes.size + lender->room) {
+        g_autoptr(TlMappedFile) anew = open_and_map(path, PROT_READ, size + LEAST_ROOM, NULL);
+        return anew && is_same_file(&anew->status, &file->status) ? g_steal_pointer(&anew) : NULL;
+    }
+    TlMappedFile *grown = g_atomic_rc_box_new(TlMappedFile);
+    *grown = (TlMappedFile){.bytes = {lender->bytes.data, size},
+                            .name = g_strdup(path),
+                            .guard = lender->guard,
+                            .path = g_strdup(path),
+                            .status = *status,
+                            .read_ahead = g_new0(TlReadAhead, 1),
+                            .lender = tl_mapped_file_ref(lender)};
+    grown->ends_hash = hash_ends(grown->bytes);
+    return grown;
 }
 
 static TlMappedFile *read_to_end(int descriptor, const char *name, TlProgress *progress, GError **error)
@@ -166,7 +195,7 @@ static TlMappedFile *open_standard_input(TlProgress *progress, GError **error)
     }
     struct stat status;
     if (fstat(STDIN_FILENO, &status) == 0 && S_ISREG(status.st_mode) && lseek(STDIN_FILENO, 0, SEEK_CUR) == 0)
-        return map(STDIN_FILENO, name, "/dev/stdin", PROT_READ, error);
+        return map(STDIN_FILENO, name, "/dev/stdin", PROT_READ, 0, error);
     return read_to_end(STDIN_FILENO, name, progress, error);
 }
 
@@ -208,10 +237,12 @@ static void clear_file(void *data)
 {
     TlMappedFile *file = data;
     g_clear_pointer(&file->bundle, tl_mapped_file_unref);
-    if (file->guard) {
+    if (file->lender) {
+        tl_mapped_file_unref(file->lender);
+    } else if (file->guard) {
         TL_ALLOW_MEMORY(file->bytes.data + file->bytes.size, rest_of_last_page(file->bytes));
         tl_fault_guard_free(file->guard);
-        unmap(file->bytes);
+        unmap((TlBytes){file->bytes.data, file->bytes.size + file->room});
     }
     g_free(file->read_ahead);
     g_free(file->path);
@@ -244,7 +275,7 @@ static TlFileChange change_on_disk(const TlMappedFile *file)
     struct stat now;
     if (!file->path || stat(file->path, &now) != 0)
         return TL_FILE_UNCHANGED;
-    if (now.st_dev != then->st_dev || now.st_ino != then->st_ino)
+    if (!is_same_file(&now, then))
         return TL_FILE_REPLACED;
     if (file->is_writable ? now.st_size != then->st_size
                           : now.st_size < then->st_size || hash_ends(file->bytes) != file->ends_hash)

@@ -22,6 +22,10 @@ TlMappedFile *tl_mapped_file_open_writable_copy(const char *path, GError **error
 /* `name` is for messages. It does not close the descriptor. */
 TlMappedFile *tl_mapped_file_from_descriptor(int descriptor, const char *name, GError **error);
 
+/* The same file once it has grown or moved, and is found at `path` with this `status`. Most calls need no new
+ * mapping. NULL if it is no longer there. */
+TlMappedFile *tl_mapped_file_regrow(TlMappedFile *file, const char *path, const struct stat *status);
+
 /* For many-files.h: the file at `path`, of which `bundle` holds a copy. Keeps a reference to `bundle`. */
 TlMappedFile *tl_mapped_file_from_bundle(TlMappedFile *bundle, uint64_t offset, const char *path,
                                          const struct stat *status);

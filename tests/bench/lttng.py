@@ -40,16 +40,21 @@ def session_daemon(home: Path, options: dict[str, Any]) -> Iterator[None]:
             daemon.terminate()
 
 
+def build_workload(folder: Path, calls: bool = False) -> Path:
+    inputs = ([f"{SOURCES}/calls.c", "-finstrument-functions", "-llttng-ust-cyg-profile"] if calls else
+              [f"{SOURCES}/workload.c", "-llttng-ust", "-ldl"])
+    subprocess.run(["cc", "-O2", "-D_GNU_SOURCE", "-pthread", "-I", SOURCES, "-o", folder / "workload", *inputs],
+                   check=True)
+    return folder / "workload"
+
+
 def record(path: Path, count: int, calls: bool = False) -> None:
     """Writes a session with about `count` events, none of them lost, to the folder `path`. They are those of
     eight threads' jobs, or else the `calls` of functions in one thread."""
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
         options = private_options(home)
-        inputs = ([f"{SOURCES}/calls.c", "-finstrument-functions", "-llttng-ust-cyg-profile"] if calls else
-                  [f"{SOURCES}/workload.c", "-llttng-ust", "-ldl"])
-        subprocess.run(["cc", "-O2", "-D_GNU_SOURCE", "-pthread", "-I", SOURCES, "-o", home / "workload", *inputs],
-                       check=True)
+        workload = build_workload(home, calls)
 
         def lttng(arguments: str) -> None:
             subprocess.run(["lttng", "--no-sessiond", *arguments.split()], check=True, **options)
@@ -61,6 +66,6 @@ def record(path: Path, count: int, calls: bool = False) -> None:
             events = "lttng_ust_cyg_profile:*,lttng_ust_statedump:*" if calls else "bench:*"
             lttng(f"enable-event --userspace --channel=channel {events}")
             lttng("start")
-            subprocess.run([home / "workload", str(count)], check=True, **options)
+            subprocess.run([workload, str(count)], check=True, **options)
             lttng("destroy")
         shutil.move(home / "trace", path)

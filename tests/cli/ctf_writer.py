@@ -2,7 +2,9 @@
 import json
 import random
 import struct
+import sys
 from dataclasses import dataclass, field
+from pathlib import Path
 
 MAGIC = 0xC1FC1FC1
 SECOND = 1_000_000_000
@@ -215,10 +217,11 @@ class RandomTrace:
     """`records` lists the events in time order, as `dump --format=jsonl` has them.
 
     A `tame` trace avoids two faults of babeltrace 2.0: it rounds times on other clocks than 1 GHz, and it
-    aborts on a length or tag in an event's own context.
+    aborts on a length or tag in an event's own context. With `renames`, a thread has two names, even at once
+    on two CPUs.
     """
 
-    def __init__(self, seed, tame=False):
+    def __init__(self, seed, tame=False, renames=True):
         self.tame = tame
         rng = self.rng = random.Random(seed)
         self.order = rng.choice(["le", "be"])
@@ -227,7 +230,7 @@ class RandomTrace:
         self.offset = rng.randrange(2_000_000_000)
         self.choose_header()
         self.context = rng.choice([None, self.random_struct(1, "c"), "threads", "threads"])
-        self.thread = (7, 7, "main")
+        self.thread = (7, 7, "main" if renames else "worker-7")
         if self.context == "threads":
             word = Integer(32, self.natural(32), signed=True)
             self.context = Struct({"vpid": word, "extra": self.random_integer(), "vtid": word,
@@ -430,3 +433,15 @@ def write_trace(folder, metadata, *streams):
     for number, stream in enumerate(streams):
         (folder / f"stream_{number}").write_bytes(stream)
     return folder
+
+
+def write_random_traces(folder, count):
+    """For the unit tests: FOLDER/0, FOLDER/1 and so on, with each form of metadata in turn."""
+    for seed in range(count):
+        trace = RandomTrace(seed, renames=False)
+        forms = trace.tsdl(), packetize(trace.tsdl(), trace.order), trace.json()
+        write_trace(folder / str(seed), forms[seed % 3], *trace.streams)
+
+
+if __name__ == "__main__":
+    write_random_traces(Path(sys.argv[1]), int(sys.argv[2]))

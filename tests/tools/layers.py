@@ -31,6 +31,8 @@ LAYERS = [
     "formats/ctf/roles formats/ctf/recovery",
     "formats/ctf/producers",
     "formats/ctf/indexing",
+    "formats/ctf/loading",
+    "formats/ctf/following",
     "formats/ctf",
     "formats",
     "analysis",

@@ -6,7 +6,7 @@
 
 TlTrackKey tl_ctf_packet_track(const TlCtfPacket *packet, int64_t cpu)
 {
-    if (cpu == TL_UNKNOWN || packet->stream->first_file->stream_name)
+    if (cpu == TL_UNKNOWN || packet->stream->is_named)
         return tl_ctf_named_track(TL_CTF_TRACK_STREAM, packet->stream->number);
     return tl_track_key(TL_TRACK_CPU, (uint64_t)cpu);
 }

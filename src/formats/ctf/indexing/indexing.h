@@ -4,8 +4,22 @@
 
 #include "formats/ctf/source/source.h"
 
-/* Reports every event, thread and loss of an arranged source, on all cores. */
-/* With `prescan`, the streams are first scanned for damage to skip and for clocks that step back. That would
- * slow every load, so the first try goes without. If that try meets either, it returns false without an
- * error, and the load starts over with `prescan`. */
-bool tl_ctf_index(TlCtfSource *source, TlLoad *load, bool prescan, GError **error);
+typedef struct {
+    /* The streams are first scanned for damage to skip and for clocks that step back. That would slow every
+     * load, so the first try goes without, and gives up if it meets either. */
+    bool prescan;
+    bool is_vetted;  /* the caller has seen to both */
+    bool is_growing; /* more packets may come */
+
+    /* Set by indexing. */
+    bool is_inexact;     /* the new packets tell more of earlier events than was known then */
+    bool met_containers; /* events have needed their threads' ids on the host. Keep it for the next call */
+} TlCtfIndexRun;
+
+/* Reports the events, threads and losses of the packets that are not yet indexed, on all cores. False without
+ * an error if the load must start over: with `prescan`, or because earlier events prove to be on wrong
+ * tracks. */
+bool tl_ctf_index(TlCtfSource *source, TlLoad *load, TlCtfIndexRun *run, GError **error);
+
+/* Equal for the streams of one CPU in one trace. */
+char *tl_ctf_cpu_key(const char *trace, int64_t cpu);

@@ -84,7 +84,6 @@ static void index_packet(TlCtfIndexer *indexer, TlCtfPacket *packet)
     TlCtfWalker *walker = &indexer->walker;
     indexer->packet = packet;
     indexer->schema = packet->stream_class->schema;
-    packet->running = indexer->job->running;
     walker->clock = tl_ctf_packet_clock(packet, walker->clock);
     set_shift(indexer, packet->shift);
     packet->times = (TlCtfPacketTimes){
@@ -119,7 +118,7 @@ static void index_packet(TlCtfIndexer *indexer, TlCtfPacket *packet)
 /* Maps the pages of neighbouring packets in one call, but not those of long padding. */
 static size_t prepare_packets(TlCtfPacket *const *packets, size_t count)
 {
-    if (packets[0]->inflated)
+    if (packets[0]->inflated || packets[0]->continues)
         return 1;
     const uint64_t max_gap = 1 << 16;
     uint64_t end = packets[0]->offset + packets[0]->end / 8;
@@ -140,7 +139,7 @@ void tl_ctf_job_run(TlCtfJob *job, TlCtfIndexing *indexing, unsigned worker)
     TlCtfIndexer indexer = {.job = job,
                             .indexing = indexing,
                             .writer = tl_index_builder_begin_job(tl_load_builder(indexing->load), worker),
-                            .walker = {.registers = registers, .arena = &indexer.arena},
+                            .walker = {.registers = registers, .clock = job->clock, .arena = &indexer.arena},
                             .running_track = job->pending,
                             .running_tid = TL_UNKNOWN,
                             .fast_path = {.from = INT64_MIN, .until = job->leader ? INT64_MIN : INT64_MAX}};
@@ -151,6 +150,8 @@ void tl_ctf_job_run(TlCtfJob *job, TlCtfIndexing *indexing, unsigned worker)
             prepared += prepare_packets(job->packets + i, job->n_packets - i);
         index_packet(&indexer, job->packets[i]);
     }
+    job->clock = indexer.walker.clock;
+    job->ends_unknown = indexer.past_first_thread && indexer.running_tid == TL_UNKNOWN;
     job->last_clock = indexer.last_clock;
     tl_ctf_seen_tracks_clear(&indexer.seen);
     tl_ctf_seen_tracks_clear(&indexer.pairs);

@@ -12,6 +12,7 @@ typedef struct {
 
 typedef struct {
     const TlCtfStream *stream;
+    uint64_t clock; /* before its packets and, once it has run, after them */
     TlCtfPacket **packets;
     size_t n_packets;
     TlCtfRunning *running; /* to fill in, where switches tell the thread; otherwise NULL */
@@ -22,6 +23,7 @@ typedef struct {
     GArray *switches;       /* TlCtfSwitch; NULL unless another stream needs them */
     int64_t first_previous; /* the thread that its first switch leaves, or TL_UNKNOWN */
     int64_t last_next;      /* the thread that its last switch starts, or TL_UNKNOWN */
+    bool ends_unknown;      /* bytes were skipped after its last switch */
     bool has_events;
     uint64_t first_clock, last_clock; /* of its events, in cycles */
 } TlCtfJob;

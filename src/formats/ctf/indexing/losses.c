@@ -102,16 +102,14 @@ static void report_first_count(const Stream *stream)
                          events);
 }
 
-static void report_counts(const Stream *stream)
+static void report_counts(const Stream *stream, TlCtfIndexed *indexed, unsigned end)
 {
     const TlCtfPacket *const *packets = stream->packets;
-    uint64_t discarded = packets[0]->discarded.value;
-    uint64_t sequence = packets[0]->sequence.value;
     bool is_draft = packets[0]->stream_class->schema->draft != NULL;
-    unsigned counted = 0; /* the last packet whose total holds */
-    for (unsigned i = 1; i < stream->count; i++) {
-        uint64_t events = rise(&discarded, packets[i]->discarded, is_draft);
-        uint64_t step = rise(&sequence, packets[i]->sequence, is_draft);
+    for (unsigned i = MAX(indexed->n_counted, 1); i < end; i++) {
+        unsigned counted = indexed->last_sound_count;
+        uint64_t events = rise(&indexed->discarded, packets[i]->discarded, is_draft);
+        uint64_t step = rise(&indexed->sequence, packets[i]->sequence, is_draft);
         int64_t time = packets[i - 1]->times.closed;
         /* The drafts count discarded events up to a packet's start, and later versions up to its end. */
         if (events > 0)
@@ -130,14 +128,14 @@ static void report_counts(const Stream *stream)
                               .begin = closed_from(stream, i - 1),
                               .end = MAX(time, opened_by(packets[i])),
                               .packets = step > 1 ? step - 1 : 0});
-        if (packets[i]->discarded.value == discarded)
-            counted = i;
+        if (packets[i]->discarded.value == indexed->discarded)
+            indexed->last_sound_count = i;
     }
 }
 
-static void report_unread_rests(const Stream *stream)
+static void report_unread_rests(const Stream *stream, unsigned first, unsigned end)
 {
-    for (unsigned i = 0; i < stream->count; i++) {
+    for (unsigned i = first; i < end; i++) {
         const TlCtfPacket *packet = stream->packets[i];
         if (!packet->times.lacks_rest || packet->ends_preview ||
             (!has_events(packet) && !packet->begin_time.size && i == 0))
@@ -147,10 +145,20 @@ static void report_unread_rests(const Stream *stream)
     }
 }
 
-void tl_ctf_report_losses(const TlCtfStream *stream, TlLoad *load)
+void tl_ctf_report_losses(TlCtfStream *stream, bool is_whole, TlLoad *load)
 {
-    const Stream packets = {(const TlCtfPacket *const *)stream->packets->pdata, stream->packets->len, load};
-    report_first_count(&packets);
-    report_counts(&packets);
-    report_unread_rests(&packets);
+    const Stream all = {(const TlCtfPacket *const *)stream->packets->pdata, stream->packets->len, load};
+    TlCtfIndexed *indexed = &stream->indexed;
+    /* Without a time of its own for that, only the next packet tells by when one has closed. */
+    unsigned end = all.count - (!is_whole && !all.packets[all.count - 1]->end_time.size);
+    if (end <= indexed->n_counted)
+        return;
+    if (indexed->n_counted == 0) {
+        report_first_count(&all);
+        indexed->discarded = all.packets[0]->discarded.value;
+        indexed->sequence = all.packets[0]->sequence.value;
+    }
+    report_counts(&all, indexed, end);
+    report_unread_rests(&all, indexed->n_counted, end);
+    indexed->n_counted = end;
 }

@@ -3,5 +3,5 @@
 
 #include "formats/ctf/source/source.h"
 
-/* Call it after indexing. */
-void tl_ctf_report_losses(const TlCtfStream *stream, TlLoad *load);
+/* Call it after indexing. It goes on from the last call. `is_whole` says that no more packets will come. */
+void tl_ctf_report_losses(TlCtfStream *stream, bool is_whole, TlLoad *load);

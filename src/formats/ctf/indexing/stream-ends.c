@@ -67,7 +67,7 @@ static Channel other_channels(const Extremes *extremes, const Channel *own)
                      own == extremes->latest ? extremes->but_latest.last : extremes->all.last};
 }
 
-void tl_ctf_report_missing_ends(const TlCtfSource *source, TlLoad *load)
+void tl_ctf_report_missing_ends(const TlCtfSource *source, bool is_whole, TlLoad *load)
 {
     g_autoptr(GHashTable) channels = NULL;
     Extremes extremes = {0};
@@ -75,13 +75,15 @@ void tl_ctf_report_missing_ends(const TlCtfSource *source, TlLoad *load)
         const TlCtfStream *stream = source->streams->pdata[i];
         const TlCtfPacket *first = stream->packets->pdata[0];
         const TlCtfPacket *last = stream->packets->pdata[stream->packets->len - 1];
-        bool begins_late = first->sequence.value > 0 && tl_ctf_is_of_lttng(first->stream_class->schema);
+        bool is_new = stream->indexed.n_packets == 0;
+        bool begins_late =
+            is_new && first->sequence.value > 0 && tl_ctf_is_of_lttng(first->stream_class->schema);
         if (!first->stream_class->clock || first->cpu == TL_UNKNOWN)
             continue;
         int64_t begin = MIN(first->times.opened, first->times.first);
-        if (first->follows_damage)
+        if (is_new && first->follows_damage)
             tl_load_add_blind_spot(load, &(TlBlindSpot){INT64_MIN, begin, first->cpu});
-        if ((last->cut || last->precedes_damage) && !last->ends_preview)
+        if (is_whole && (last->cut || last->precedes_damage) && !last->ends_preview)
             tl_load_add_blind_spot(
                 load, &(TlBlindSpot){MAX(last->times.opened, last->times.last), INT64_MAX, last->cpu});
         if (!begins_late && !last->ends_preview)

@@ -4,5 +4,6 @@
 
 #include "formats/ctf/source/source.h"
 
-/* Call it after indexing. Reports what they lack as blind spots. */
-void tl_ctf_report_missing_ends(const TlCtfSource *source, TlLoad *load);
+/* Call it after indexing. Reports as blind spots what new streams lack at their start and, if no more packets
+ * will come, what any lacks at its end. */
+void tl_ctf_report_missing_ends(const TlCtfSource *source, bool is_whole, TlLoad *load);

@@ -29,7 +29,7 @@ static bool has_small_tail(const TlCtfPacket *packet)
 
 static bool needs_measuring(const TlCtfStream *stream)
 {
-    for (unsigned i = 0; i < stream->packets->len; i++) {
+    for (unsigned i = stream->indexed.n_packets; i < stream->packets->len; i++) {
         if (has_small_tail(stream->packets->pdata[i]))
             return true;
     }
@@ -39,7 +39,8 @@ static bool needs_measuring(const TlCtfStream *stream)
 static void measure_packet(size_t number, unsigned worker, void *data)
 {
     Measuring *measuring = data;
-    const TlCtfPacket *packet = measuring->stream->packets->pdata[number];
+    const TlCtfPacket *packet =
+        measuring->stream->packets->pdata[measuring->stream->indexed.n_packets + number];
     if (packet->end >= SMALL_PACKET_BITS || tl_progress_is_cancelled(measuring->progress))
         return;
     g_autofree uint64_t *registers = g_new0(uint64_t, measuring->source->n_registers);
@@ -52,21 +53,22 @@ static void measure_packet(size_t number, unsigned worker, void *data)
     measuring->largest[worker] = largest;
 }
 
-void tl_ctf_find_tails(const TlCtfSource *source, TlProgress *progress)
+void tl_ctf_find_tails(TlCtfSource *source, TlProgress *progress)
 {
     Measuring measuring = {.source = source, .progress = progress};
     for (unsigned i = 0; i < source->streams->len; i++) {
         measuring.stream = source->streams->pdata[i];
         if (needs_measuring(measuring.stream))
-            tl_parallel_for(measuring.stream->packets->len, measure_packet, &measuring);
+            tl_parallel_for(measuring.stream->packets->len - measuring.stream->indexed.n_packets,
+                            measure_packet, &measuring);
     }
-    uint64_t largest = 0;
     for (size_t worker = 0; worker < TL_MAX_WORKERS; worker++)
-        largest = MAX(largest, measuring.largest[worker]);
+        source->largest_event = MAX(source->largest_event, measuring.largest[worker]);
     for (unsigned i = 0; i < source->packets->len; i++) {
         TlCtfPacket *packet = source->packets->pdata[i];
         /* A discarded event may have been larger than any that was kept. */
-        uint64_t length = MAX(2 * largest, packet->end < SMALL_PACKET_BITS ? 0 : USUAL_TAIL_BITS);
+        uint64_t length =
+            MAX(2 * source->largest_event, packet->end < SMALL_PACKET_BITS ? 0 : USUAL_TAIL_BITS);
         packet->tail = has_tail(packet) && packet->end > length ? packet->end - length : 0;
     }
 }

@@ -5,4 +5,4 @@
 #include "formats/ctf/source/source.h"
 
 /* Sets the `tail` of such packets. Call it before indexing. */
-void tl_ctf_find_tails(const TlCtfSource *source, TlProgress *progress);
+void tl_ctf_find_tails(TlCtfSource *source, TlProgress *progress);

@@ -55,6 +55,12 @@ static TlCtfFolder *add_folder(Search *search, const char *path)
     return folder;
 }
 
+/* LTTng keeps a chunk under a hidden name until its rotation is complete. */
+static bool is_hidden(const char *name)
+{
+    return name[0] == '.' && !g_str_equal(name, ".tmp_old_chunk");
+}
+
 /* Sets errno if it fails. */
 static bool visit(Search *search, const char *path)
 {
@@ -63,7 +69,7 @@ static bool visit(Search *search, const char *path)
         return false;
     TlCtfFolder *folder = tl_ctf_is_trace_folder(path) ? add_folder(search, path) : NULL;
     for (const struct dirent *entry; (entry = readdir(directory));) {
-        if (entry->d_name[0] == '.' || (!folder && entry->d_type == DT_REG))
+        if (is_hidden(entry->d_name) || (!folder && entry->d_type == DT_REG))
             continue;
         g_autofree char *child = g_build_filename(path, entry->d_name, NULL);
         struct stat status;

@@ -11,7 +11,7 @@
 #define LONG_HEADER_SIZE 44 /* deprecated, of CTF 2 */
 #define SNIFF_SIZE 65536
 
-static bool is_packetized(TlBytes bytes)
+bool tl_ctf_metadata_is_packetized(TlBytes bytes)
 {
     return bytes.size >= 4 &&
            (tl_peek_u32(bytes.data, false) == PACKET_MAGIC || tl_peek_u32(bytes.data, true) == PACKET_MAGIC);
@@ -35,7 +35,7 @@ bool tl_ctf_is_metadata(TlBytes stored)
     g_autofree char *converted = NULL;
     TlBytes bytes =
         tl_text_file_decode(tl_bytes_clip(stored, 0, (size_t)TL_CTF_MAX_METADATA_MIB << 20), &converted);
-    return is_packetized(bytes) || is_json(bytes) || mentions(bytes, "/* CTF") ||
+    return tl_ctf_metadata_is_packetized(bytes) || is_json(bytes) || mentions(bytes, "/* CTF") ||
            mentions(bytes, "typealias") || (mentions(bytes, "trace") && mentions(bytes, "byte_order")) ||
            mentions(bytes, "header_type") || tl_draft_is_metadata(bytes);
 }
@@ -91,11 +91,11 @@ TlCtfSchema *tl_ctf_read_metadata(TlBytes bytes, const char *path, const GPtrArr
     }
     if (tl_draft_is_packet(bytes))
         return tl_draft_read_metadata(bytes, path, stream_paths, error);
-    bool is_plain_text = !is_packetized(bytes) && !is_json(bytes);
+    bool is_plain_text = !tl_ctf_metadata_is_packetized(bytes) && !is_json(bytes);
     g_autoptr(GByteArray) joined = g_byte_array_new();
     const char *problem = NULL;
     size_t offset = 0;
-    if (is_packetized(bytes)) {
+    if (tl_ctf_metadata_is_packetized(bytes)) {
         problem = unpack_all(bytes, joined, &offset);
         bytes = (TlBytes){joined->data, joined->len};
     }

@@ -7,7 +7,8 @@
 #include "model/record/report.h"
 
 /* Whether a file called "metadata" is CTF's and not some other program's. */
-bool tl_ctf_is_metadata(TlBytes bytes);
+bool tl_ctf_is_metadata(TlBytes stored);
+bool tl_ctf_metadata_is_packetized(TlBytes bytes);
 
 /* Reads plain or packetized metadata of any version into a linked schema. `path` is for messages.
  * A draft's plain text needs the stream files beside it for its byte order. */

@@ -54,8 +54,8 @@ static bool read_scopes(Scan *scan, TlCtfPacket *packet)
                   walker->fault == TL_CTF_FAULT_END ? "too few bytes" : "an impossible length or selector");
 }
 
-/* `size` is in bytes. Neither it nor the packet's end is yet known to lie inside the file. */
-static bool read_packet(Scan *scan, uint64_t offset, TlCtfPacket *packet, uint64_t *size)
+/* Neither the packet's size nor its end is yet known to lie inside the file. */
+static bool read_packet(Scan *scan, uint64_t offset, TlCtfPacket *packet)
 {
     *packet = (TlCtfPacket){.bytes = tl_bytes_clip(scan->bytes, offset, scan->bytes.size),
                             .file = scan->file->mapping,
@@ -77,7 +77,7 @@ static bool read_packet(Scan *scan, uint64_t offset, TlCtfPacket *packet, uint64
                       "Expected a packet's sizes to hold its header and content, found %" PRIu64
                       " bits of content in %" PRIu64 ".",
                       packet->end, total.value);
-    *size = total.value / 8 + (total.value % 8 != 0);
+    packet->size = total.value / 8 + (total.value % 8 != 0);
 
     TlCtfCounter cpu = counter(walker, TL_CTF_ROLE_CPU);
     packet->cpu = cpu.size && cpu.value <= INT32_MAX ? (int64_t)cpu.value : TL_UNKNOWN;
@@ -105,8 +105,7 @@ static uint64_t find_packet(Scan *scan, uint64_t offset)
             break;
         offset = (uint64_t)(found - scan->bytes.data);
         TlCtfPacket packet;
-        uint64_t size;
-        if (read_packet(scan, offset, &packet, &size))
+        if (read_packet(scan, offset, &packet))
             return offset;
     }
     return scan->bytes.size;
@@ -114,6 +113,7 @@ static uint64_t find_packet(Scan *scan, uint64_t offset)
 
 static void identify_stream(Scan *scan, const TlCtfPacket *packet)
 {
+    g_clear_pointer(&scan->file->stream_name, g_free);
     scan->file->stream_id = counter(&scan->walker, TL_CTF_ROLE_STREAM);
     if (!packet->stream_class->stream_name)
         return;
@@ -122,20 +122,19 @@ static void identify_stream(Scan *scan, const TlCtfPacket *packet)
         scan->file->stream_name = g_strndup((const char *)name.data, name.size);
 }
 
-/* A packet that is longer than its file is either cut off or has a wrong size. Returns its new size in
- * bytes. */
-static uint64_t shorten(Scan *scan, TlCtfPacket *packet, uint64_t size, TlReport *report)
+/* A packet that is longer than its file is either cut off or has a wrong size. */
+static void shorten(Scan *scan, TlCtfPacket *packet, TlReport *report)
 {
     uint64_t kept =
         find_packet(scan, packet->offset + tl_ctf_align(packet->first_event, 8) / 8) - packet->offset;
     tl_report_diagnostic(report, TL_SEVERITY_DAMAGE, scan->file->path, (int64_t)packet->offset,
-                         "Expected a packet of %" PRIu64 " bytes, found %s after %" PRIu64 ".", size,
+                         "Expected a packet of %" PRIu64 " bytes, found %s after %" PRIu64 ".", packet->size,
                          kept < packet->bytes.size ? "the next packet" : "the end of the file", kept);
     packet->is_misfit = true;
     packet->precedes_damage = kept == packet->bytes.size;
     packet->cut = packet->end > kept * 8;
     packet->end = MIN(packet->end, kept * 8);
-    return kept;
+    packet->size = kept;
 }
 
 /* Gives the offset to go on from after a bad header. That may be the fault of the packet before, whose size
@@ -144,7 +143,7 @@ static uint64_t skip_bad_header(Scan *scan)
 {
     GArray *packets = scan->file->packets;
     if (packets->len == 0)
-        return find_packet(scan, 0);
+        return find_packet(scan, scan->file->scan_from);
     TlCtfPacket *last = &g_array_index(packets, TlCtfPacket, packets->len - 1);
     uint64_t found = find_packet(scan, last->offset + tl_ctf_align(last->first_event, 8) / 8);
     last->is_misfit = true;
@@ -178,10 +177,9 @@ static void scan_piece(size_t number, G_GNUC_UNUSED unsigned worker, void *data)
     uint64_t limit = piece->to;
     piece->packets = g_array_new(false, false, sizeof(TlCtfPacket));
     piece->to = piece->from;
-    TlCtfPacket packet;
-    for (uint64_t size = 0; piece->to < limit && !tl_progress_is_cancelled(all->progress) &&
-                            read_packet(&scan, piece->to, &packet, &size) && size <= packet.bytes.size;
-         piece->to += size)
+    for (TlCtfPacket packet; piece->to < limit && !tl_progress_is_cancelled(all->progress) &&
+                             read_packet(&scan, piece->to, &packet) && packet.size <= packet.bytes.size;
+         piece->to += packet.size)
         g_array_append_val(piece->packets, packet);
 }
 
@@ -217,6 +215,13 @@ static uint64_t take_pieces(Pieces *all, uint64_t offset)
     return offset;
 }
 
+/* Whether what is no whole packet may yet become one. A packet after it shows that it will not. */
+static bool is_unfinished(const Scan *scan, uint64_t offset)
+{
+    Scan ahead = *scan;
+    return find_packet(&ahead, offset + 1) == scan->bytes.size;
+}
+
 void tl_ctf_find_packets(TlCtfFile *file, unsigned n_workers, TlReport *report, TlProgress *progress)
 {
     g_autofree uint64_t *registers = g_new0(uint64_t, file->schema->n_registers);
@@ -225,10 +230,13 @@ void tl_ctf_find_packets(TlCtfFile *file, unsigned n_workers, TlReport *report, 
 
     uint64_t steps = 0;
     bool damaged = false;
-    for (uint64_t offset = 0; offset < scan.bytes.size && !tl_progress_is_cancelled(progress);) {
+    for (uint64_t offset = file->scan_from;
+         offset < scan.bytes.size && !tl_progress_is_cancelled(progress);) {
         TlCtfPacket packet;
-        uint64_t size = 0;
-        if (!read_packet(&scan, offset, &packet, &size)) {
+        bool is_read = read_packet(&scan, offset, &packet);
+        if (file->is_growing && (!is_read || packet.size > packet.bytes.size) && is_unfinished(&scan, offset))
+            break;
+        if (!is_read) {
             tl_report_diagnostic(report, TL_SEVERITY_DAMAGE, file->path, (int64_t)offset, "%s", scan.problem);
             offset = skip_bad_header(&scan);
             damaged = true;
@@ -236,19 +244,19 @@ void tl_ctf_find_packets(TlCtfFile *file, unsigned n_workers, TlReport *report, 
         }
         packet.follows_damage = damaged;
         damaged = false;
-        if (file->packets->len == 0)
+        if (file->packets->len == 0 && file->scan_from == 0)
             identify_stream(&scan, &packet);
-        if (size > packet.bytes.size)
-            size = shorten(&scan, &packet, size, report);
+        if (packet.size > packet.bytes.size)
+            shorten(&scan, &packet, report);
         if (offset == 0 && !packet.is_misfit)
-            scan_pieces(&pieces, &scan, size, n_workers);
+            scan_pieces(&pieces, &scan, packet.size, n_workers);
         g_array_append_val(file->packets, packet);
         uint64_t reached = offset * TL_CTF_SCAN_STEPS / scan.bytes.size;
         if (reached > steps) {
             tl_progress_advance(progress, reached - steps);
             steps = reached;
         }
-        offset = take_pieces(&pieces, offset + size);
+        offset = take_pieces(&pieces, offset + packet.size);
     }
     tl_progress_advance(progress, TL_CTF_SCAN_STEPS - steps);
     for (unsigned i = 0; i < pieces.count; i++)

@@ -34,6 +34,7 @@ typedef struct {
     TlBytes bytes;             /* from its first byte; may go on past its end */
     uint64_t first_event, end; /* in bits */
     uint64_t locator;          /* of its first bit */
+    uint64_t first_locator;    /* that is its own: the same, unless it `continues` */
     const TlCtfStreamClass *stream_class;
     const struct TlCtfRunning *running; /* set where context switches give the thread */
     int64_t cpu;                        /* or TL_UNKNOWN */
@@ -42,13 +43,14 @@ typedef struct {
     bool ends_preview;                  /* it was cut for a preview, so its rest is not lost */
     bool has_content_size;
     bool is_bare;         /* it has no size, and so is the whole file */
+    bool continues;       /* it is a further part of a bare packet that grows */
     bool follows_damage;  /* bytes before it were skipped */
     bool precedes_damage; /* the rest of its file is missing or was skipped */
     bool is_misfit;       /* the next packet or the end of the file is not where its size says */
     bool inflated;        /* `bytes` are not those in `file` */
     const TlCtfStream *stream;
     const TlMappedFile *file;
-    uint64_t offset;
+    uint64_t offset, size;             /* in its file, in bytes */
     TlCtfCounter begin_time, end_time; /* in cycles; indexing widens them, and fills in those that lack */
     TlCtfCounter discarded, sequence;
     GArray *breaks; /* TlCtfBreak, in order; or NULL */
@@ -64,7 +66,9 @@ typedef struct {
     TlMappedFile *inflated; /* the content of its compressed packets, or NULL */
     GArray *packets;        /* TlCtfPacket */
     TlCtfCounter stream_id;
-    char *stream_name; /* that the packet context gives, or NULL */
+    char *stream_name;  /* that the packet context gives, or NULL */
+    uint64_t scan_from; /* the packets before this offset are known */
+    bool is_growing;    /* so an end that is no whole packet is no damage */
 } TlCtfFile;
 
 /* By how much scanning a file advances the progress. */

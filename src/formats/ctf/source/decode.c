@@ -54,8 +54,16 @@ static uint64_t position_of(const TlCtfPacket *packet, uint64_t locator)
     return (locator - packet->locator) << packet->locator_shift;
 }
 
+/* A followed trace may have dropped the event that a selection still names. */
+static bool is_forgotten(const TlCtfSource *source, uint64_t locator)
+{
+    return G_UNLIKELY(locator < source->first_locator);
+}
+
 void tl_ctf_prefetch(void *source, uint64_t locator)
 {
+    if (is_forgotten(source, locator))
+        return;
     const TlCtfPacket *packet = tl_ctf_source_packet(source, locator);
     uint64_t offset = position_of(packet, locator) / 8;
     __builtin_prefetch(packet->bytes.data + offset);
@@ -206,6 +214,8 @@ static TlValue describe(const Decoding *decoding)
 
 void tl_ctf_decode(void *source, void *scratch, TlEvent *event, TlDecodeParts parts)
 {
+    if (is_forgotten(source, event->entry.locator))
+        return;
     const TlCtfPacket *packet = tl_ctf_source_packet(source, event->entry.locator);
     /* Member by member: clearing the whole at once takes a slow instruction. */
     Decoding decoding;

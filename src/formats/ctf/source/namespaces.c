@@ -29,6 +29,16 @@ TlCtfNamespaces *tl_ctf_namespaces_new(void)
     return namespaces;
 }
 
+TlCtfNamespaces *tl_ctf_namespaces_copy(const TlCtfNamespaces *namespaces)
+{
+    TlCtfNamespaces *copy = tl_ctf_namespaces_new();
+    g_array_append_vals(copy->pairings, namespaces->pairings->data, namespaces->pairings->len);
+    for (uint32_t at = 0; at < N_NUMBERS; at++)
+        atomic_init(&copy->inodes[at], namespaces->inodes[at]);
+    copy->settled = namespaces->settled;
+    return copy;
+}
+
 void tl_ctf_namespaces_free(TlCtfNamespaces *namespaces)
 {
     g_array_unref(namespaces->pairings);
@@ -77,10 +87,26 @@ static int compare_pairings(const void *left, const void *right)
     return order ? order : COMPARE(a->since, b->since);
 }
 
-void tl_ctf_namespaces_finish(TlCtfNamespaces *namespaces)
+size_t tl_ctf_namespaces_reopen(TlCtfNamespaces *namespaces)
+{
+    namespaces->settled = false;
+    return namespaces->pairings->len;
+}
+
+/* Each job tells again what the one before it has told. */
+size_t tl_ctf_namespaces_finish(TlCtfNamespaces *namespaces)
 {
     g_array_sort(namespaces->pairings, compare_pairings);
+    Pairing *all = (Pairing *)namespaces->pairings->data;
+    guint kept = 0;
+    for (guint i = 0; i < namespaces->pairings->len; i++) {
+        if (kept == 0 || all[i].born || all[i].host_tid != all[kept - 1].host_tid ||
+            compare_ids(&all[i].inner, &all[kept - 1].inner) != 0)
+            all[kept++] = all[i];
+    }
+    g_array_set_size(namespaces->pairings, kept);
     namespaces->settled = true;
+    return kept;
 }
 
 TlCtfHostId tl_ctf_namespaces_find(const TlCtfNamespaces *namespaces, TlCtfInnerId inner, int64_t time)

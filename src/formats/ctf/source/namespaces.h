@@ -22,6 +22,7 @@ typedef struct {
 typedef struct TlCtfNamespaces TlCtfNamespaces;
 
 TlCtfNamespaces *tl_ctf_namespaces_new(void);
+TlCtfNamespaces *tl_ctf_namespaces_copy(const TlCtfNamespaces *namespaces);
 void tl_ctf_namespaces_free(TlCtfNamespaces *namespaces);
 
 /* The host's own namespace has the same inode on every kernel. LTTng writes 0 where it cannot tell. */
@@ -38,8 +39,10 @@ uint32_t tl_ctf_namespaces_number(TlCtfNamespaces *namespaces, uint32_t inode);
 void tl_ctf_namespaces_add(TlCtfNamespaces *namespaces, TlCtfInnerId inner, int64_t host_tid, int64_t time,
                            bool born);
 
-/* Call it after the last addition. Until then nothing is found. */
-void tl_ctf_namespaces_finish(TlCtfNamespaces *namespaces);
+/* Additions come between these two, and meanwhile nothing is found. Each gives the number of pairs of ids. */
+size_t tl_ctf_namespaces_reopen(TlCtfNamespaces *namespaces);
+size_t tl_ctf_namespaces_finish(TlCtfNamespaces *namespaces);
+
 TlCtfHostId tl_ctf_namespaces_find(const TlCtfNamespaces *namespaces, TlCtfInnerId inner, int64_t time);
 
 void tl_ctf_namespaces_save(const TlCtfNamespaces *namespaces, TlPack *pack);

@@ -80,17 +80,17 @@ static void add_schema(Table *table, const TlCtfSchema *schema, TlReport *report
         add_clock(table, schema->clocks->pdata[i], report);
 }
 
-void tl_ctf_report_properties(const TlCtfSource *source, TlReport *report)
+void tl_ctf_report_properties(const TlCtfSource *source, TlCtfCounts counts, TlReport *report)
 {
     g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(free_row);
     g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Table table = {rows, by_name};
     for (unsigned i = 0; i < source->schemas->len; i++)
         add_schema(&table, source->schemas->pdata[i], report);
-    add_count(&table, "Trace folders", source->schemas->len);
-    add_count(&table, "Stream files", source->files->len);
+    add_count(&table, "Trace folders", counts.folders);
+    add_count(&table, "Stream files", counts.files);
     add_count(&table, "Streams", source->streams->len);
-    add_count(&table, "Packets", source->packets->len);
+    add_count(&table, "Packets", counts.packets);
 
     for (unsigned i = 0; i < rows->len; i++) {
         const Row *row = rows->pdata[i];

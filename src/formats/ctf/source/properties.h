@@ -3,5 +3,9 @@
 
 #include "formats/ctf/source/source.h"
 
+typedef struct {
+    uint64_t folders, files, packets;
+} TlCtfCounts;
+
 /* Call it once the source has its streams. */
-void tl_ctf_report_properties(const TlCtfSource *source, TlReport *report);
+void tl_ctf_report_properties(const TlCtfSource *source, TlCtfCounts counts, TlReport *report);

@@ -7,6 +7,8 @@ static void free_stream(void *data)
 {
     TlCtfStream *stream = data;
     g_ptr_array_unref(stream->packets);
+    g_clear_pointer(&stream->indexed.switches, g_array_unref);
+    g_free(stream->path);
     g_free(stream->trace);
     g_free(stream->label);
     g_free(stream);
@@ -38,24 +40,66 @@ TlCtfSource *tl_ctf_source_new(const TlLoadOptions *options)
     source->packets = g_ptr_array_new();
     source->namespaces = tl_ctf_namespaces_new();
     source->symbols = tl_symbols_new(&(TlSymbolOptions){.symfs = options->symfs});
-    g_mutex_init(&source->lock);
+    source->hosts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    source->lock = g_new(GMutex, 1);
+    g_mutex_init(source->lock);
     source->track_labels = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free);
     return source;
 }
 
-void tl_ctf_source_free(TlCtfSource *source)
+static GPtrArray *borrow_all(const GPtrArray *items)
+{
+    GPtrArray *copy = g_ptr_array_sized_new(items->len);
+    for (guint i = 0; i < items->len; i++)
+        g_ptr_array_add(copy, items->pdata[i]);
+    return copy;
+}
+
+TlCtfSource *tl_ctf_source_snapshot(const TlCtfSource *source, void *lender, GDestroyNotify release_lender)
+{
+    TlCtfSource *snapshot = g_new(TlCtfSource, 1);
+    *snapshot = (TlCtfSource){.schemas = borrow_all(source->schemas),
+                              .streams = borrow_all(source->streams),
+                              .n_registers = source->n_registers,
+                              .by_locator = tl_revision_ref(source->by_locator),
+                              .buckets = tl_revision_ref(source->buckets),
+                              .bucket_shift = source->bucket_shift,
+                              .first_locator = source->first_locator,
+                              .n_locators = source->n_locators,
+                              .namespaces = tl_ctf_namespaces_copy(source->namespaces),
+                              .symbols = source->symbols,
+                              .has_mappings = source->has_mappings,
+                              .lock = source->lock,
+                              .track_labels = source->track_labels,
+                              .lender = lender,
+                              .release_lender = release_lender};
+    return snapshot;
+}
+
+static void free_what_snapshots_borrow(TlCtfSource *source)
 {
     g_hash_table_unref(source->track_labels);
-    g_mutex_clear(&source->lock);
+    g_mutex_clear(source->lock);
+    g_free(source->lock);
     tl_symbols_free(source->symbols);
-    tl_ctf_namespaces_free(source->namespaces);
-    g_free(source->buckets);
+    g_hash_table_unref(source->hosts);
     g_ptr_array_unref(source->packets);
     g_ptr_array_unref(source->runnings);
-    g_ptr_array_unref(source->streams);
     g_array_unref(source->files);
-    g_ptr_array_unref(source->schemas);
     g_clear_pointer(&source->folders, g_ptr_array_unref);
+}
+
+void tl_ctf_source_free(TlCtfSource *source)
+{
+    tl_ctf_namespaces_free(source->namespaces);
+    g_clear_pointer(&source->by_locator, tl_revision_unref);
+    g_clear_pointer(&source->buckets, tl_revision_unref);
+    g_ptr_array_unref(source->streams);
+    g_ptr_array_unref(source->schemas);
+    if (source->lender)
+        source->release_lender(source->lender);
+    else
+        free_what_snapshots_borrow(source);
     g_free(source);
 }
 
@@ -103,14 +147,15 @@ void tl_ctf_source_label_track(TlCtfSource *source, TlTrackKey key, TlBytes name
         g_string_new_len((const char *)name.data, (gssize)strnlen((const char *)name.data, name.size));
     if (pid != TL_UNKNOWN)
         append_pid(label, pid);
-    g_mutex_lock(&source->lock);
+    g_mutex_lock(source->lock);
     g_hash_table_insert(source->track_labels, g_memdup2(&id, sizeof id), g_string_free(label, false));
-    g_mutex_unlock(&source->lock);
+    g_mutex_unlock(source->lock);
 }
 
 void tl_ctf_source_append_track_label(void *data, uint64_t id, GString *label)
 {
     const TlCtfSource *source = data;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(source->lock);
     const char *known = g_hash_table_lookup(source->track_labels, &id);
     if (id < source->streams->len) {
         g_string_append(label, ((const TlCtfStream *)source->streams->pdata[id])->label);

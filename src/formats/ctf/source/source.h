@@ -2,43 +2,78 @@
  * opened. Loading builds it, and decoding finds each event in it by its locator. */
 #pragma once
 
+#include "base/revision.h"
 #include "formats/ctf/packets/packet.h"
 #include "formats/ctf/source/namespaces.h"
 #include "model/load/loader.h"
 #include "symbols/symbols.h"
 
+/* How far a stream is indexed, and all that indexing needs to go on from there. It begins as zeros. */
+typedef struct {
+    unsigned n_packets;
+    uint64_t clock;    /* after them, in cycles */
+    int64_t last_time; /* of their events, if there are any */
+    bool has_events;
+
+    bool has_switches;
+    bool knows_first_thread;   /* or knows that nothing will tell it */
+    int64_t tid;               /* that runs after them, or TL_UNKNOWN */
+    const TlCtfStream *leader; /* another stream of its CPU, which has the switches */
+    GArray *switches;          /* TlCtfSwitch, if it may lead another */
+
+    unsigned n_counted;           /* the packets whose losses are reported */
+    unsigned last_sound_count;    /* the last of those whose total of discarded events holds */
+    uint64_t discarded, sequence; /* the highest among them */
+} TlCtfIndexed;
+
 /* The packets of one ring buffer, which may lie in many files and chunks. */
 struct TlCtfStream {
-    const TlCtfFile *first_file;
     GPtrArray *packets; /* TlCtfPacket, in order; never empty */
     uint32_t number;
+    char *path;  /* of its first file */
     char *trace; /* shared by the streams of one trace */
     char *label;
+    bool is_named; /* by its packets' context */
+    TlCtfIndexed indexed;
 };
 
 typedef struct {
-    GPtrArray *folders;   /* TlCtfFolder */
     GPtrArray *schemas;   /* those that could be read */
-    GArray *files;        /* TlCtfFile */
     GPtrArray *streams;   /* TlCtfStream */
-    GPtrArray *runnings;  /* TlCtfRunning */
     uint32_t n_registers; /* enough for any schema */
 
     /* From locators to packets. */
-    GPtrArray *packets;
-    uint32_t *buckets; /* the packet at each multiple of 2^bucket_shift */
+    TlRevision *by_locator; /* of const TlCtfPacket * */
+    TlRevision *buckets; /* of uint32_t: the packet at each multiple of 2^bucket_shift from first_locator */
     unsigned bucket_shift;
-    uint64_t n_locators;
+    uint64_t first_locator, n_locators;
 
     TlCtfNamespaces *namespaces;
     struct TlCtfProgramBits *program_bits; /* made and freed by the loader; see roles/program-bits.h */
     TlSymbols *symbols;
     atomic_bool has_mappings;
-    GMutex lock;
-    GHashTable *track_labels; /* by the id of a TL_TRACK_NAMED; under `lock` while loading */
+    GMutex *lock;
+    GHashTable *track_labels; /* by the id of a TL_TRACK_NAMED; under `lock` */
+
+    /* For loading and for the cache. A snapshot has none of these. */
+    GPtrArray *folders;     /* TlCtfFolder */
+    GArray *files;          /* TlCtfFile */
+    GPtrArray *packets;     /* all, or while following those of the latest update */
+    GPtrArray *runnings;    /* TlCtfRunning, of those packets */
+    GHashTable *hosts;      /* their scopes, by name */
+    uint64_t largest_event; /* in bits, of those that were measured: see indexing/tails.h */
+
+    /* Only in a snapshot: what keeps alive all that it borrows. */
+    void *lender;
+    GDestroyNotify release_lender;
 } TlCtfSource;
 
 TlCtfSource *tl_ctf_source_new(const TlLoadOptions *options);
+
+/* The source as it is now, for other threads to decode from while `source` takes more packets. Takes
+ * `lender`, which must keep `source` and its packets alive. */
+TlCtfSource *tl_ctf_source_snapshot(const TlCtfSource *source, void *lender, GDestroyNotify release_lender);
+
 void tl_ctf_source_free(TlCtfSource *source);
 
 /* Functions for the TlSourceClass. `data` is the TlCtfSource. */
@@ -48,12 +83,13 @@ void tl_ctf_source_restore(void *data, TlReader *reader);
 
 static inline const TlCtfPacket *tl_ctf_source_packet(const TlCtfSource *source, uint64_t locator)
 {
-    const TlCtfPacket *const *packets = (const TlCtfPacket *const *)source->packets->pdata;
-    const uint32_t *bucket = &source->buckets[locator >> source->bucket_shift];
+    const TlCtfPacket *const *packets = (const TlCtfPacket *const *)source->by_locator->data;
+    const uint32_t *bucket =
+        (const uint32_t *)source->buckets->data + ((locator - source->first_locator) >> source->bucket_shift);
     uint32_t low = bucket[0];
     for (uint32_t high = bucket[1]; low < high;) {
         uint32_t middle = high - (high - low) / 2;
-        if (packets[middle]->locator <= locator)
+        if (packets[middle]->first_locator <= locator)
             low = middle;
         else
             high = middle - 1;

@@ -10,34 +10,57 @@
 /* So that most buckets lie in one packet, and need no search. */
 #define BUCKETS_PER_PACKET 16
 
-static char *label_stream(const TlCtfSource *source, const TlCtfFile *file)
+static char *label_stream(const TlCtfFile *file, bool has_many_folders)
 {
     if (file->stream_name)
         return g_strdup(file->stream_name);
     g_autofree char *folder = g_path_get_dirname(file->path);
     g_autofree char *folder_name = g_path_get_basename(folder);
     char *name = g_path_get_basename(file->path);
-    if (source->schemas->len == 1)
+    if (!has_many_folders)
         return name;
     char *label = g_build_filename(folder_name, name, NULL);
     g_free(name);
     return label;
 }
 
+char *tl_ctf_trace_of(const TlCtfFile *file)
+{
+    return file->schema->identity ? g_strdup(file->schema->identity) : g_path_get_dirname(file->path);
+}
+
+char *tl_ctf_stream_key(const TlCtfFile *file)
+{
+    if (!file->stream_id.size)
+        return NULL;
+    g_autofree char *trace = tl_ctf_trace_of(file);
+    return g_strdup_printf("%" PRIu64 " %" PRIu64 " %s",
+                           g_array_index(file->packets, TlCtfPacket, 0).stream_class->id,
+                           file->stream_id.value, trace);
+}
+
+TlCtfStream *tl_ctf_source_add_stream(TlCtfSource *source, const TlCtfFile *file, bool has_many_folders)
+{
+    TlCtfStream *stream = g_new(TlCtfStream, 1);
+    *stream = (TlCtfStream){.packets = g_ptr_array_new(),
+                            .number = source->streams->len,
+                            .path = g_strdup(file->path),
+                            .trace = tl_ctf_trace_of(file),
+                            .label = label_stream(file, has_many_folders),
+                            .is_named = file->stream_name != NULL};
+    g_ptr_array_add(source->streams, stream);
+    return stream;
+}
+
 static void add_file(TlCtfSource *source, GHashTable *by_key, const TlCtfFile *file)
 {
     TlCtfPacket *packets = &g_array_index(file->packets, TlCtfPacket, 0);
-    g_autofree char *trace =
-        file->schema->identity ? g_strdup(file->schema->identity) : g_path_get_dirname(file->path);
-    g_autofree char *key = g_strdup_printf("%" PRIu64 " %" PRIu64 " %s", packets->stream_class->id,
-                                           file->stream_id.value, trace);
-    TlCtfStream *stream = file->stream_id.size ? g_hash_table_lookup(by_key, key) : NULL;
+    g_autofree char *key = tl_ctf_stream_key(file);
+    TlCtfStream *stream = key ? g_hash_table_lookup(by_key, key) : NULL;
     if (!stream) {
-        stream = g_new(TlCtfStream, 1);
-        *stream = (TlCtfStream){file, g_ptr_array_new(), source->streams->len, g_steal_pointer(&trace),
-                                label_stream(source, file)};
-        g_ptr_array_add(source->streams, stream);
-        g_hash_table_insert(by_key, g_steal_pointer(&key), stream);
+        stream = tl_ctf_source_add_stream(source, file, source->schemas->len > 1);
+        if (key)
+            g_hash_table_insert(by_key, g_steal_pointer(&key), stream);
     }
     for (unsigned i = 0; i < file->packets->len; i++) {
         packets[i].stream = stream;
@@ -65,17 +88,24 @@ static int compare_packets(const void *left, const void *right)
     return 0;
 }
 
+int tl_ctf_compare_packets(const TlCtfPacket *left, const TlCtfPacket *right)
+{
+    bool has_numbers = left->sequence.size == 64 && right->sequence.size == 64;
+    int order = has_numbers ? compare_numbers((const void *)&left, (const void *)&right) : 0;
+    return order ? order : compare_packets((const void *)&left, (const void *)&right);
+}
+
 /* Successive snapshots of a ring buffer hold some of the same packets. */
-static bool is_copy(const TlCtfPacket *packet, const TlCtfPacket *other)
+bool tl_ctf_packet_is_copy(const TlCtfPacket *packet, const TlCtfPacket *other)
 {
     return packet->file != other->file && packet->begin_time.size == 64 && packet->end == other->end &&
            memcmp(packet->bytes.data, other->bytes.data, packet->end / 8) == 0;
 }
 
 /* A clock may step back, so numbers tell the order better, where each packet has its own. */
-static void order_by_numbers(TlCtfStream *stream)
+static void order_by_numbers(GPtrArray *all)
 {
-    g_autoptr(GPtrArray) sorted = g_ptr_array_copy(stream->packets, NULL, NULL);
+    g_autoptr(GPtrArray) sorted = g_ptr_array_copy(all, NULL, NULL);
     g_ptr_array_sort(sorted, compare_numbers);
     const TlCtfPacket *const *packets = (const TlCtfPacket *const *)sorted->pdata;
     for (unsigned i = 0; i < sorted->len; i++) {
@@ -83,38 +113,101 @@ static void order_by_numbers(TlCtfStream *stream)
             (i > 0 && packets[i]->sequence.value == packets[i - 1]->sequence.value))
             return;
     }
-    g_ptr_array_sort(stream->packets, compare_numbers);
+    g_ptr_array_sort(all, compare_numbers);
 }
 
 /* The names of a stream's files say nothing of their order: they are reused in a ring. */
-static void order_packets(TlCtfStream *stream)
+void tl_ctf_order_packets(GPtrArray *all)
 {
-    TlCtfPacket **packets = (TlCtfPacket **)stream->packets->pdata;
-    if (packets[0]->file == packets[stream->packets->len - 1]->file)
+    TlCtfPacket **packets = (TlCtfPacket **)all->pdata;
+    if (packets[0]->file == packets[all->len - 1]->file)
         return;
-    g_ptr_array_sort(stream->packets, compare_packets);
+    g_ptr_array_sort(all, compare_packets);
     unsigned kept = 1;
-    for (unsigned i = 1; i < stream->packets->len; i++) {
-        if (!is_copy(packets[i], packets[kept - 1]))
+    for (unsigned i = 1; i < all->len; i++) {
+        if (!tl_ctf_packet_is_copy(packets[i], packets[kept - 1]))
             packets[kept++] = packets[i];
     }
-    g_ptr_array_set_size(stream->packets, (int)kept);
-    order_by_numbers(stream);
+    g_ptr_array_set_size(all, (int)kept);
+    order_by_numbers(all);
 }
 
-static void fill_buckets(TlCtfSource *source, uint64_t n_locators)
+static bool add_to_lookup(TlCtfSource *source, const TlCtfPacket *const *added, size_t n_added,
+                          uint64_t placed)
 {
-    const TlCtfPacket *const *packets = (const TlCtfPacket *const *)source->packets->pdata;
-    while (n_locators >> source->bucket_shift > (uint64_t)source->packets->len * BUCKETS_PER_PACKET)
-        source->bucket_shift++;
-    size_t n_buckets = (n_locators >> source->bucket_shift) + 2;
-    source->buckets = g_new(uint32_t, n_buckets);
-    uint32_t at = 0;
-    for (uint64_t bucket = 0; bucket < n_buckets; bucket++) {
-        while (at + 1 < source->packets->len && packets[at + 1]->locator <= bucket << source->bucket_shift)
+    size_t known = source->by_locator ? source->by_locator->size : 0;
+    size_t size = known + n_added * sizeof(TlCtfPacket *);
+    size_t n_buckets = ((source->n_locators - source->first_locator) >> source->bucket_shift) + 2;
+    size_t n_kept =
+        (placed - source->first_locator + tl_ctf_mask(source->bucket_shift)) >> source->bucket_shift;
+    g_autoptr(TlRevision) by_locator = tl_revision_new(source->by_locator, known, size, TL_IN_MEMORY);
+    g_autoptr(TlRevision) revision = tl_revision_new(source->buckets, n_kept * sizeof(uint32_t),
+                                                     n_buckets * sizeof(uint32_t), TL_IN_MEMORY);
+    if (!by_locator || !revision)
+        return false;
+    if (n_added > 0)
+        memcpy((char *)by_locator->data + known, (const void *)added, size - known);
+
+    const TlCtfPacket *const *packets = (const TlCtfPacket *const *)by_locator->data;
+    uint32_t *buckets = revision->data;
+    uint32_t at = n_kept > 0 ? buckets[n_kept - 1] : 0;
+    for (uint64_t bucket = n_kept; bucket < n_buckets; bucket++) {
+        uint64_t start = source->first_locator + (bucket << source->bucket_shift);
+        while (at + 1 < size / sizeof(TlCtfPacket *) && packets[at + 1]->first_locator <= start)
             at++;
-        source->buckets[bucket] = at;
+        buckets[bucket] = at;
     }
+    g_clear_pointer(&source->by_locator, tl_revision_unref);
+    g_clear_pointer(&source->buckets, tl_revision_unref);
+    source->by_locator = g_steal_pointer(&by_locator);
+    source->buckets = g_steal_pointer(&revision);
+    return true;
+}
+
+bool tl_ctf_source_place_packets(TlCtfSource *source, GError **error)
+{
+    uint64_t placed = source->n_locators;
+    for (unsigned i = 0; i < source->packets->len; i++) {
+        TlCtfPacket *packet = source->packets->pdata[i];
+        packet->first_locator = source->n_locators;
+        packet->locator =
+            packet->first_locator - (packet->continues ? packet->first_event >> packet->locator_shift : 0);
+        source->n_locators = packet->locator + (packet->end >> packet->locator_shift) + 1;
+    }
+    if (source->n_locators > MAX_LOCATOR) {
+        g_set_error(error, TL_ERROR, TL_ERROR_LIMIT,
+                    "The streams are larger than the limit of 1,000 GiB, or 127 GiB of bit-packed events.");
+        return false;
+    }
+    bool is_chosen = source->bucket_shift > 0;
+    while (!is_chosen &&
+           source->n_locators >> source->bucket_shift > (uint64_t)source->packets->len * BUCKETS_PER_PACKET)
+        source->bucket_shift++;
+    if (add_to_lookup(source, (const TlCtfPacket *const *)source->packets->pdata, source->packets->len,
+                      placed))
+        return true;
+    tl_error_set_out_of_memory(error);
+    return false;
+}
+
+bool tl_ctf_source_forget_before(TlCtfSource *source, uint64_t locator)
+{
+    const TlCtfPacket *first = tl_ctf_source_packet(source, locator);
+    const TlCtfPacket *const *packets = (const TlCtfPacket *const *)source->by_locator->data;
+    size_t count = source->by_locator->size / sizeof(TlCtfPacket *);
+    for (; *packets != first; count--)
+        packets++;
+    TlCtfSource rest = {.bucket_shift = source->bucket_shift,
+                        .first_locator = first->first_locator,
+                        .n_locators = source->n_locators};
+    if (!add_to_lookup(&rest, packets, count, rest.first_locator))
+        return false;
+    tl_revision_unref(source->by_locator);
+    tl_revision_unref(source->buckets);
+    source->by_locator = rest.by_locator;
+    source->buckets = rest.buckets;
+    source->first_locator = rest.first_locator;
+    return true;
 }
 
 bool tl_ctf_source_build_streams(TlCtfSource *source, GError **error)
@@ -125,24 +218,10 @@ bool tl_ctf_source_build_streams(TlCtfSource *source, GError **error)
         if (file->packets->len > 0)
             add_file(source, by_key, file);
     }
-
-    uint64_t locator = 0;
     for (unsigned i = 0; i < source->streams->len; i++) {
-        TlCtfStream *stream = source->streams->pdata[i];
-        order_packets(stream);
-        for (unsigned j = 0; j < stream->packets->len; j++) {
-            TlCtfPacket *packet = stream->packets->pdata[j];
-            packet->locator = locator;
-            locator += (packet->end >> packet->locator_shift) + 1;
-            g_ptr_array_add(source->packets, packet);
-        }
+        GPtrArray *packets = ((TlCtfStream *)source->streams->pdata[i])->packets;
+        tl_ctf_order_packets(packets);
+        g_ptr_array_extend(source->packets, packets, NULL, NULL);
     }
-    if (locator > MAX_LOCATOR) {
-        g_set_error(error, TL_ERROR, TL_ERROR_LIMIT,
-                    "The streams are larger than the limit of 1,000 GiB, or 127 GiB of bit-packed events.");
-        return false;
-    }
-    source->n_locators = locator;
-    fill_buckets(source, locator);
-    return true;
+    return tl_ctf_source_place_packets(source, error);
 }
