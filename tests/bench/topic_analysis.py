@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 from typing import Iterator
 
+from bench import lttng
 from bench.harness import Bench
 from bench.table import Row, at_most, events, seconds, within
 from bench.topic_perf import tracepoint_trace
@@ -50,9 +51,22 @@ def update_rows(bench: Bench) -> Iterator[Row]:
                  f"after {events(tenth)}", shorter, 1.5)
 
 
+def pairing_row(name: str, median: dict[str, float]) -> Row:
+    return within(f"{name}: pairing {median['spans']:,.0f} spans", median["pairing"], "load", median["load"], 0.5)
+
+
+def pairing_rows(bench: Bench, count: int) -> Iterator[Row]:
+    """Of many tracks and of one, which the cores have to share."""
+    calls = bench.cached(f"{count}-calls.lttng-ust", lambda path: lttng.record(path, count, calls=True))
+    traces = {"CPEL": bench.trace("cpel", count), "CPEL on one track": bench.trace("cpel", count, tracks=1),
+              "LTTng-UST functions in one thread": calls}
+    for name, trace in traces.items():
+        yield pairing_row(f"{name}, {events(count)} events", medians(bench, trace))
+
+
 def rows(bench: Bench, name: str, trace: Path) -> Iterator[Row]:
     median = medians(bench, trace)
-    yield within(f"{name}: pairing {median['spans']:,.0f} spans", median["pairing"], "load", median["load"], 2)
+    yield pairing_row(name, median)
     yield at_most(f"{name}: memory per span", median["bytes"] / max(median["spans"], 1), BYTES_PER_SPAN, "B")
     yield Row(f"{name}: statistics by span", seconds(median["statistics"]))
     yield at_most(f"{name}: the slowest spans, once paired", 1000 * median["listing"], 100, "ms")
@@ -65,6 +79,8 @@ def rows(bench: Bench, name: str, trace: Path) -> Iterator[Row]:
 def measure(bench: Bench) -> Iterator[Row]:
     count = bench.scaled(10_000_000)
     size = events(count)
+    yield from pairing_rows(bench, bench.scaled(1_000_000))
+    yield from pairing_rows(bench, count)
     yield from rows(bench, f"elog, {size} events", bench.trace("elog", count))
     yield from rows(bench, f"kernel-style CTF, {size} events", bench.trace("ctf-kernel", count, tracks=200))
     tenth = bench.scaled(1_000_000)

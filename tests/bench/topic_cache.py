@@ -1,5 +1,6 @@
 """Large traces: opening them in little memory, opening them again, and how the time grows."""
 import json
+import os
 import resource
 import statistics
 import subprocess
@@ -7,6 +8,7 @@ import time
 from pathlib import Path
 from typing import Iterator
 
+from bench import lttng
 from bench.harness import Bench
 from bench.table import Row, events, faster, within
 
@@ -51,8 +53,36 @@ def range_rows(bench: Bench, trace: Path, title: str) -> Iterator[Row]:
         yield within(f"{title}, open again: {name} over 1 ms", elapsed, "info", info, 3)
 
 
+def span_rows(bench: Bench, title: str, trace: Path, *options: str) -> Iterator[Row]:
+    """The spans of a narrow range, when they have to be paired and when they are cached."""
+    def run(*arguments: str) -> float:
+        start = time.perf_counter()
+        subprocess.run([bench.tracelane, *arguments, trace], env={**os.environ, "TRACELANE_CACHE_THRESHOLD": "0"},
+                       stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+        return time.perf_counter() - start
+
+    question = ("stats", "--by=span", "--from=10ms", "--to=10.1ms", *options)
+    clear_cache(bench)
+    run("info")
+    first = run(*question)
+    info, again = (statistics.median(run(*arguments) for _ in range(bench.runs)) for arguments in (("info",), question))
+    clear_cache(bench)
+    yield faster(f"{title}: spans of 0.1 ms again", again, "the first time", first, at_least=3)
+    yield within(f"{title}: spans of 0.1 ms again", again, "info again", info, 3)
+
+
+def reopening_rows(bench: Bench, count: int) -> Iterator[Row]:
+    yield from span_rows(bench, f"CPEL, {events(count)} events with a rule", bench.trace("cpel", count),
+                         "--span=rx-burst,route-add")
+    calls = count // 10
+    yield from span_rows(bench, f"LTTng-UST functions, {events(calls)} events",
+                         bench.cached(f"{calls}-calls.lttng-ust", lambda path: lttng.record(path, calls, calls=True)))
+
+
 def measure(bench: Bench) -> Iterator[Row]:
     tenth, count = bench.scaled(10_000_000), bench.scaled(100_000_000)
+    yield from reopening_rows(bench, tenth)
+    yield from reopening_rows(bench, count)
     for name, kind in FORMATS.items():
         small, large = bench.trace(kind, tenth), bench.trace(kind, count)
         rounds = [time_round(bench, small, large) for _ in range(bench.runs + 1)][1:]

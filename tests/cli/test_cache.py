@@ -248,12 +248,33 @@ class Spans(CacheTest):
         self.use(self.write("trace", cpel_bytes([(0, b"main", b"tick", b"")])))
         self.assertEqual(len(self.kept()), 1)
 
-    def test_other_rules_and_groupings_neither_read_nor_replace_them(self):
+    def assert_read_from(self, kept, *arguments):
+        with kept.open() as first:
+            self.assertEqual(self.spans(*arguments), self.spans("--no-cache", *arguments))
+            self.assertEqual(kept.stat().st_ino, os.fstat(first.fileno()).st_ino)
+
+    def test_those_of_the_last_rules_are_kept_beside_them(self):
         trace = self.write("calls", cpel_bytes([(time, b"main", name, b"") for time, name in
                                                 enumerate([b"rx-call", b"ask", b"rx-return", b"answer"])]))
-        self.kept_spans(trace)
-        for options in (["--span=ask,answer"], ["--track-by=code"], []):
-            self.assertEqual(self.spans(*options, trace), self.spans(*options, "--no-cache", trace))
+        automatic = self.kept_spans(trace)
+        before = set(self.kept())
+        for rule in ("ask,answer", "ask,rx-return", "ask,answer,datum", "ask,answer,,datum"):
+            self.assertEqual(self.spans(f"--span={rule}", trace), self.spans(f"--span={rule}", "--no-cache", trace))
+            (by_rules,) = set(self.kept()) - before
+            self.assert_read_from(by_rules, f"--span={rule}", trace)
+        self.assertIn(f"{trace} (spans by rules)\n", self.output("cache"))
+        self.assert_read_from(automatic, "--track-by=code", trace)
+        self.assert_read_from(automatic, trace)
+
+    def test_functions_are_kept_until_their_symbols_change(self):
+        trace = ROOT / "tests/recordings/recorded/jobs.ctf"
+        symbols = f"--symfs={ROOT}/tests/recordings/recorded/symfs"
+        kept = self.kept_spans(trace)
+        self.assert_read_from(kept, trace)
+        self.assertIn("0x", self.spans(trace))
+        self.assertNotIn("0x", self.spans(symbols, trace))
+        self.assert_read_from(kept, symbols, trace)
+        self.assertIn("0x", self.spans(trace))
 
     def test_damage_is_repaired_when_first_met(self):
         trace = self.make_trace("ctf-kernel", 200000)

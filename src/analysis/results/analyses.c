@@ -93,13 +93,15 @@ static bool add_spans(const Build *build, uint32_t trace_id, TlAnalysedTrace *an
     const TlRules *rules = &build->analyses->rules;
     const TlAnalysedTrace *before = earlier_trace(build, trace_id);
     const TlAnalyses *earlier = (const TlAnalyses *)build->earlier;
-    if (before && before->spans && tl_rules_same_spans(rules, &build->earlier->rules))
+    if (before && before->spans && tl_rules_same_spans(rules, &build->earlier->rules)) {
         analysed->spans = tl_spans_ref(before->spans);
-    else
-        analysed->spans = tl_spans_new_after(
-            earlier && trace_id < earlier->n_traces ? earlier->traces[trace_id].spans : NULL,
-            build->timeline->traces[trace_id].trace, analysed->grouping, rules->spans, build->progress,
-            error);
+        return true;
+    }
+    analysed->spans = tl_spans_new_after(
+        earlier && trace_id < earlier->n_traces ? earlier->traces[trace_id].spans : NULL,
+        build->timeline->traces[trace_id].trace, analysed->grouping, rules->spans, build->progress, error);
+    if (analysed->spans && !(build->analyses->parts & TL_ANALYSE_KEEP_LATER))
+        tl_spans_move_to_cache(&analysed->spans, rules->spans, build->progress);
     return analysed->spans != NULL;
 }
 
@@ -419,6 +421,6 @@ bool tl_analyses_fit(const TlAnalyses *analyses, const TlTimeline *timeline)
 bool tl_analyses_are_current(const TlAnalyses *analyses, const TlTimeline *timeline, const TlRules *rules)
 {
     const Analyses *inside = (const Analyses *)analyses;
-    return inside->parts == TL_ANALYSE_ALL && tl_analyses_fit(analyses, timeline) &&
+    return (inside->parts & TL_ANALYSE_ALL) == TL_ANALYSE_ALL && tl_analyses_fit(analyses, timeline) &&
            tl_rules_equal(&inside->rules, rules);
 }

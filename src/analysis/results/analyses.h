@@ -21,6 +21,7 @@ typedef enum {
     TL_ANALYSE_LOAD = 1 << 4, /* only with the scheduling */
     TL_ANALYSE_ALL =
         TL_ANALYSE_LOAD | TL_ANALYSE_FLOWS | TL_ANALYSE_SPANS | TL_ANALYSE_SCHEDULING | TL_ANALYSE_COUNTERS,
+    TL_ANALYSE_KEEP_LATER = 1 << 5, /* the caller writes the spans to the cache, with tl_spans_keep() */
 } TlAnalysisParts;
 
 /* The results for one trace. A part that was not asked for is NULL. */

@@ -67,6 +67,7 @@ struct TlSpans {
     TlSpanNames *names;
     TlRevision *name_list; /* their texts by label, once the spans are made */
     bool notes_calls;      /* in `names`, since they are kept for later */
+    atomic_bool is_unkept;
     TlLossLookup *losses;
     struct TlSpansPast *past;    /* these two: see resume.h. The first only while the spans are made */
     struct TlPartMemory *memory; /* by part */

@@ -143,18 +143,39 @@ TlSpans *tl_spans_new_after(const TlSpans *earlier, TlTrace *trace, TlGrouping *
     tl_spans_memory_init(spans);
     bool paired = tl_spans_pair(spans, progress, error);
     g_clear_pointer(&spans->past, tl_spans_past_free);
-    if (!paired)
-        return NULL;
-    /* Large lanes lie in a temporary file. Switching to the cached ones frees that second copy. */
-    if (tl_spans_may_be_cached(spans) && tl_spans_write_cached(spans, progress))
-        cached = tl_spans_read_cached(trace, rules);
-    return cached ? cached : g_steal_pointer(&spans);
+    spans->is_unkept = tl_spans_may_be_cached(spans);
+    return paired ? g_steal_pointer(&spans) : NULL;
+}
+
+bool tl_spans_are_unkept(const TlSpans *spans)
+{
+    return spans->is_unkept;
+}
+
+bool tl_spans_keep(TlSpans *spans, TlProgress *progress)
+{
+    bool written = spans->is_unkept && tl_spans_write_cached(spans, progress);
+    if (written || !tl_progress_is_cancelled(progress))
+        spans->is_unkept = false;
+    return written;
+}
+
+void tl_spans_move_to_cache(TlSpans **spans, const GPtrArray *rules, TlProgress *progress)
+{
+    TlSpans *cached = tl_spans_keep(*spans, progress) ? tl_spans_read_cached((*spans)->trace, rules) : NULL;
+    if (cached) {
+        tl_spans_unref(*spans);
+        *spans = cached;
+    }
 }
 
 TlSpans *tl_spans_new(TlTrace *trace, TlGrouping *grouping, const GPtrArray *rules, TlProgress *progress,
                       GError **error)
 {
-    return tl_spans_new_after(NULL, trace, grouping, rules, progress, error);
+    TlSpans *spans = tl_spans_new_after(NULL, trace, grouping, rules, progress, error);
+    if (spans)
+        tl_spans_move_to_cache(&spans, rules, progress);
+    return spans;
 }
 
 TlSpans *tl_spans_ref(TlSpans *spans)

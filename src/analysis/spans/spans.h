@@ -39,12 +39,20 @@ typedef struct TlSpans TlSpans;
 TlSpans *tl_spans_new(TlTrace *trace, TlGrouping *grouping, const GPtrArray *rules, TlProgress *progress,
                       GError **error);
 
-/* The same, where `earlier` (or NULL) may be the spans of an earlier snapshot of a growing trace. The cost
- * then follows what is new. */
+/* The same, but it does not write them to the cache. `earlier` (or NULL) may be the spans of an earlier
+ * snapshot of a growing trace, and the cost then follows what is new. */
 TlSpans *tl_spans_new_after(const TlSpans *earlier, TlTrace *trace, TlGrouping *grouping,
                             const GPtrArray *rules, TlProgress *progress, GError **error);
 TlSpans *tl_spans_ref(TlSpans *spans);
 void tl_spans_unref(TlSpans *spans);
+
+/* Whether they belong in the cache and are not there yet. Keeping them gives true if it wrote them. */
+bool tl_spans_are_unkept(const TlSpans *spans);
+bool tl_spans_keep(TlSpans *spans, TlProgress *progress);
+
+/* Keeps them, and replaces them by the cached ones, which frees a temporary file as large. `rules` are those
+ * that they were made with. */
+void tl_spans_move_to_cache(TlSpans **spans, const GPtrArray *rules, TlProgress *progress);
 
 /* The count includes open spans. The memory is in bytes. */
 uint64_t tl_spans_count(const TlSpans *spans);

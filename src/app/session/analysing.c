@@ -7,6 +7,7 @@
 struct TlAnalysing {
     TlSession *session;
     TlTask *task;
+    TlTask *keeping; /* writes spans to the cache, which the picture need not wait for */
     guint starting;
 
     /* The input of the last task, so that a task that is running or has failed is not started again. */
@@ -32,7 +33,7 @@ static void *run(void *data, TlProgress *progress, GError **error)
     job->analyses =
         job->adds_stacks
             ? tl_analyses_add_stacks(job->earlier, whole, job->view->profile, progress, error)
-            : tl_analyses_build(whole, &job->view->rules, TL_ANALYSE_ALL,
+            : tl_analyses_build(whole, &job->view->rules, TL_ANALYSE_ALL | TL_ANALYSE_KEEP_LATER,
                                 job->earlier ? job->earlier : job->content->analyses, progress, error);
     if (!job->analyses)
         return NULL;
@@ -69,6 +70,41 @@ static void tell_of_unknown_times(TlSession *session, const TlAnalyses *analyses
     }
 }
 
+static void *keep_spans(void *data, TlProgress *progress, GError **error G_GNUC_UNUSED)
+{
+    const TlAnalyses *analyses = data;
+    for (size_t i = 0; i < analyses->n_traces; i++)
+        tl_spans_keep(analyses->traces[i].spans, progress);
+    return data;
+}
+
+static void unref_analyses(void *analyses)
+{
+    tl_analyses_unref(analyses);
+}
+
+static void discard_analyses(void *analyses)
+{
+    tl_task_discard(analyses, unref_analyses);
+}
+
+static void keep_if_needed(TlAnalysing *analysing, TlAnalyses *analyses);
+
+static void finish_keeping(void *owner, void *result G_GNUC_UNUSED, const GError *error G_GNUC_UNUSED)
+{
+    TlAnalysing *analysing = owner;
+    keep_if_needed(analysing, analysing->session->scene->analyses);
+}
+
+static void keep_if_needed(TlAnalysing *analysing, TlAnalyses *analyses)
+{
+    static const TlTaskClass keeping_class = {keep_spans, finish_keeping, discard_analyses, NULL};
+    for (size_t i = 0; analyses && !analysing->keeping && i < analyses->n_traces; i++) {
+        if (analyses->traces[i].spans && tl_spans_are_unkept(analyses->traces[i].spans))
+            tl_task_start(&analysing->keeping, &keeping_class, tl_analyses_ref(analyses), analysing);
+    }
+}
+
 static bool wants_stacks(const TlAnalysing *analysing, const TlScene *scene);
 static gboolean start(void *data);
 
@@ -87,6 +123,7 @@ static void finish(void *owner, void *result, const GError *error)
         tl_scene_offer_ranking(session->scene, g_steal_pointer(&job->ranking));
     }
     tl_session_set_analyses(session, job->analyses);
+    keep_if_needed(analysing, job->analyses);
     if (!analysing->starting && wants_stacks(analysing, session->scene))
         start(analysing);
 }
@@ -187,6 +224,7 @@ void tl_analysing_free(TlAnalysing *analysing)
 {
     g_clear_handle_id(&analysing->starting, g_source_remove);
     tl_task_cancel(&analysing->task);
+    tl_task_cancel(&analysing->keeping);
     g_clear_pointer(&analysing->tracks, tl_track_list_unref);
     tl_rules_clear(&analysing->rules);
     g_free(analysing->profile);
