@@ -58,8 +58,13 @@ static void read_piece(const Job *job, TlDecoder *decoder, Piece *piece)
     TlTies ties = tl_ties_before(spans->grouping->index, piece->track, piece->first);
     if (tl_progress_is_cancelled(job->progress))
         return;
-    TlEntry entry;
+    TlCursor ahead = cursor;
+    TlEntry entry, coming;
+    for (unsigned i = 0; i < TL_NUMBERS_AHEAD; i++)
+        tl_cursor_next(&ahead, &coming);
     for (uint64_t rank = piece->first; rank < piece->end && tl_cursor_next(&cursor, &entry); rank++) {
+        if (tl_cursor_next(&ahead, &coming) && spans->meanings[coming.type].has_spans)
+            tl_decoder_prefetch(decoder, coming);
         uint8_t tie = tl_ties_next(&ties, entry.time);
         if (!spans->meanings[entry.type].has_spans)
             continue;

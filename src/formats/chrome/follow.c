@@ -39,7 +39,11 @@ static bool advance(void *data, TlLoad *load, const TlInput *input, bool is_last
     indexer->load = load;
     tl_chrome_log_set_file(indexer->log, input->file);
     const uint64_t before = document->list.at;
+    const bool compared_names = !indexer->log->has_nameless_ends;
     tl_chrome_document_read(document, indexer, indexer->log->bytes.size, is_last);
+    /* The ids of async spans are now others than the earlier snapshots gave. */
+    if (compared_names && indexer->log->has_nameless_ends && before > 0 && follower->first_kept == 0)
+        return false;
     tl_chrome_indexer_report(indexer);
     if (document->place >= TL_CHROME_AT_END) {
         is_last = true;

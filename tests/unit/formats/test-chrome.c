@@ -1,6 +1,7 @@
 #include "analysis/flows.h"
 #include "base/json-check.h"
 #include "model/track-list.h"
+#include "support/analyses.h"
 #include "support/fixtures.h"
 #include "support/following.h"
 #include "support/string-sink.h"
@@ -107,7 +108,7 @@ START_TEST(flows_go_by_id_and_by_binding)
         "{\"ph\":\"X\",\"bind_id\":1,\"flow_in\":true,\"ts\":7},{\"ph\":\"X\",\"bind_id\":1,\"ts\":8}]";
     g_autoptr(TlScratch) scratch = tl_scratch_new();
     g_autoptr(TlTrace) trace = tl_test_open(write_text(scratch, g_string_new(text)), NULL);
-    g_autoptr(TlFlows) flows = tl_flows_new(trace, trace->grouping, NULL, NULL);
+    g_autoptr(TlFlows) flows = tl_flows_new(NULL, NULL, trace, trace->grouping, NULL, NULL);
     g_autoptr(GString) found = g_string_new(NULL);
     tl_flows_visit(flows, INT64_MIN, INT64_MAX, list_flow, found);
     ck_assert_str_eq(found->str, "1000>3000 3000>4000 5000>7000 ");
@@ -151,6 +152,18 @@ static void append_to(const char *path, const char *text)
     ck_assert(file && fputs(text, file) >= 0 && fclose(file) == 0);
 }
 
+START_TEST(the_first_nameless_end_does_not_carry_on_the_earlier_ids)
+{
+    g_autoptr(TlScratch) scratch = tl_scratch_new();
+    const char *path = write_text(scratch, g_string_new("[{\"ph\":\"b\",\"name\":\"a\",\"id\":1,\"ts\":1},"));
+    g_autoptr(TlFollower) follower = tl_follower_new(path, NULL, NULL);
+    g_autoptr(TlTrace) first = tl_follower_poll(follower, TL_KEEP_ALL, NULL);
+    append_to(path, "{\"ph\":\"e\",\"id\":1,\"ts\":3},");
+    g_autoptr(TlTrace) second = tl_follower_poll(follower, TL_KEEP_ALL, NULL);
+    ck_assert(!tl_trace_continues(second, first));
+    tl_assert_listing(tl_test_list_spans(second, NULL), "events|0|a|1000-3000\n");
+}
+
 START_TEST(what_was_kept_is_saved_as_whole_json_with_its_names)
 {
     g_autoptr(TlScratch) scratch = tl_scratch_new();
@@ -181,4 +194,5 @@ START_TEST(what_was_kept_is_saved_as_whole_json_with_its_names)
 TL_TEST_MAIN("chrome", pieces_give_each_event_once_whatever_they_start_in,
              a_file_cut_anywhere_gives_what_is_whole, flows_go_by_id_and_by_binding,
              tracks_go_by_their_sort_indexes, following_in_pieces_gives_the_finished_trace,
+             the_first_nameless_end_does_not_carry_on_the_earlier_ids,
              what_was_kept_is_saved_as_whole_json_with_its_names)
