@@ -1,5 +1,5 @@
-/* time-updates TRACE COPY: follows a copy of a trace whose end is added in small pieces, and prints the
- * median seconds that the analyses other than spans take for each. */
+/* time-updates TRACE COPY [spans]: follows a copy of a trace whose end is added in small pieces, and prints
+ * the median seconds that the analyses other than spans, or else the spans, take for each. */
 #include "analysis/results/analyses.h"
 #include "formats/follower.h"
 
@@ -15,19 +15,21 @@ static int compare_times(const void *left, const void *right)
 }
 
 /* Returns the microseconds that it took. */
-static gint64 update(TlAnalyses **analyses, TlTrace *trace, const TlRules *rules)
+static gint64 update(TlAnalyses **analyses, TlTrace *trace, const TlRules *rules, bool of_spans)
 {
     g_autoptr(TlTimeline) timeline =
         tl_timeline_new(&(TlAlignedTrace){trace, trace->grouping, trace->grouping->index, .shift = 0}, 1);
     gint64 start = g_get_monotonic_time();
     g_autoptr(TlAnalyses) earlier = *analyses;
     g_autoptr(TlAnalyses) built =
-        tl_analyses_build(timeline, rules, TL_ANALYSE_ALL & ~TL_ANALYSE_SPANS, earlier, NULL, NULL);
-    *analyses = built ? tl_analyses_add_stacks(built, timeline, NULL, NULL, NULL) : NULL;
+        tl_analyses_build(timeline, rules, of_spans ? TL_ANALYSE_SPANS : TL_ANALYSE_ALL & ~TL_ANALYSE_SPANS,
+                          earlier, NULL, NULL);
+    *analyses = built && !of_spans ? tl_analyses_add_stacks(built, timeline, NULL, NULL, NULL)
+                                   : g_steal_pointer(&built);
     return g_get_monotonic_time() - start;
 }
 
-static bool follow(TlBytes bytes, FILE *copy, TlFollower *follower)
+static bool follow(TlBytes bytes, FILE *copy, TlFollower *follower, bool of_spans)
 {
     TlRules rules = tl_rules_new();
     g_autoptr(TlAnalyses) analyses = NULL;
@@ -40,10 +42,11 @@ static bool follow(TlBytes bytes, FILE *copy, TlFollower *follower)
             break;
         g_autoptr(TlTrace) trace = tl_follower_poll(follower, TL_KEEP_ALL, NULL);
         if (trace)
-            times[count++] = update(&analyses, trace, &rules);
+            times[count++] = update(&analyses, trace, &rules, of_spans);
     }
     tl_rules_clear(&rules);
-    if (!analyses || analyses->traces->sched->n_threads == 0)
+    if (!analyses ||
+        (of_spans ? tl_spans_count(analyses->traces->spans) : analyses->traces->sched->n_threads) == 0)
         return false;
     qsort(times, count, sizeof *times, compare_times);
     gint64 median = times[count / 2];
@@ -54,14 +57,15 @@ static bool follow(TlBytes bytes, FILE *copy, TlFollower *follower)
 int main(int argc, char **argv)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(TlMappedFile) file = argc == 3 ? tl_mapped_file_open(argv[1], &error) : NULL;
+    g_autoptr(TlMappedFile) file = argc == 3 || argc == 4 ? tl_mapped_file_open(argv[1], &error) : NULL;
     FILE *copy = file ? fopen(argv[2], "wbe") : NULL;
     g_autoptr(TlFollower) follower = copy ? tl_follower_new(argv[2], NULL, &error) : NULL;
-    bool is_timed = follower && follow(tl_mapped_file_bytes(file), copy, follower);
+    bool is_timed = follower && follow(tl_mapped_file_bytes(file), copy, follower, argc == 4);
     if (copy)
         fclose(copy);
     if (!is_timed)
         g_printerr("%s\n",
-                   error ? error->message : "Usage: time-updates TRACE COPY, for a trace with switches");
+                   error ? error->message
+                         : "Usage: time-updates TRACE COPY [spans], for a trace with switches or spans");
     return is_timed ? 0 : 1;
 }

@@ -34,10 +34,21 @@ def record_switches(path: Path, count: int) -> None:
                        stdout=output, stderr=subprocess.DEVNULL, check=True)
 
 
-def update_seconds(bench: Bench, count: int) -> float:
-    trace = bench.cached(f"{count}-switches.perf-pipe", lambda path: record_switches(path, count))
+def time_updates(bench: Bench, trace: Path, *arguments: str) -> float:
     with tempfile.TemporaryDirectory(dir=bench.cache) as folder:
-        return float(subprocess.check_output([bench.build / "tests/bench/time-updates", trace, Path(folder) / "copy"]))
+        program = bench.build / "tests/bench/time-updates"
+        return float(subprocess.check_output([program, trace, Path(folder) / "copy", *arguments]))
+
+
+def update_seconds(bench: Bench, count: int) -> float:
+    return time_updates(bench, bench.cached(f"{count}-switches.perf-pipe", lambda path: record_switches(path, count)))
+
+
+def span_update_row(bench: Bench) -> Row:
+    tenth, count = bench.scaled(200_000), bench.scaled(2_000_000)
+    shorter, longer = (time_updates(bench, bench.trace("chrome", size, tracks=16), "spans") for size in (tenth, count))
+    return within(f"Chrome JSON, following: spans, an update after {events(count)} events", longer,
+                  f"after {events(tenth)}", shorter, 1.5)
 
 
 def update_rows(bench: Bench) -> Iterator[Row]:
@@ -81,6 +92,7 @@ def measure(bench: Bench) -> Iterator[Row]:
     size = events(count)
     yield from pairing_rows(bench, bench.scaled(1_000_000))
     yield from pairing_rows(bench, count)
+    yield span_update_row(bench)
     yield from rows(bench, f"elog, {size} events", bench.trace("elog", count))
     yield from rows(bench, f"kernel-style CTF, {size} events", bench.trace("ctf-kernel", count, tracks=200))
     tenth = bench.scaled(1_000_000)

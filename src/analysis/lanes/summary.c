@@ -106,8 +106,7 @@ static void sum_up_stretch(size_t job, G_GNUC_UNUSED unsigned worker, void *data
 
 void tl_lane_sum_up(const TlLane *lane, uint64_t kept_leaves)
 {
-    Summing summing;
-    summing.leaves = lane->leaves;
+    Summing summing = {.leaves = lane->leaves};
     tl_lane_tree_init(&summing.tree, lane);
     bool is_long = kept_leaves == 0 && lane->n_leaves >= TL_MANY_LEAVES;
     if (is_long)

@@ -103,7 +103,7 @@ static void add_checkpoint(Charts *charts, GPtrArray *checkpoints, uint64_t rank
     for (guint chart = 0; chart < charts->lanes->len; chart++)
         firsts[chart + 1] = firsts[chart] + ((const GArray *)charts->lanes->pdata[chart])->len;
     uint32_t n_lanes = firsts[charts->lanes->len];
-    TlChartsCheckpoint *checkpoint = tl_checkpoints_add(
+    TlChartsCheckpoint *checkpoint = tl_track_checkpoints_add(
         checkpoints, rank,
         sizeof *checkpoint + n_running * sizeof(TlPlacedSpan) + n_lanes * sizeof(LaneSize));
     *checkpoint = (TlChartsCheckpoint){{rank}, charts->n_broken, 0, n_lanes};
@@ -164,18 +164,18 @@ void tl_charts_lay_out(TlSpans *spans, size_t track, GPtrArray *checkpoints, TlR
     unsigned part = tl_spans_part(spans, NULL, TL_FIRST_REPORTED_CHART);
     g_autoptr(GPtrArray) lanes = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     Charts charts = {.lanes = lanes, .pool = pool};
-    const TlChartsCheckpoint *start = tl_checkpoints_last(checkpoints);
+    const TlChartsCheckpoint *start = tl_track_checkpoints_last(checkpoints);
     if (start)
         restore(&charts, start, all, tl_spans_earlier_lanes(spans, track, part).first);
     uint64_t next = start ? start->n_running : 0;
     put_parents_first(all + next, count - next);
-    TlCheckpointRanks stops = tl_spans_plan_checkpoints(spans, track, tl_checkpoints_rank(checkpoints));
+    TlCheckpointRanks stops = tl_spans_plan_checkpoints(spans, track, tl_track_checkpoints_rank(checkpoints));
     for (const uint64_t *stop = stops.ranks; *stop != UINT64_MAX; stop++) {
         int64_t time = tl_index_get(index, track, *stop - 1).time;
         for (; next < count && all[next].begin < time; next++)
             place(&charts, find_position(&charts, &all[next]));
         uint64_t rank = tl_index_rank(index, track, time);
-        if (rank > tl_checkpoints_rank(checkpoints))
+        if (rank > tl_track_checkpoints_rank(checkpoints))
             add_checkpoint(&charts, checkpoints, rank, time);
     }
     for (; next < count; next++)

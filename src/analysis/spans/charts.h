@@ -24,7 +24,7 @@ typedef struct {
 
 /* The layout of all that begins before the entry of its rank, which is the first of its time. */
 typedef struct {
-    TlCheckpoint public;
+    TlTrackCheckpoint public;
     uint64_t n_broken; /* of those that have ended */
     uint32_t n_running, n_lanes;
     TlPlacedSpan

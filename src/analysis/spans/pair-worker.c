@@ -22,7 +22,7 @@ struct TlPairWorker {
 
 /* The state before an entry, and before the break that may precede it. */
 typedef struct {
-    TlCheckpoint public;
+    TlTrackCheckpoint public;
     uint64_t n_broken;
     uint32_t n_lanes, n_opens;
     uint64_t counts[]; /* of each lane; then the TlOpenSpan */
@@ -126,9 +126,9 @@ static void add_checkpoint(const TlPairer *pairer, TlPairTrack *track, uint64_t 
 {
     g_autoptr(GArray) opens = tl_pairer_list_opens(pairer);
     uint32_t n_lanes = tl_lane_stack_count(&pairer->lanes);
-    Checkpoint *checkpoint =
-        tl_checkpoints_add(track->checkpoints, rank,
-                           sizeof(Checkpoint) + n_lanes * sizeof(uint64_t) + opens->len * sizeof(TlOpenSpan));
+    Checkpoint *checkpoint = tl_track_checkpoints_add(track->checkpoints, rank,
+                                                      sizeof(Checkpoint) + n_lanes * sizeof(uint64_t) +
+                                                          opens->len * sizeof(TlOpenSpan));
     checkpoint->n_broken = track->n_broken;
     checkpoint->n_lanes = n_lanes;
     checkpoint->n_opens = opens->len;
@@ -198,7 +198,7 @@ static bool judge_endless(TlPairer *pairer, TlPairTrack *track, uint64_t first)
                          pairer->unended->len > 0 ? g_array_index(pairer->unended, uint64_t, 0) : UINT64_MAX);
     if (wrong == UINT64_MAX || track->endless)
         return true;
-    tl_checkpoints_drop_after(track->checkpoints, MIN(wrong, first));
+    tl_track_checkpoints_drop_after(track->checkpoints, MIN(wrong, first));
     if (wrong >= first)
         track->endless = g_array_copy(pairer->unended);
     return false;
@@ -208,12 +208,12 @@ void tl_pair_worker_pair_track(TlPairWorker *worker, TlPairTrack *track)
 {
     TlPairer *pairer = &worker->pairer;
     const TlSpans *spans = worker->pairing->plan.spans;
-    uint64_t first = tl_checkpoints_rank(track->checkpoints);
+    uint64_t first = tl_track_checkpoints_rank(track->checkpoints);
     track->n_broken = 0;
     pairer->misjudged = UINT64_MAX;
     g_array_set_size(pairer->unended, 0);
     if (first > 0)
-        restore(worker, track, tl_checkpoints_last(track->checkpoints));
+        restore(worker, track, tl_track_checkpoints_last(track->checkpoints));
     start_at(worker, track, first);
     TlCheckpointRanks stops = tl_spans_plan_checkpoints(spans, track->track, first);
     const uint64_t *stop = stops.ranks;

@@ -28,7 +28,7 @@ typedef struct {
     uint32_t exclusive; /* the TL_ACTION_EXCLUSIVE bits of its events */
 } TlPairedRun;
 
-void tl_paired_run_clear(void *run);
+void tl_paired_run_clear(void *data);
 
 typedef struct {
     TlLanePool *pool;

@@ -45,7 +45,7 @@ static void pair_track(size_t number, unsigned worker, void *data)
 
 static uint64_t count_due(const TlPairTrack *track)
 {
-    return track->count - tl_checkpoints_rank(track->checkpoints);
+    return track->count - tl_track_checkpoints_rank(track->checkpoints);
 }
 
 static int compare_longest_first(const void *left, const void *right)
@@ -80,7 +80,7 @@ static void run_round(Job *job, uint64_t total)
         TlPairTrack *track = job->due->pdata[i];
         track->pieces = pieces + n_pieces;
         track->n_pieces = count_due(track) >= 2 * length ? count_due(track) / length : 0;
-        uint64_t first = tl_checkpoints_rank(track->checkpoints);
+        uint64_t first = tl_track_checkpoints_rank(track->checkpoints);
         for (size_t left = track->n_pieces; left > 0; left--, first += length)
             pieces[n_pieces++] = (TlPairPiece){track, first, left > 1 ? first + length : track->count, NULL};
     }

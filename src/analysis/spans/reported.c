@@ -145,11 +145,11 @@ static void add_running(SpanList *list, const TlChartsCheckpoint *checkpoint)
 static uint64_t pair_events(const Job *job, TlDecoder *decoder, const Track *track)
 {
     const TlIndex *index = job->spans->grouping->index;
-    uint64_t first = tl_checkpoints_rank(track->checkpoints);
+    uint64_t first = tl_track_checkpoints_rank(track->checkpoints);
     uint64_t end = tl_index_count(index, track->track);
     g_autoptr(GArray) opens = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     SpanList list = {track->items, 0, opens, tl_break_find(&job->breaks, decoder, track->track, first)};
-    add_running(&list, tl_checkpoints_last(track->checkpoints));
+    add_running(&list, tl_track_checkpoints_last(track->checkpoints));
     for (size_t i = 0; i < track->n_pieces; i++)
         add_piece(job, decoder, &track->pieces[i], &list);
     for (; track->n_pieces == 0 && first < end; first += PIECE_LENGTH) {
@@ -168,14 +168,14 @@ static uint64_t pair_events(const Job *job, TlDecoder *decoder, const Track *tra
 
 static uint64_t count_running(const Track *track)
 {
-    const TlChartsCheckpoint *checkpoint = tl_checkpoints_last(track->checkpoints);
+    const TlChartsCheckpoint *checkpoint = tl_track_checkpoints_last(track->checkpoints);
     return checkpoint ? checkpoint->n_running : 0;
 }
 
 static uint64_t count_due(const Job *job, const Track *track)
 {
     return tl_index_count(job->spans->grouping->index, track->track) -
-           tl_checkpoints_rank(track->checkpoints);
+           tl_track_checkpoints_rank(track->checkpoints);
 }
 
 static bool allocate(Track *track, uint64_t n_events, TlLanePool *pool)
@@ -194,11 +194,11 @@ static void add_track(size_t number, unsigned worker, void *data)
     while (track->checkpoints &&
            (track->items || allocate(track, MIN(count_due(job, track), job->n_events), pool))) {
         uint64_t count = pair_events(job, get_decoder(job, worker), track);
-        const TlChartsCheckpoint *start = tl_checkpoints_last(track->checkpoints);
+        const TlChartsCheckpoint *start = tl_track_checkpoints_last(track->checkpoints);
         if (tl_progress_is_cancelled(job->progress))
             g_clear_pointer(&track->checkpoints, g_ptr_array_unref);
         else if (start && !tl_charts_checkpoint_holds(start, track->items))
-            tl_checkpoints_drop_after(track->checkpoints, start->public.rank - 1);
+            tl_track_checkpoints_drop_after(track->checkpoints, start->public.rank - 1);
         else
             tl_charts_lay_out(job->spans, number, g_steal_pointer(&track->checkpoints), track->items, count,
                               pool);
@@ -217,7 +217,7 @@ static size_t cut_pieces(Job *job, uint64_t total)
         uint64_t due = track->checkpoints ? count_due(job, track) : 0;
         if (due < longest || job->n_events < due / 2 || !allocate(track, due, &job->spans->pools[0].pool))
             continue;
-        uint64_t first = tl_checkpoints_rank(track->checkpoints);
+        uint64_t first = tl_track_checkpoints_rank(track->checkpoints);
         track->pieces = job->pieces + n_pieces;
         track->n_pieces = due / PIECE_LENGTH;
         for (uint64_t at = 0, left = track->n_pieces; left > 0; left--, at += PIECE_LENGTH)
@@ -240,7 +240,7 @@ static uint64_t plan_tracks(Job *job, unsigned part)
         *track = (Track){number, .checkpoints = tl_spans_earlier_checkpoints(spans, number, part)};
         /* A checkpoint of charts also depends on the entry at its rank. */
         if (track->checkpoints->len > 0)
-            tl_checkpoints_drop_after(track->checkpoints, spans->past->changes[number].kept - 1);
+            tl_track_checkpoints_drop_after(track->checkpoints, spans->past->changes[number].kept - 1);
         total += count_due(job, track);
     }
     return total;

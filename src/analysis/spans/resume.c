@@ -10,7 +10,7 @@
 
 bool tl_spans_may_continue(const TlSpans *earlier, const TlTrace *trace, const TlGrouping *grouping)
 {
-    return earlier && earlier->trace->is_growing && earlier->grouping == earlier->trace->grouping &&
+    return earlier->trace->is_growing && earlier->grouping == earlier->trace->grouping &&
            grouping == trace->grouping && tl_trace_continues(trace, earlier->trace);
 }
 
@@ -168,7 +168,7 @@ bool tl_spans_share_track(TlSpans *spans, size_t track, unsigned part, TlLanePoo
 
 static uint64_t rank_at(const GPtrArray *checkpoints, guint position)
 {
-    return ((const TlCheckpoint *)checkpoints->pdata[position])->rank;
+    return ((const TlTrackCheckpoint *)checkpoints->pdata[position])->rank;
 }
 
 GPtrArray *tl_spans_earlier_checkpoints(const TlSpans *spans, size_t track, unsigned part)
@@ -203,7 +203,7 @@ TlCheckpointRanks tl_spans_plan_checkpoints(const TlSpans *spans, size_t track, 
 /* No gap that it makes is longer than what follows it, so few stay, and going back costs at most double. */
 static void thin_out(GPtrArray *checkpoints)
 {
-    uint64_t end = tl_checkpoints_rank(checkpoints);
+    uint64_t end = tl_track_checkpoints_rank(checkpoints);
     for (guint next = checkpoints->len; next-- > 2;) {
         if (rank_at(checkpoints, next) - rank_at(checkpoints, next - 2) <= end - rank_at(checkpoints, next))
             g_ptr_array_remove_index(checkpoints, next - 1);
@@ -222,26 +222,26 @@ void tl_spans_end_track(TlSpans *spans, size_t track, unsigned part, GPtrArray *
     }
 }
 
-void *tl_checkpoints_add(GPtrArray *checkpoints, uint64_t rank, size_t size)
+void *tl_track_checkpoints_add(GPtrArray *checkpoints, uint64_t rank, size_t size)
 {
-    TlCheckpoint *checkpoint = g_atomic_rc_box_alloc(size);
+    TlTrackCheckpoint *checkpoint = g_atomic_rc_box_alloc(size);
     checkpoint->rank = rank;
     g_ptr_array_add(checkpoints, checkpoint);
     return checkpoint;
 }
 
-void tl_checkpoints_drop_after(GPtrArray *checkpoints, uint64_t rank)
+void tl_track_checkpoints_drop_after(GPtrArray *checkpoints, uint64_t rank)
 {
-    while (tl_checkpoints_rank(checkpoints) > rank)
+    while (tl_track_checkpoints_rank(checkpoints) > rank)
         g_ptr_array_remove_index(checkpoints, checkpoints->len - 1);
 }
 
-const void *tl_checkpoints_last(const GPtrArray *checkpoints)
+const void *tl_track_checkpoints_last(const GPtrArray *checkpoints)
 {
     return checkpoints->len > 0 ? checkpoints->pdata[checkpoints->len - 1] : NULL;
 }
 
-uint64_t tl_checkpoints_rank(const GPtrArray *checkpoints)
+uint64_t tl_track_checkpoints_rank(const GPtrArray *checkpoints)
 {
     return checkpoints->len > 0 ? rank_at(checkpoints, checkpoints->len - 1) : 0;
 }

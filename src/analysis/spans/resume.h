@@ -11,7 +11,7 @@
 /* The start of a part's own checkpoint, which is one block without pointers and never changes. */
 typedef struct {
     uint64_t rank; /* it depends only on the entries before this */
-} TlCheckpoint;
+} TlTrackCheckpoint;
 
 typedef struct {
     GPtrArray *checkpoints; /* in order; NULL if the part did not run on the track */
@@ -75,9 +75,9 @@ void tl_spans_end_track(TlSpans *spans, size_t track, unsigned part, GPtrArray *
                         uint64_t n_broken);
 
 /* Appends one of `size` bytes, for the caller to fill in. Borrowed. */
-void *tl_checkpoints_add(GPtrArray *checkpoints, uint64_t rank, size_t size);
-void tl_checkpoints_drop_after(GPtrArray *checkpoints, uint64_t rank);
+void *tl_track_checkpoints_add(GPtrArray *checkpoints, uint64_t rank, size_t size);
+void tl_track_checkpoints_drop_after(GPtrArray *checkpoints, uint64_t rank);
 
 /* NULL and 0 for an empty list. */
-const void *tl_checkpoints_last(const GPtrArray *checkpoints);
-uint64_t tl_checkpoints_rank(const GPtrArray *checkpoints);
+const void *tl_track_checkpoints_last(const GPtrArray *checkpoints);
+uint64_t tl_track_checkpoints_rank(const GPtrArray *checkpoints);

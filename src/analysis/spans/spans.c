@@ -123,7 +123,7 @@ TlSpans *tl_spans_new_planned(TlTrace *trace, TlGrouping *grouping, const GPtrAr
 static TlSpans *plan_after(const TlSpans *earlier, TlTrace *trace, TlGrouping *grouping,
                            const GPtrArray *rules)
 {
-    if (tl_spans_may_continue(earlier, trace, grouping)) {
+    if (earlier && tl_spans_may_continue(earlier, trace, grouping)) {
         g_autoptr(TlSpans) spans = tl_spans_new_planned(trace, grouping, rules, earlier->names);
         spans->past = tl_spans_past_new(spans, earlier);
         if (spans->past)
