@@ -21,8 +21,15 @@ typedef struct {
     uint32_t track;
 } Track;
 
+/* How far one worker has come on a track. Most batches have nothing of a track that is seldom active. */
+typedef struct {
+    uint64_t passed;     /* so many leaves lie before its next batch for sure */
+    int64_t quiet_until; /* after its last batch, no event is wanted before this time */
+} Mark;
+
 typedef struct {
     const TlLeaf *leaf;
+    Mark *mark;
     uint32_t track;
 } TrackLeaf;
 
@@ -33,8 +40,8 @@ typedef struct {
     uint8_t *items;
     size_t room; /* of those three */
     TlDecoder *decoder;
-    GArray *leaves;   /* TrackLeaf: those of the batch */
-    uint64_t *passed; /* for each of the tracks, how many leaves lie before it for sure */
+    GArray *leaves; /* TrackLeaf: those of the batch */
+    Mark *marks;    /* for each of the tracks */
 } Worker;
 
 typedef struct {
@@ -153,20 +160,25 @@ static void list_leaves(const Scanning *scanning, Worker *worker, TlEntry from, 
 {
     if (!worker->leaves) {
         worker->leaves = g_array_new(FALSE, FALSE, sizeof(TrackLeaf));
-        worker->passed = g_new0(uint64_t, scanning->tracks->len + 1);
+        worker->marks = g_new(Mark, scanning->tracks->len + 1);
+        for (guint i = 0; i < scanning->tracks->len; i++)
+            worker->marks[i] = (Mark){0, g_array_index(scanning->tracks, Track, i).first};
     }
     g_array_set_size(worker->leaves, 0);
     for (guint i = 0; i < scanning->tracks->len; i++) {
         const Track *track = &g_array_index(scanning->tracks, Track, i);
-        if (track->first > until.time || track->last < from.time)
+        Mark *mark = &worker->marks[i];
+        if (mark->quiet_until > until.time || track->last < from.time)
             continue;
-        const TlLeaf *leaf = find_leaf(scanning->slots, track, worker->passed[i], from);
-        worker->passed[i] = (uint64_t)(leaf - track->leaves);
-        const TlLeaf *end = find_leaf(scanning->slots, track, worker->passed[i], until) + 1;
+        const TlLeaf *leaf = find_leaf(scanning->slots, track, mark->passed, from);
+        mark->passed = (uint64_t)(leaf - track->leaves);
+        const TlLeaf *end = find_leaf(scanning->slots, track, mark->passed, until) + 1;
+        mark->quiet_until =
+            end < track->leaves + track->count ? tl_leaf_checked(scanning->slots, end)->first : INT64_MAX;
         leaf += tl_leaf_checked(scanning->slots, leaf)->first + (int64_t)leaf->span < from.time;
         guint at = worker->leaves->len;
         for (g_array_set_size(worker->leaves, at + (guint)(end - leaf)); leaf < end; leaf++)
-            g_array_index(worker->leaves, TrackLeaf, at++) = (TrackLeaf){leaf, track->track};
+            g_array_index(worker->leaves, TrackLeaf, at++) = (TrackLeaf){leaf, mark, track->track};
     }
 }
 
@@ -194,12 +206,14 @@ static void collect_leaf(const Scanning *scanning, Worker *worker, TrackLeaf sou
     TlTimed *found = worker->found.items;
     uint64_t *places = worker->places;
     size_t count = worker->found.count;
+    int64_t next = source.mark->quiet_until;
     uint64_t length = (uint64_t)until.time - (uint64_t)from.time;
     for (uint32_t mask = mask_types(stamps, leaf->mask, scanning->scan->types); mask; mask &= mask - 1) {
         int bit = __builtin_ctz(mask);
         TlEntry entry = tl_stamp_entry(stamps[bit], low_locators[bit], near);
         found[count] = (TlTimed){entry.time, source.track, (uint32_t)count};
         places[count] = (uint64_t)entry.type << TL_LOCATOR_BITS | entry.locator;
+        next = MIN(next, entry.time >= until.time ? entry.time : INT64_MAX);
         uint64_t offset = (uint64_t)entry.time - (uint64_t)from.time;
         if (G_UNLIKELY(offset == 0 || offset == length))
             count += !tl_entry_is_before(entry, from) && tl_entry_is_before(entry, until);
@@ -207,6 +221,7 @@ static void collect_leaf(const Scanning *scanning, Worker *worker, TrackLeaf sou
             count += offset < length;
     }
     worker->found.count = count;
+    source.mark->quiet_until = next;
 }
 
 static void sort_ties(TlEventRef *events, size_t count)
@@ -308,7 +323,7 @@ bool tl_type_scan_run(const TlTypeScan *scan, TlProgress *progress, GError **err
         g_free(worker->events);
         g_free(worker->items);
         g_clear_pointer(&worker->leaves, g_array_unref);
-        g_free(worker->passed);
+        g_free(worker->marks);
         g_clear_pointer(&worker->decoder, tl_decoder_free);
     }
     return tl_progress_check(progress, error);

@@ -10,6 +10,7 @@
 /* A delay is news from somewhere between these two on, the later the longer the scope is. */
 #define SHORT_DELAY (50 * TL_NS_PER_US)
 #define LONG_DELAY TL_NS_PER_MS
+#define TRACKS_PER_JOB 256
 
 static void free_highlight(void *data)
 {
@@ -35,7 +36,41 @@ static TlFinderTrace prepare_trace(const TlAlignedTrace *aligned, const TlAnalys
                            tl_loss_lookup_new(aligned->trace),
                            tracks,
                            sched->n_threads > 0 ? tl_index_tracks_with_events(aligned->index) : NULL,
-                           sched->n_threads > 0 && tl_index_has_any(aligned->index, NULL)};
+                           sched->n_threads > 0 && tl_index_has_any(aligned->index, NULL),
+                           g_malloc0_n(grouping->n_tracks + 1, sizeof(uint64_t[2]))};
+}
+
+static TlTrackPart times_of(const TlFinder *finder, uint32_t trace_id, uint32_t track)
+{
+    TlAlignedTrace clock = *finder->traces[trace_id].aligned;
+    clock.slews = track == TL_NO_TRACK ? NULL : clock.slews;
+    int64_t from = tl_aligned_own_time(&clock, track, finder->scope->from);
+    int64_t to = tl_aligned_own_time(&clock, track, finder->scope->to);
+    return (TlTrackPart){trace_id, track, clock.index, .from = MAX(from, clock.trace->begin),
+                         .to = MIN(to, clock.trace->end)};
+}
+
+typedef struct {
+    const TlFinder *finder;
+    uint32_t trace_id;
+} Ranking;
+
+static void find_ranks(size_t job, unsigned worker G_GNUC_UNUSED, void *data)
+{
+    const TlFinder *finder = ((const Ranking *)data)->finder;
+    uint32_t trace_id = ((const Ranking *)data)->trace_id;
+    const TlFinderTrace *trace = &finder->traces[trace_id];
+    const TlGrouping *grouping = trace->aligned->grouping;
+    for (uint32_t track = (uint32_t)job * TRACKS_PER_JOB;
+         track < MIN((job + 1) * TRACKS_PER_JOB, grouping->n_tracks); track++) {
+        TlTrackPart part = times_of(finder, trace_id, track);
+        if (part.from <= part.to && !tl_finder_is_idle(finder, trace_id, track) &&
+            tl_track_key_kind(grouping->tracks[track].key) != TL_TRACK_LOSS &&
+            tl_scope_has_track(finder->scope, trace_id, track)) {
+            trace->ranks[track][0] = tl_index_rank(part.index, track, part.from);
+            trace->ranks[track][1] = tl_index_rank_after(part.index, track, part.to);
+        }
+    }
 }
 
 void tl_finder_init(TlFinder *finder, const TlScope *scope, const TlAnalyses *analyses, TlProgress *progress)
@@ -52,10 +87,10 @@ void tl_finder_init(TlFinder *finder, const TlScope *scope, const TlAnalyses *an
                          .words = g_ptr_array_new_with_free_func(g_free)};
     for (uint32_t id = 0; id < finder->n_traces; id++) {
         finder->traces[id] = prepare_trace(&timeline->traces[id], &analyses->traces[id]);
-        for (uint32_t track = 0; track < timeline->traces[id].grouping->n_tracks; track++) {
-            TlTrackPart part = tl_finder_track(finder, id, track);
-            finder->n_records += part.end - part.first;
-        }
+        size_t n_tracks = timeline->traces[id].grouping->n_tracks;
+        tl_parallel_for((n_tracks + TRACKS_PER_JOB - 1) / TRACKS_PER_JOB, find_ranks, &(Ranking){finder, id});
+        for (size_t track = 0; track < n_tracks; track++)
+            finder->n_records += finder->traces[id].ranks[track][1] - finder->traces[id].ranks[track][0];
     }
 }
 
@@ -66,22 +101,13 @@ void tl_finder_clear(TlFinder *finder)
         tl_loss_lookup_free(trace->losses);
         g_free(trace->track_of_thread);
         g_free(trace->has_events);
+        g_free(trace->ranks);
     }
     g_free(finder->traces);
     g_free(finder->spans);
     g_ptr_array_unref(finder->found);
     g_clear_pointer(&finder->work, g_array_unref);
     g_ptr_array_unref(finder->words);
-}
-
-static TlTrackPart times_of(const TlFinder *finder, uint32_t trace_id, uint32_t track)
-{
-    TlAlignedTrace clock = *finder->traces[trace_id].aligned;
-    clock.slews = track == TL_NO_TRACK ? NULL : clock.slews;
-    int64_t from = tl_aligned_own_time(&clock, track, finder->scope->from);
-    int64_t to = tl_aligned_own_time(&clock, track, finder->scope->to);
-    return (TlTrackPart){trace_id, track, clock.index, .from = MAX(from, clock.trace->begin),
-                         .to = MIN(to, clock.trace->end)};
 }
 
 bool tl_finder_is_idle(const TlFinder *finder, uint32_t trace_id, uint32_t track)
@@ -94,14 +120,9 @@ bool tl_finder_is_idle(const TlFinder *finder, uint32_t trace_id, uint32_t track
 
 TlTrackPart tl_finder_track(const TlFinder *finder, uint32_t trace_id, uint32_t track)
 {
-    const TlTrack *about = &finder->traces[trace_id].aligned->grouping->tracks[track];
     TlTrackPart part = times_of(finder, trace_id, track);
-    if (part.from <= part.to && !tl_finder_is_idle(finder, trace_id, track) &&
-        tl_track_key_kind(about->key) != TL_TRACK_LOSS &&
-        tl_scope_has_track(finder->scope, trace_id, track)) {
-        part.first = tl_index_rank(part.index, track, part.from);
-        part.end = tl_index_rank_after(part.index, track, part.to);
-    }
+    part.first = finder->traces[trace_id].ranks[track][0];
+    part.end = finder->traces[trace_id].ranks[track][1];
     return part;
 }
 

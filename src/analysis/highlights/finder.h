@@ -15,6 +15,7 @@ typedef struct {
     uint32_t *track_of_thread; /* for each of the scheduling's threads, or TL_NO_TRACK */
     bool *has_events;          /* for each track, whether the filter keeps any; NULL without scheduling */
     bool has_records;          /* likewise, on any track */
+    uint64_t (*ranks)[2];      /* for each track, the `first` and `end` of its TlTrackPart */
 } TlFinderTrace;
 
 #define TL_NO_TRACK UINT32_MAX

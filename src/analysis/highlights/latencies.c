@@ -117,7 +117,8 @@ static void measure_thread(size_t position, unsigned worker, void *data)
         }
     }
     worst.has_own_norm = own.count >= LEAST_OWN_WAKEUPS;
-    worst.norm = tl_spread_norm(&own, measuring->n_wakeups);
+    if (worst.has_own_norm)
+        worst.norm = tl_spread_norm(&own, measuring->n_wakeups);
     tl_spread_add_all(&measuring->all[worker].spread, &own);
     measuring->threads[position] = worst;
 }

@@ -30,8 +30,10 @@ void tl_spread_reach(TlSpread *spread, unsigned bin)
 
 void tl_spread_add_all(TlSpread *spread, const TlSpread *other)
 {
-    for (unsigned i = 0; i < other->n_bins; i++)
-        *tl_spread_bin(spread, other->low + i) += other->bins[i];
+    for (unsigned i = 0; i < other->n_bins; i++) {
+        if (other->bins[i] > 0)
+            *tl_spread_bin(spread, other->low + i) += other->bins[i];
+    }
     spread->count += other->count;
 }
 

@@ -199,17 +199,6 @@ void tl_lane_store_free(TlLaneStore *store)
     g_free(inside);
 }
 
-TlBytes tl_lane_store_array(TlLaneStore *store, size_t number)
-{
-    const Store *inside = (const Store *)store;
-    TlBytes array = inside->arrays[number];
-    for (size_t at = 0; at < array.size; at += (size_t)1 << TL_BLOCK_BITS)
-        tl_checked_blocks_use(&inside->sidecar->blocks, array.data + at);
-    if (array.size > 0)
-        tl_checked_blocks_use(&inside->sidecar->blocks, array.data + array.size - 1);
-    return array;
-}
-
 TlBytes tl_lane_store_unchecked_array(const TlLaneStore *store, size_t number)
 {
     return ((const Store *)store)->arrays[number];

@@ -33,10 +33,8 @@ void tl_lane_store_free(TlLaneStore *store);
 
 bool tl_lane_store_refill(TlLaneStore *store, const TlLaneSet *set);
 
-/* Compares all of the array with its checksums first. Valid as long as the store. */
-TlBytes tl_lane_store_array(TlLaneStore *store, size_t number);
-
-/* Without that: whoever reads an item first calls tl_checked_blocks_use() with the `blocks` of any lane. */
+/* Valid as long as the store. Before reading an item, call tl_checked_blocks_use() with the `blocks` of any
+ * of its lanes. */
 TlBytes tl_lane_store_unchecked_array(const TlLaneStore *store, size_t number);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlLaneStore, tl_lane_store_free)

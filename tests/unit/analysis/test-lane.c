@@ -187,6 +187,8 @@ static void check_shares(const TlLaneTally *tally, const GArray *all, int64_t fi
     tl_lane_tally_query(tally, &scale, found);
     double whole[N_LABELS] = {0};
     tl_lane_tally_shares(tally, first, first + length, whole);
+    double times[N_LABELS] = {0};
+    tl_lane_tally_sum(tally, first, first + length, times);
     for (int label = 0; label < N_LABELS; label++) {
         double sum = 0;
         double drift = 0;
@@ -199,6 +201,7 @@ static void check_shares(const TlLaneTally *tally, const GArray *all, int64_t fi
         ck_assert_double_le(worst, 1.0 / 16 + 1e-6);
         ck_assert_double_eq_tol(drift, 0, 1e-6);
         ck_assert_double_eq_tol(whole[label], sum / WIDTH, 1e-9);
+        ck_assert_double_eq_tol(times[label] / (double)length, sum / WIDTH, 1e-9);
     }
 }
 
@@ -336,7 +339,8 @@ START_TEST(test_a_lane_carries_on_from_any_start_of_an_earlier_one)
         TlLaneTally tally = tl_lane_tally_new(build(all, &pool), TL_TALLY_AMOUNTS, &pool);
         for (guint taken = 0; taken < source->len;) {
             g_autoptr(GArray) before = g_array_copy(all);
-            g_array_set_size(all, all->len - (guint)(g_rand_int_range(random, 0, (int)all->len + 1) >> taken % 12));
+            g_array_set_size(all, all->len -
+                                      (guint)(g_rand_int_range(random, 0, (int)all->len + 1) >> taken % 12));
             TlLanePool next = {.grows = pool.grows};
             TlLaneBuilder builder;
             tl_lane_builder_resume(&builder, &next, tally.lane, all->len);
