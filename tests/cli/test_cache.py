@@ -318,17 +318,17 @@ class Scheduling(CacheTest):
     def test_it_is_kept_read_alike_and_repaired(self):
         trace = self.make_trace("ctf-kernel", 60000)
         fresh = self.results("--no-cache", trace)
-        for what, share in (("scheduling", 0), ("scheduling", 0.8), ("load", 0.2)):
-            with self.subTest(what=what, share=share):
+        for what, offset in (("scheduling", 0), ("scheduling", 450000), ("load", 0)):  # the second is of wake-ups
+            with self.subTest(what=what, offset=offset):
                 self.run_program("cache", "--clear")
                 self.output("highlights", trace)
                 self.assertIn(f"{trace} ({what})\n", self.output("cache"))
                 kept = self.file_of(what)
                 with kept.open("r+b", buffering=0) as file:
-                    if share == 0:
+                    if offset == 0:
                         self.assertTrue(self.results(trace) == fresh)
                         self.assertEqual(os.fstat(file.fileno()).st_nlink, 1)
-                    file.seek(int(share * kept.stat().st_blocks * 512))
+                    file.seek(offset)
                     file.write(b"\xff" * 100)
                     self.assertTrue(self.results(trace) == fresh)
                     self.assertEqual(os.fstat(file.fileno()).st_nlink, 0)
