@@ -46,9 +46,9 @@ def range_rows(bench: Bench, trace: Path, title: str) -> Iterator[Row]:
     commands = {"stats --by=thread": ["stats", "--by=thread"], "critical-path": ["critical-path", "--tid=1200"],
                 "highlights": ["highlights"], "export": ["export", "--format=chrome", "-o", "-"],
                 "query of states": ["query", "SELECT count(*) FROM states"]}
-    info, *times = bench.medians([bench.tracelane, "info", trace],
-                                 *([bench.tracelane, *words, "--from=10ms", "--to=11ms", trace]
-                                   for words in commands.values()))
+    lines: list[list[str | Path]] = [[bench.tracelane, *words, "--from=10ms", "--to=11ms", trace]
+                                     for words in commands.values()]
+    info, *times = bench.medians([bench.tracelane, "info", trace], *lines)
     for name, elapsed in zip(commands, times):
         yield within(f"{title}, open again: {name} over 1 ms", elapsed, "info", info, 3)
 
