@@ -6,17 +6,30 @@
 
 #define PREFETCH_SLOTS (4 * TL_LEAF_SIZE)
 
+/* Cores share a long track in pieces, each of which is all that lies under one node of this level. */
+#define PIECE_LEVEL 6
+#define PIECE_LEAVES (UINT64_C(1) << PIECE_LEVEL * TL_FANOUT_BITS)
+#define JOBS_PER_WORKER 8
+
 struct TlLeafWriter {
     const TlIndex *index;
     TlLeaf *next;
     uint64_t *type_counts;
     uint64_t event_count;
+    bool only_lists; /* each leaf gets what it is given, and is worked out later */
 };
+
+typedef struct {
+    size_t track;
+    uint64_t first_leaf, event_count;
+} Piece;
 
 typedef struct {
     TlIndex *index;
     TlFillLeavesFunc fill;
     const void *data;
+    uint64_t most_leaves; /* of a track that one worker does alone */
+    GArray *pieces;
     uint64_t *type_counts[TL_MAX_WORKERS];
 } Assembly;
 
@@ -38,6 +51,11 @@ void tl_tree_init(TlTree *tree, const TlIndex *index, size_t track)
 
 void tl_leaf_writer_add(TlLeafWriter *writer, uint64_t slot, uint32_t mask, int64_t near)
 {
+    if (writer->only_lists) {
+        *writer->next++ =
+            (TlLeaf){.first = near, .high_slot = slot >> 32, .low_slot = (uint32_t)slot, .mask = mask};
+        return;
+    }
     slot += (unsigned)__builtin_ctz(mask);
     mask >>= __builtin_ctz(mask);
     const uint64_t *stamps = tl_slots_stamps(writer->index->slots, slot);
@@ -90,11 +108,14 @@ static TlNode sum_up(const TlNode *children, unsigned count)
     return node;
 }
 
-static void build_nodes(const TlTree *tree, uint64_t first_leaf)
+/* The nodes of these levels that lie above the leaves from `first_leaf` to `last_leaf`. */
+static void build_nodes(const TlTree *tree, unsigned lowest, unsigned highest, uint64_t first_leaf,
+                        uint64_t last_leaf)
 {
-    for (unsigned level = 1; level <= tree->top; level++) {
+    for (unsigned level = lowest; level <= highest; level++) {
         TlNode *nodes = (TlNode *)tree->nodes[level];
-        for (uint64_t at = first_leaf >> level * TL_FANOUT_BITS; at < tree->sizes[level]; at++) {
+        for (uint64_t at = first_leaf >> level * TL_FANOUT_BITS; at <= last_leaf >> level * TL_FANOUT_BITS;
+             at++) {
             TlNode children[TL_FANOUT] = {tl_tree_node(tree, level - 1, at * TL_FANOUT)};
             unsigned count = 1;
             for (; count < TL_FANOUT && at * TL_FANOUT + count < tree->sizes[level - 1]; count++)
@@ -112,21 +133,68 @@ void tl_index_fill_track(TlIndex *index, size_t track, uint64_t first_leaf, TlFi
     TlLeafWriter writer = {.index = index, .next = (TlLeaf *)tree.leaves + first_leaf};
     writer.type_counts = type_counts;
     fill(&writer, track, data);
-    build_nodes(&tree, first_leaf);
+    build_nodes(&tree, 1, tree.top, first_leaf, tree.sizes[0] - 1);
     index->tracks[track].count = tl_tree_node(&tree, tree.top, 0).count;
     index->tracks[track].event_count += writer.event_count;
+}
+
+static uint64_t *type_counts_of(Assembly *assembly, unsigned worker)
+{
+    /* The padding keeps the workers' counters out of each other's cache lines. */
+    if (!assembly->type_counts[worker])
+        assembly->type_counts[worker] = g_new0(uint64_t, assembly->index->n_types + 16);
+    return assembly->type_counts[worker];
 }
 
 static void assemble_track(size_t track, unsigned worker, void *data)
 {
     Assembly *assembly = data;
     TlIndex *index = assembly->index;
-    if (index->tracks[track].n_leaves == 0)
-        return;
-    /* The padding keeps the workers' counters out of each other's cache lines. */
-    if (!assembly->type_counts[worker])
-        assembly->type_counts[worker] = g_new0(uint64_t, index->n_types + 16);
-    tl_index_fill_track(index, track, 0, assembly->fill, assembly->data, assembly->type_counts[worker]);
+    uint64_t n_leaves = index->tracks[track].n_leaves;
+    if (n_leaves > assembly->most_leaves)
+        assembly->fill(&(TlLeafWriter){.next = (TlLeaf *)tl_index_leaves(index, track), .only_lists = true},
+                       track, assembly->data);
+    else if (n_leaves > 0)
+        tl_index_fill_track(index, track, 0, assembly->fill, assembly->data,
+                            type_counts_of(assembly, worker));
+}
+
+static void assemble_piece(size_t number, unsigned worker, void *data)
+{
+    Assembly *assembly = data;
+    Piece *piece = &g_array_index(assembly->pieces, Piece, number);
+    TlTree tree;
+    tl_tree_init(&tree, assembly->index, piece->track);
+    uint64_t end = MIN(piece->first_leaf + PIECE_LEAVES, tree.sizes[0]);
+    TlLeafWriter writer = {.index = assembly->index,
+                           .next = (TlLeaf *)tree.leaves + piece->first_leaf,
+                           .type_counts = type_counts_of(assembly, worker)};
+    while (writer.next < tree.leaves + end)
+        tl_leaf_writer_add(&writer, tl_leaf_slot(writer.next), writer.next->mask, writer.next->first);
+    build_nodes(&tree, 1, PIECE_LEVEL, piece->first_leaf, end - 1);
+    piece->event_count = writer.event_count;
+}
+
+static void assemble_long_tracks(Assembly *assembly)
+{
+    TlIndex *index = assembly->index;
+    g_autoptr(GArray) pieces = assembly->pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
+    for (size_t track = 0; track < index->n_tracks; track++) {
+        uint64_t n_leaves = index->tracks[track].n_leaves;
+        for (uint64_t first = 0; n_leaves > assembly->most_leaves && first < n_leaves; first += PIECE_LEAVES)
+            g_array_append_vals(pieces, &(Piece){track, first, 0}, 1);
+    }
+    tl_parallel_for(pieces->len, assemble_piece, assembly);
+    for (guint i = 0; i < pieces->len; i++) {
+        const Piece *piece = &g_array_index(pieces, Piece, i);
+        index->tracks[piece->track].event_count += piece->event_count;
+        if (piece->first_leaf > 0)
+            continue;
+        TlTree tree;
+        tl_tree_init(&tree, index, piece->track);
+        build_nodes(&tree, PIECE_LEVEL + 1, tree.top, 0, tree.sizes[0] - 1);
+        index->tracks[piece->track].count = tl_tree_node(&tree, tree.top, 0).count;
+    }
 }
 
 TlIndex *tl_index_new_blank(TlSlots *slots, size_t n_tracks, const bool *type_is_event, size_t n_types)
@@ -166,7 +234,9 @@ TlIndex *tl_index_assemble(TlSlots *slots, const uint64_t *leaf_counts, size_t n
     }
 
     Assembly assembly = {.index = index, .fill = fill, .data = data};
+    assembly.most_leaves = MAX(index->n_leaves / tl_parallel_workers() / JOBS_PER_WORKER, PIECE_LEAVES);
     tl_parallel_for(n_tracks, assemble_track, &assembly);
+    assemble_long_tracks(&assembly);
     for (unsigned worker = 0; worker < TL_MAX_WORKERS; worker++) {
         g_autofree uint64_t *counts = assembly.type_counts[worker];
         for (size_t type = 0; counts && type < n_types; type++) {
