@@ -18,7 +18,8 @@ struct TlRecordStream {
 typedef struct {
     const TlTrace *trace;
     int64_t written_until;
-    GArray *written; /* TlEntry, in order: those from the first late record on */
+    GArray *written;   /* TlEntry, in order: those from the first late record on */
+    bool is_read_anew; /* so the locators are not those of what was written */
 } Choice;
 
 TlRecordStream *tl_record_stream_new(const TlRecordFormat *format, int64_t from, int64_t to, TlSink sink)
@@ -67,9 +68,11 @@ static int64_t find_late_records(const TlAlignedTrace *now, const TlAlignedTrace
 }
 
 /* A loss's locator changes when an earlier one is reported. */
-static TlEntry identity(const TlTrace *trace, TlEntry entry)
+static TlEntry identity(const TlTrace *trace, TlEntry entry, bool is_read_anew)
 {
-    entry.locator = trace->types[entry.type].kind == TL_KIND_LOSS ? TL_LOCATOR_MAX : entry.locator;
+    entry.locator = trace->types[entry.type].kind == TL_KIND_LOSS ? TL_LOCATOR_MAX
+                    : is_read_anew                                ? 0
+                                                                  : entry.locator;
     return entry;
 }
 
@@ -79,12 +82,14 @@ static int compare_entries(const void *left, const void *right)
            tl_entry_is_before(*(const TlEntry *)left, *(const TlEntry *)right);
 }
 
-static void list_written(GArray *entries, const TlAlignedTrace *then, int64_t from, int64_t until)
+static void list_written(const Choice *choice, const TlAlignedTrace *then, int64_t from)
 {
+    GArray *entries = choice->written;
+    int64_t until = choice->written_until;
     for (size_t track = 0; from < until && track < tl_index_n_tracks(then->index); track++) {
         TlCursor cursor = tl_index_cursor(then->index, track, tl_index_rank(then->index, track, from));
         for (TlEntry entry; tl_cursor_next(&cursor, &entry) && entry.time < until;) {
-            entry = identity(then->trace, entry);
+            entry = identity(then->trace, entry, choice->is_read_anew);
             g_array_append_val(entries, entry);
         }
     }
@@ -97,7 +102,7 @@ static uint32_t choose(const TlEntry *entries, unsigned count, size_t track G_GN
     const Choice *choice = data;
     uint32_t chosen = 0;
     for (unsigned i = 0; i < count; i++) {
-        TlEntry entry = identity(choice->trace, entries[i]);
+        TlEntry entry = identity(choice->trace, entries[i], choice->is_read_anew);
         bool is_written = entry.time < choice->written_until &&
                           g_array_binary_search(choice->written, &entry, compare_entries, NULL);
         chosen |= (uint32_t)!is_written << i;
@@ -115,13 +120,14 @@ static TlIndex *select_unwritten(const TlTimeline *timeline, uint32_t trace_id, 
     const Batch *batch = data;
     const TlAlignedTrace *now = &timeline->traces[trace_id];
     g_autoptr(GArray) written = g_array_new(FALSE, FALSE, sizeof(TlEntry));
-    Choice choice = {now->trace, INT64_MIN, written};
+    Choice choice = {now->trace, INT64_MIN, written, false};
     int64_t from = INT64_MIN;
     if (batch->stream->written_until > INT64_MIN) {
         const TlAlignedTrace *then = &batch->stream->written->traces[trace_id];
         choice.written_until = tl_time_subtract(batch->stream->written_until, then->shift);
         from = find_late_records(now, then, choice.written_until);
-        list_written(written, then, from, choice.written_until);
+        choice.is_read_anew = !now->trace->has_dropped && !tl_trace_continues(now->trace, then->trace);
+        list_written(&choice, then, from);
     }
 
     g_autofree uint8_t *verdicts = g_malloc(now->trace->n_types + 1);

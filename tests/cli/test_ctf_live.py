@@ -1,16 +1,42 @@
-"""`dump --follow` on a real LTTng-UST session of the benchmark's workload, with a session daemon of its own."""
+"""`dump --follow` on CTF folders, among them real LTTng-UST sessions with a session daemon of their own."""
 import json
 import signal
+import struct
 import subprocess
 import sys
 from contextlib import ExitStack
 
+from ctf_writer import write_trace
 from harness import ROOT, TRACELANE, CliTest
 
 sys.path.insert(0, str(ROOT / "tests"))
 from bench import lttng  # noqa: E402
 
 EVENTS = 2000
+
+
+class LateChunk(CliTest):
+    METADATA = """/* CTF 1.8 */ typealias integer { size = 64; } := u64; clock { name = c; };
+        trace { byte_order = le; uuid = "2a6422d0-6cee-11e0-8c08-cb07d7b3a564";
+                packet.header := struct { u64 stream_instance_id; }; };
+        stream { packet.context := struct { u64 packet_size; u64 packet_seq_num; };
+                 event.header := struct { integer { size = 64; map = clock.c.value; } timestamp; }; };
+        event { name = e; };"""
+
+    def write_chunk(self, number):
+        write_trace(self.folder / "session" / str(number), self.METADATA,
+                    struct.pack("<5Q", 0, 40 * 8, number, 20 * number, 20 * number + 10))
+
+    def test_reading_the_folder_again_repeats_no_record(self):
+        self.write_chunk(1)
+        with subprocess.Popen([TRACELANE, "dump", "--follow", "--format=jsonl", self.folder / "session"],
+                              env=self.environment, stdout=subprocess.PIPE, text=True) as process:
+            lines = [process.stdout.readline(), process.stdout.readline()]
+            self.write_chunk(0)
+            lines += [process.stdout.readline(), process.stdout.readline()]
+            process.send_signal(signal.SIGINT)
+            lines += process.stdout.readlines()
+        self.assertEqual([json.loads(line)["ts"] for line in lines], [20, 30, 0, 10])
 
 
 class LiveSession(CliTest):
