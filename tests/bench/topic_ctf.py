@@ -1,12 +1,16 @@
 """Loading and printing CTF: a real LTTng-UST recording, a kernel-style trace from make-trace, and many files."""
 import os
+import shutil
 import struct
+import subprocess
+import tempfile
+import time
 from pathlib import Path
 from typing import Iterator
 
 from bench import lttng
 from bench.harness import Bench
-from bench.table import Row, events, faster, within
+from bench.table import Row, at_most, events, faster, within
 
 METADATA = """/* CTF 1.8 */ trace { byte_order = le; }; clock { name = c; };
 stream { event.header := struct { integer { size = 64; map = clock.c.value; } timestamp; }; };
@@ -41,6 +45,47 @@ def core_rows(bench: Bench, count: int) -> Iterator[Row]:
                  "one core", alone)
 
 
+def cpu_seconds_once_idle(pid: int) -> float:
+    def ticks() -> int:
+        return sum(map(int, Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()[11:13]))
+
+    before = -2
+    while (now := ticks()) > before + 1:
+        before = now
+        time.sleep(0.5)
+    return now / os.sysconf("SC_CLK_TCK")
+
+
+def follow_seconds(bench: Bench, trace: Path, share: float) -> float:
+    """The CPU time that following takes for the last `share` of a trace, which comes in ten steps."""
+    with tempfile.TemporaryDirectory(dir=bench.cache) as folder:
+        copy = Path(shutil.copytree(trace, Path(folder) / "trace"))
+        rests = {}
+        for path in copy.glob("channel*"):
+            with path.open("r+b") as file:
+                start = file.seek(round(path.stat().st_size * (1 - share)))
+                rests[path] = file.read()
+                file.truncate(start)
+        with subprocess.Popen(bench.command("dump", "--follow", "--from=1000000s", copy),
+                              stderr=subprocess.DEVNULL) as process:
+            before = cpu_seconds_once_idle(process.pid)
+            for step in range(10):
+                for path, rest in rests.items():
+                    with path.open("ab") as grown:
+                        grown.write(rest[len(rest) * step // 10:len(rest) * (step + 1) // 10])
+                time.sleep(0.1)
+            spent = cpu_seconds_once_idle(process.pid) - before
+            process.terminate()
+    return max(spent, 0.01)
+
+
+def follow_rows(bench: Bench, tenth: Path, whole: Path, count: int) -> Iterator[Row]:
+    early, late = follow_seconds(bench, tenth, 0.9), follow_seconds(bench, whole, 0.09)
+    name = f"kernel-style CTF, following {events(count * 9 // 100)} events"
+    yield within(f"{name} after {events(count * 91 // 100)}: CPU time", late, "near the start", early, factor=1.5)
+    yield at_most(f"{name} in a second: CPU time", late * 1000, 500, "ms")
+
+
 def measure(bench: Bench) -> Iterator[Row]:
     count = bench.scaled(10_000_000)
     kernel = bench.trace("ctf-kernel", count, tracks=200)
@@ -58,5 +103,6 @@ def measure(bench: Bench) -> Iterator[Row]:
         base, ours = bench.medians(bench.command(command, tenth), bench.command(command, kernel))
         yield within(f"kernel-style CTF, {events(count)} events: {command}", ours,
                      f"{events(count // 10)} events", base, factor=11)
+    yield from follow_rows(bench, tenth, kernel, count)
     yield from core_rows(bench, count)
     yield from file_rows(bench)
