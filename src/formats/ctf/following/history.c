@@ -66,9 +66,10 @@ static void retire(Era *era, GPtrArray *packets, unsigned count)
 {
     for (unsigned i = 0; i < count; i++) {
         TlCtfPacket *packet = packets->pdata[i];
-        const TlCtfPacket *next = i + 1 < packets->len ? packets->pdata[i + 1] : NULL;
+        const TlCtfRunning *next =
+            i + 1 < packets->len ? ((const TlCtfPacket *)packets->pdata[i + 1])->running : NULL;
         g_ptr_array_add(era->packets, packet);
-        if (packet->running && (!next || next->running != packet->running))
+        if (packet->running && packet->running != next)
             g_ptr_array_add(era->runnings, (void *)packet->running);
     }
     if (count > 0)

@@ -18,7 +18,7 @@ char *tl_ctf_stream_key(const TlCtfFile *file);
 TlCtfStream *tl_ctf_source_add_stream(TlCtfSource *source, const TlCtfFile *file, bool has_many_folders);
 
 /* Sorts the packets of one stream, and removes those that are copies. */
-void tl_ctf_order_packets(GPtrArray *packets);
+void tl_ctf_order_packets(GPtrArray *all);
 
 /* For packets of one stream in different files: below 0 if `left` comes first, and 0 if nothing tells. */
 int tl_ctf_compare_packets(const TlCtfPacket *left, const TlCtfPacket *right);
