@@ -66,6 +66,30 @@ TlTrackChange *tl_grouping_compare(const TlGrouping *grouping, const TlGrouping 
     return changes;
 }
 
+static bool start_alike(const TlThread *thread, const TlThread *earlier, int64_t time)
+{
+    if (!thread || !earlier)
+        return thread == earlier;
+    return g_strcmp0(tl_thread_name_at(thread, time), tl_thread_name_at(earlier, time)) == 0 &&
+           (thread->process ? thread->process->pid : TL_UNKNOWN) ==
+               (earlier->process ? earlier->process->pid : TL_UNKNOWN);
+}
+
+int64_t tl_threads_changed_from(const TlTrace *trace, const TlTrace *earlier)
+{
+    const TlGrouping *grouping = trace->grouping;
+    g_autofree TlTrackChange *changes = tl_grouping_compare(grouping, earlier->grouping);
+    int64_t first = INT64_MAX;
+    for (size_t track = 0; track < grouping->n_tracks; track++) {
+        size_t before = changes[track].earlier;
+        int64_t time = time_at(grouping->index, track, 0);
+        if (before != TL_NEW_TRACK &&
+            !start_alike(grouping->tracks[track].thread, earlier->grouping->tracks[before].thread, time))
+            first = MIN(first, time);
+    }
+    return first;
+}
+
 static const TlThread *owner_at(const TlThreads *threads, const TlTrack *track, int64_t time)
 {
     return tl_track_key_kind(track->key) == TL_TRACK_THREAD

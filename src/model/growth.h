@@ -21,6 +21,10 @@ typedef struct {
  * none of them. Free the array with g_free(). */
 TlTrackChange *tl_grouping_compare(const TlGrouping *grouping, const TlGrouping *earlier);
 
+/* The time from which events that both snapshots have may name another thread or process, or INT64_MAX. A
+ * thread's first name and its process hold from its start, however late they are told. */
+int64_t tl_threads_changed_from(const TlTrace *trace, const TlTrace *earlier);
+
 /* As tl_grouping_build(), with the entries of `earlier` as well, at a cost that follows what the builder
  * holds and how late it is. `kept` is NULL, or says for each earlier track how many of its entries stay. */
 TlGrouping *tl_grouping_extend(const TlGrouping *earlier, const uint64_t *kept, TlIndexBuilder *builder,

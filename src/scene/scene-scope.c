@@ -3,6 +3,7 @@
 #include "analysis/sources/sources.h"
 #include "base/text.h"
 #include "scene/describe.h"
+#include "view/content-growth.h"
 
 #include <glib/gi18n.h>
 typedef struct {
@@ -178,6 +179,12 @@ bool tl_scene_scope_asks_alike(const TlSceneScope *left, const TlSceneScope *rig
 bool tl_scene_scope_equal(const TlSceneScope *left, const TlSceneScope *right)
 {
     return left->scope.timeline == right->scope.timeline && tl_scene_scope_asks_alike(left, right);
+}
+
+int64_t tl_scene_scope_changed_from(const TlSceneScope *scene_scope, const TlSceneScope *earlier)
+{
+    return tl_content_changed_from(((const SceneScope *)scene_scope)->content,
+                                   ((const SceneScope *)earlier)->content);
 }
 
 TlAnalyses *tl_scene_scope_analyse(const TlSceneScope *scene_scope, TlProgress *progress, GError **error)

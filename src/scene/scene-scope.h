@@ -24,6 +24,9 @@ bool tl_scene_scope_equal(const TlSceneScope *left, const TlSceneScope *right);
 /* Whether they ask for the same range, tracks and profile, if of different snapshots. */
 bool tl_scene_scope_asks_alike(const TlSceneScope *left, const TlSceneScope *right);
 
+/* For growing traces: the time before which both have the same events and closed spans, or INT64_MIN. */
+int64_t tl_scene_scope_changed_from(const TlSceneScope *scene_scope, const TlSceneScope *earlier);
+
 /* Takes long only if the scene's analyses were not ready. */
 TlAnalyses *tl_scene_scope_analyse(const TlSceneScope *scene_scope, TlProgress *progress, GError **error);
 

@@ -26,23 +26,53 @@ static TlTimeline *reuse_matches(const TlContentBuild *build)
     return tl_timeline_new(traces, shown->n_traces);
 }
 
+/* NULL unless the earlier content has all matches of the same filter, in traces that have grown since. */
+static TlPast *find_pasts(const TlContentBuild *build, const TlFilter *filter)
+{
+    const TlContentPrivate *content = build->content;
+    const TlContentPrivate *earlier = build->earlier;
+    if (!earlier || !earlier->records || earlier->n_stages != content->n_stages ||
+        g_strcmp0(earlier->filter, content->filter) != 0)
+        return NULL;
+    g_autofree TlPast *pasts = g_new0(TlPast, content->n_stages);
+    bool any = false;
+    for (size_t i = 0; i < content->n_stages; i++) {
+        TlPast past = {&earlier->records->traces[i], build->changes[i].tracks,
+                       build->changes[i].changed_from};
+        past.changed_from = past.tracks
+                                ? tl_filter_changed_from(filter, &content->public.whole->traces[i], &past)
+                                : INT64_MIN;
+        pasts[i] = past.changed_from > INT64_MIN ? past : (TlPast){.changed_from = INT64_MIN};
+        any |= pasts[i].earlier != NULL;
+    }
+    return any ? g_steal_pointer(&pasts) : NULL;
+}
+
 static TlTimeline *apply_filter(TlContentBuild *build, const TlFilter *filter, GError **error)
 {
-    TlContent *content = &build->content->public;
-    bool is_reused = build->content->records != NULL;
+    TlContentPrivate *inside = build->content;
+    TlContent *content = &inside->public;
+    bool is_reused = inside->records != NULL;
     if (!is_reused)
-        build->content->records = tl_filter_apply_partly(filter, content->shown, content->from, content->to,
-                                                         build->progress, error);
-    g_autoptr(TlTimeline) matches =
-        build->content->records ? tl_content_spans_search(build, filter, is_reused, error) : NULL;
+        inside->records =
+            build->pasts ? tl_filter_apply_after(filter, content->shown, build->pasts, build->progress, error)
+                         : tl_filter_apply_partly(filter, content->shown, content->from, content->to,
+                                                  build->progress, error);
+    if (!inside->records)
+        return NULL;
+    inside->key_answers = tl_key_answers_new();
+    TlKeySearch keys = {content->whole, inside->records, inside->key_answers,
+                        build->pasts ? build->earlier->key_answers : NULL, build->pasts};
+    g_autoptr(TlTimeline) matches = tl_content_spans_search(build, filter, &keys, is_reused, error);
     if (!matches)
         return NULL;
-    if (is_reused && content->matches_are_spans == build->earlier->public.matches_are_spans)
+    keys.matches = matches;
+    if (is_reused && !build->pasts && content->matches_are_spans == build->earlier->public.matches_are_spans)
         content->missing_key = g_strdup(build->earlier->public.missing_key);
     /* A key may yet come in the part that is not loaded. */
     else if (tl_content_share(content) >= 1 &&
-             !tl_filter_find_missing_key(filter, content->whole, matches, content->matches_are_spans,
-                                         &content->missing_key, build->progress, error))
+             !tl_filter_find_missing_key(filter, &keys, content->matches_are_spans, &content->missing_key,
+                                         build->progress, error))
         return NULL;
     return g_steal_pointer(&matches);
 }
@@ -66,8 +96,9 @@ static bool choose_preview(const TlContentBuild *build)
     content->preview_to = tl_viewport_last(&part);
     bool is_known = goes_on && content->preview_from >= earlier->preview_from &&
                     content->preview_to <= earlier->preview_to;
-    return PREVIEW_EVENTS < total * MAX_PREVIEW_SHARE && part.span < bounds.span * MAX_PREVIEW_SHARE &&
-           !is_known;
+    /* While traces grow, the next snapshot would come before the steps were through. */
+    return !tl_content_build_grows(build) && PREVIEW_EVENTS < total * MAX_PREVIEW_SHARE &&
+           part.span < bounds.span * MAX_PREVIEW_SHARE && !is_known;
 }
 
 static TlTimeline *find_matches(TlContentBuild *build, GError **error)
@@ -84,7 +115,8 @@ static TlTimeline *find_matches(TlContentBuild *build, GError **error)
     g_autoptr(TlFilter) filter = tl_filter_parse(view->filter, NULL, error);
     if (!filter)
         return NULL;
-    if (build->use != TL_CONTENT_PREVIEW || build->content->records || !choose_preview(build))
+    build->pasts = find_pasts(build, filter);
+    if (build->use != TL_CONTENT_PREVIEW || build->content->records || build->pasts || !choose_preview(build))
         return apply_filter(build, filter, error);
     content->matches_are_partial = true;
     return tl_filter_apply_between(filter, content->shown, build->content->preview_from,

@@ -37,8 +37,32 @@ static TlTimeline *shift_chosen(const TlTimeline *earlier, const TlTimeline *now
     return tl_timeline_new(traces, now->n_traces);
 }
 
-TlTimeline *tl_content_spans_search(TlContentBuild *build, const TlFilter *filter, bool is_reused,
-                                    GError **error)
+/* The earlier matches with their spans, if the filter was read in the same way. Otherwise NULL. */
+static TlPast *pasts_of_matches(const TlContentBuild *build, bool are_spans)
+{
+    if (!build->pasts || build->earlier->public.matches_are_spans != are_spans)
+        return NULL;
+    TlPast *pasts = g_memdup2(build->pasts, build->content->n_stages * sizeof *pasts);
+    for (size_t i = 0; i < build->content->n_stages; i++)
+        pasts[i].earlier = pasts[i].earlier ? &build->earlier->public.matches->traces[i] : NULL;
+    return pasts;
+}
+
+/* The same for the types that are shown. */
+static TlPast *pasts_of_shown(const TlContentBuild *build)
+{
+    const TlContent *earlier = (const TlContent *)build->earlier;
+    TlPast *pasts = g_new0(TlPast, build->content->n_stages);
+    for (size_t i = 0; i < build->content->n_stages; i++) {
+        const TlContentChange *change = &build->changes[i];
+        if (change->tracks && earlier->shown != earlier->matches)
+            pasts[i] = (TlPast){&earlier->shown->traces[i], change->tracks, change->changed_from};
+    }
+    return pasts;
+}
+
+TlTimeline *tl_content_spans_search(TlContentBuild *build, const TlFilter *filter, const TlKeySearch *keys,
+                                    bool is_reused, GError **error)
 {
     const TlContent *earlier = is_reused ? &build->earlier->public : NULL;
     TlTimeline *records = build->content->records;
@@ -52,8 +76,9 @@ TlTimeline *tl_content_spans_search(TlContentBuild *build, const TlFilter *filte
         }
     }
     TlTimeline *found = NULL;
-    TlSpanSearch search = {filter,    content->whole, content->shown, records,
-                           get_spans, build,          content->from,  content->to};
+    g_autofree TlPast *pasts = pasts_of_matches(build, true);
+    TlSpanSearch search = {filter, keys,          content->shown, records, get_spans,
+                           build,  content->from, content->to,    pasts};
     if (!tl_spans_search(&search, &found, build->progress, error))
         return NULL;
     content->matches_are_spans = found != NULL;
@@ -69,14 +94,27 @@ static bool hides_spans(const TlTimeline *timeline, const TlAnalyses *analyses)
     return false;
 }
 
-static bool choose(TlContentBuild *build, TlTimeline **timeline, GError **error)
+/* Takes `pasts`. */
+static bool choose(TlContentBuild *build, TlTimeline **timeline, TlPast *pasts, GError **error)
 {
-    if (tl_span_choice_of(&(*timeline)->traces[0]))
-        return true;
-    g_autoptr(TlTimeline) plain = *timeline;
-    *timeline = tl_spans_choose(plain, build->content->public.from, build->content->public.to, build->spans,
-                                NULL, NULL, build->progress, error);
+    if (!tl_span_choice_of(&(*timeline)->traces[0])) {
+        const TlContent *content = &build->content->public;
+        g_autoptr(TlTimeline) plain = *timeline;
+        TlSpanChoosing request = {plain, content->from, content->to, build->spans, .pasts = pasts};
+        *timeline = tl_spans_choose(&request, build->progress, error);
+    }
+    g_free(pasts);
     return *timeline != NULL;
+}
+
+/* A choice that one snapshot went without would have to be made afresh for the next. */
+static bool keeps_choosing(const TlContentBuild *build)
+{
+    const TlContent *earlier = (const TlContent *)build->earlier;
+    return earlier && tl_content_build_grows(build) &&
+           (tl_span_choice_of(&earlier->shown->traces[0]) ||
+            (build->content->public.matches && earlier->matches &&
+             tl_span_choice_of(&earlier->matches->traces[0])));
 }
 
 static bool hides_the_same(const TlContent *earlier, const TlContent *content)
@@ -97,15 +135,16 @@ bool tl_content_spans_choose(TlContentBuild *build, GError **error)
         content->analyses ||
         (build->given && tl_analyses_are_current(build->given, content->whole, &build->view->rules));
     /* Unless it is a picture, it is built again once there are analyses. */
-    if (!are_paired && build->use != TL_CONTENT_PICTURE)
+    if (!are_paired && build->use != TL_CONTENT_PICTURE && !keeps_choosing(build))
         return true;
     if (!get_spans(build, error) ||
-        (content->matches && !content->matches_are_partial && !choose(build, &content->matches, error)))
+        (content->matches && !content->matches_are_partial &&
+         !choose(build, &content->matches, pasts_of_matches(build, false), error)))
         return false;
     if ((content->matches && build->view->only_matches) || !hides_spans(content->shown, content->analyses))
         return true;
     if (!tl_content_build_has_same_range(build) || !hides_the_same(earlier, content))
-        return choose(build, &content->shown, error);
+        return choose(build, &content->shown, pasts_of_shown(build), error);
     g_autoptr(TlTimeline) plain = content->shown;
     content->shown = shift_chosen(earlier->shown, plain);
     return true;

@@ -12,35 +12,71 @@ static const TlContentStage *earlier_stage(const TlContentBuild *build, size_t t
     return same ? &earlier->stages[trace_id] : NULL;
 }
 
-static bool group(const TlContentBuild *build, TlContentStage *stage, const TlContentStage *earlier,
-                  int64_t shift, GError **error)
+static bool group_range(const TlContentBuild *build, TlContentStage *stage, int64_t shift, GError **error)
+{
+    TlAlignedTrace own = {stage->trace, stage->trace->grouping, .shift = shift};
+    int64_t from = build->content->public.from;
+    int64_t to = build->content->public.to;
+    tl_aligned_own_range(&own, &from, &to);
+    stage->grouping = tl_trace_group_between(stage->trace, build->view->group_by, build->view->track_by, from,
+                                             to, build->progress, error);
+    return stage->grouping != NULL;
+}
+
+/* Takes up the earlier content's grouping, as far as the trace is the same. */
+static void carry_grouping_on(const TlContentBuild *build, size_t trace_id)
+{
+    const TlContentPrivate *content = build->earlier;
+    if (!content || trace_id >= content->n_stages || content->has_partial_tracks ||
+        content->group_by != build->view->group_by ||
+        g_strcmp0(content->track_by, build->view->track_by) != 0)
+        return;
+    TlContentStage *stage = &build->content->stages[trace_id];
+    const TlContentStage *earlier = &content->stages[trace_id];
+    int64_t *from = &build->changes[trace_id].changed_from;
+    *from = tl_content_stage_changed_from(stage, earlier);
+    if (stage->trace == earlier->trace) {
+        stage->grouping = tl_grouping_ref(earlier->grouping);
+    } else if (earlier->regrouping && *from > INT64_MIN) {
+        *from = tl_regrouping_changed_from(content->track_by, stage->trace, earlier->trace, *from);
+        stage->grouping = tl_regrouping_carry_on(earlier->regrouping, earlier->grouping, stage->trace, *from);
+    }
+    if (stage->grouping && earlier->regrouping && stage->trace->is_growing)
+        stage->regrouping = tl_regrouping_ref(earlier->regrouping);
+}
+
+static bool group(const TlContentBuild *build, size_t trace_id, int64_t shift, GError **error)
 {
     const TlView *view = build->view;
-    const TlContent *content = &build->content->public;
-    if (build->content->has_partial_tracks) {
-        TlAlignedTrace own = {stage->trace, stage->trace->grouping, .shift = shift};
-        int64_t from = content->from;
-        int64_t to = content->to;
-        tl_aligned_own_range(&own, &from, &to);
-        stage->grouping = tl_trace_group_between(stage->trace, view->group_by, view->track_by, from, to,
-                                                 build->progress, error);
-        return stage->grouping != NULL;
-    }
-    if (earlier && build->earlier->has_partial_tracks)
-        earlier = NULL;
+    TlContentStage *stage = &build->content->stages[trace_id];
+    if (build->content->has_partial_tracks)
+        return group_range(build, stage, shift, error);
+    const TlContentStage *earlier = earlier_stage(build, trace_id);
     if (earlier && earlier->by_cpu)
         stage->by_cpu = tl_grouping_ref(earlier->by_cpu);
-    if (view->group_by == TL_GROUP_CPU && stage->by_cpu)
+    carry_grouping_on(build, trace_id);
+    if (!stage->grouping && view->group_by == TL_GROUP_CPU && stage->by_cpu)
         stage->grouping = tl_grouping_ref(stage->by_cpu);
-    else if (earlier && build->earlier->group_by == view->group_by &&
-             !g_strcmp0(build->earlier->track_by, view->track_by))
-        stage->grouping = tl_grouping_ref(earlier->grouping);
-    else
-        stage->grouping =
-            tl_trace_group(stage->trace, view->group_by, view->track_by, build->progress, error);
+    else if (!stage->grouping)
+        stage->grouping = tl_trace_group_growing(stage->trace, view->group_by, view->track_by,
+                                                 &stage->regrouping, build->progress, error);
     if (view->group_by == TL_GROUP_CPU && stage->grouping && !stage->by_cpu)
         stage->by_cpu = tl_grouping_ref(stage->grouping);
     return stage->grouping != NULL;
+}
+
+/* NULL unless what that stage shows is the start of what this one does. */
+static const TlContentStage *find_past(const TlContentBuild *build, size_t trace_id)
+{
+    TlContentChange *change = &build->changes[trace_id];
+    if (change->changed_from == INT64_MIN || tl_content_has_range(&build->content->public) ||
+        tl_content_has_range(&build->earlier->public))
+        return NULL;
+    const TlContentStage *stage = &build->content->stages[trace_id];
+    const TlContentStage *earlier = &build->earlier->stages[trace_id];
+    if (tl_content_stage_hides_alike(stage, earlier) && tl_content_build_grows(build))
+        change->tracks = tl_past_find_tracks(stage->grouping, earlier->grouping);
+    return change->tracks ? earlier : NULL;
 }
 
 static bool hide_types(const TlContentBuild *build, size_t trace_id, GError **error)
@@ -60,6 +96,7 @@ static bool hide_types(const TlContentBuild *build, size_t trace_id, GError **er
         verdicts[number] = stage->keep[number] ? TL_VERDICT_KEEP : TL_VERDICT_DROP;
         hides |= !stage->keep[number] && tl_index_type_count(index, (uint16_t)number) > 0;
     }
+    const TlContentStage *past = find_past(build, trace_id);
     if (hides && tl_content_has_range(content)) {
         int64_t from = content->from;
         int64_t to = content->to;
@@ -69,6 +106,11 @@ static bool hide_types(const TlContentBuild *build, size_t trace_id, GError **er
     } else if (earlier && tl_content_build_has_same_range(build) && earlier->grouping == stage->grouping &&
                memcmp(earlier->keep, stage->keep, n_types) == 0) {
         stage->visible = tl_index_ref(earlier->visible);
+    } else if (hides && past) {
+        const TlContentChange *change = &build->changes[trace_id];
+        TlPast from = {&(TlAlignedTrace){.index = past->visible}, change->tracks, change->changed_from};
+        stage->visible =
+            tl_past_select_among(&from, NULL, index, verdicts, NULL, NULL, build->progress, error);
     } else {
         stage->visible = tl_index_select_types(index, stage->keep, build->progress, error);
     }
@@ -133,7 +175,7 @@ static bool group_all(const TlContentBuild *build, TlAlignedTrace *traces, GErro
     content->public.alignment = tl_align_traces(traces, content->n_stages, build->view->align);
     for (size_t i = 0; i < content->n_stages; i++) {
         traces[i].shift = tl_time_add(traces[i].shift, tl_view_shift(build->view, i));
-        if (!group(build, &content->stages[i], earlier_stage(build, i), traces[i].shift, error))
+        if (!group(build, i, traces[i].shift, error))
             return false;
         traces[i].grouping = content->stages[i].grouping;
         traces[i].index = traces[i].grouping->index;

@@ -12,6 +12,22 @@ static bool may_regroup_range(const TlView *view, TlContentRange range)
     return !filter || !tl_filter_asks_for_gaps(filter);
 }
 
+static bool run_steps(TlContentBuild *build, GError **error)
+{
+    TlContent *content = &build->content->public;
+    if (!tl_content_line_up(build, error))
+        return false;
+    if (build->use != TL_CONTENT_RECORDS)
+        content->bounds = tl_viewport_around(content->whole->begin, content->whole->end);
+    if (content->from > content->to)
+        return true;
+    if (!tl_content_search(build, error))
+        return false;
+    if (build->use != TL_CONTENT_RECORDS)
+        tl_content_add_overviews(build);
+    return true;
+}
+
 /* `build` comes without its content. */
 static TlContent *build_content(TlContentBuild *build, const GPtrArray *traces, TlContentRange range,
                                 GError **error)
@@ -28,16 +44,14 @@ static TlContent *build_content(TlContentBuild *build, const GPtrArray *traces, 
     inside->has_partial_tracks = tl_content_has_range(content) && may_regroup_range(view, range);
     for (guint i = 0; i < traces->len; i++)
         inside->stages[i].trace = tl_trace_ref(traces->pdata[i]);
-    if (!tl_content_line_up(build, error))
-        return NULL;
-    if (build->use != TL_CONTENT_RECORDS)
-        content->bounds = tl_viewport_around(content->whole->begin, content->whole->end);
-    if (range.from > range.to)
-        return g_steal_pointer(&content);
-    bool done = tl_content_search(build, error);
+    g_autofree TlContentChange *changes = build->changes = g_new(TlContentChange, traces->len);
+    for (guint i = 0; i < traces->len; i++)
+        changes[i] = (TlContentChange){NULL, INT64_MIN};
+    bool done = run_steps(build, error);
     g_clear_pointer(&build->spans, g_free);
-    if (done && build->use != TL_CONTENT_RECORDS)
-        tl_content_add_overviews(build);
+    g_clear_pointer(&build->pasts, g_free);
+    for (guint i = 0; i < traces->len; i++)
+        g_free(changes[i].tracks);
     return done ? g_steal_pointer(&content) : NULL;
 }
 
@@ -78,6 +92,7 @@ static void clear_content(void *data)
     for (TlContentStage *stage = content->stages; stage < content->stages + content->n_stages; stage++) {
         g_clear_pointer(&stage->visible, tl_index_unref);
         g_clear_pointer(&stage->grouping, tl_grouping_unref);
+        g_clear_pointer(&stage->regrouping, tl_regrouping_unref);
         g_clear_pointer(&stage->by_cpu, tl_grouping_unref);
         g_clear_pointer(&stage->trace, tl_trace_unref);
         g_free(stage->keep);
@@ -85,6 +100,7 @@ static void clear_content(void *data)
     g_free(content->stages);
     g_free(content->track_by);
     g_free(content->filter);
+    g_clear_pointer(&content->key_answers, g_hash_table_unref);
     g_clear_pointer(&content->records, tl_timeline_unref);
     g_clear_pointer(&content->public.analyses, tl_analyses_unref);
     g_free(content->public.missing_key);

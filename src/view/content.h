@@ -35,7 +35,8 @@ typedef enum {
     TL_CONTENT_RECORDS, /* for listing: no type is hidden unless the view says so */
 } TlContentUse;
 
-/* `traces` holds at least one TlTrace. Results of `earlier` (or NULL) that still hold are shared. */
+/* `traces` holds at least one TlTrace. Results of `earlier` (or NULL) that still hold are shared,
+ * and those for earlier snapshots of growing traces are carried on (see content-growth.h). */
 TlContent *tl_content_build(const GPtrArray *traces, const TlView *view, TlContentUse use,
                             const TlContent *earlier, TlProgress *progress, GError **error);
 

@@ -1,6 +1,7 @@
 core_libraries += [dependency('json-glib-1.0')]
 
 core_sources += files(
+  'content-growth.c',
   'content-overview.c',
   'content-search.c',
   'content-spans.c',

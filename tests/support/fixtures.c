@@ -84,3 +84,15 @@ char *tl_test_listing(TlTrace *trace)
     }
     return g_string_free(listing, FALSE);
 }
+
+void tl_test_assert_same_text(const char *found, const char *expected, const char *what)
+{
+    size_t line = 0;
+    for (size_t at = 0; found[at] == expected[at]; at++) {
+        if (!found[at])
+            return;
+        line = found[at] == '\n' ? at + 1 : line;
+    }
+    ck_abort_msg("With %s:\n%.300s\nin place of\n%.300s", what ? what : "nothing", found + line,
+                 expected + line);
+}

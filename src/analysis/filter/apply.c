@@ -63,6 +63,7 @@ typedef struct {
     TlTimeline *timeline;
     int64_t from, to;
     bool answers_outside;
+    const TlPast *pasts; /* or NULL */
     TlProgress *progress;
 } Request;
 
@@ -81,6 +82,9 @@ static TlIndex *filter_trace(const TlTimeline *timeline, uint32_t number, void *
     if (request->answers_outside) {
         selection.data = ref_run(run);
         part = tl_index_select_range(aligned->index, &selection, unref_run, request->progress, error);
+    } else if (request->pasts && request->pasts[number].earlier) {
+        part = tl_past_select(&request->pasts[number], NULL, aligned->index, &selection, request->progress,
+                              error);
     } else {
         part = tl_index_select_by(aligned->index, &selection, request->progress, error);
     }
@@ -94,15 +98,22 @@ static TlIndex *filter_trace(const TlTimeline *timeline, uint32_t number, void *
 TlTimeline *tl_filter_apply_between(const TlFilter *filter, TlTimeline *timeline, int64_t from, int64_t to,
                                     TlProgress *progress, GError **error)
 {
-    return tl_timeline_select(timeline, filter_trace, &(Request){filter, timeline, from, to, false, progress},
-                              error);
+    return tl_timeline_select(timeline, filter_trace,
+                              &(Request){filter, timeline, from, to, false, NULL, progress}, error);
 }
 
 TlTimeline *tl_filter_apply_partly(const TlFilter *filter, TlTimeline *timeline, int64_t from, int64_t to,
                                    TlProgress *progress, GError **error)
 {
-    return tl_timeline_select(timeline, filter_trace, &(Request){filter, timeline, from, to, true, progress},
-                              error);
+    return tl_timeline_select(timeline, filter_trace,
+                              &(Request){filter, timeline, from, to, true, NULL, progress}, error);
+}
+
+TlTimeline *tl_filter_apply_after(const TlFilter *filter, TlTimeline *timeline, const TlPast *pasts,
+                                  TlProgress *progress, GError **error)
+{
+    Request request = {filter, timeline, INT64_MIN, INT64_MAX, false, pasts, progress};
+    return tl_timeline_select(timeline, filter_trace, &request, error);
 }
 
 TlTimeline *tl_filter_apply(const TlFilter *filter, TlTimeline *timeline, TlProgress *progress,

@@ -1,7 +1,7 @@
 /* The expression language of search and --filter. docs/filters.md describes it. */
 #pragma once
 
-#include "model/timeline.h"
+#include "analysis/past.h"
 
 /* Bytes from `begin` up to `end`. */
 typedef struct {
@@ -34,6 +34,14 @@ TlTimeline *tl_filter_apply_between(const TlFilter *filter, TlTimeline *timeline
 /* The same as partial indexes (model/index/partial.h), which answer for the other events when asked. */
 TlTimeline *tl_filter_apply_partly(const TlFilter *filter, TlTimeline *timeline, int64_t from, int64_t to,
                                    TlProgress *progress, GError **error);
+
+/* For a growing trace: the time, the past's `changed_from` at most, from which the filter may give other
+ * answers than before. Late news can rename a track or a thread. */
+int64_t tl_filter_changed_from(const TlFilter *filter, const TlAlignedTrace *aligned, const TlPast *past);
+
+/* As tl_filter_apply(), at the cost of what lies after those times. `pasts` has an item for each trace. */
+TlTimeline *tl_filter_apply_after(const TlFilter *filter, TlTimeline *timeline, const TlPast *pasts,
+                                  TlProgress *progress, GError **error);
 
 /* Appends `KEY == VALUE`, as valid UTF-8. `key` is a key of the language ("name", "track", "tid") or the
  * whole path of a field ("fields.pid", "context.a.0", "details.weight"), which is shortened where that

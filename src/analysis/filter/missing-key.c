@@ -64,8 +64,9 @@ static uint32_t look_for_key(const TlEntry *entries, unsigned count, size_t trac
     return 0;
 }
 
-static bool search_trace(const TlAlignedTrace *aligned, const TlTerm *term, bool *found, TlProgress *progress,
-                         GError **error)
+/* Only from a time on. */
+static bool search_trace(const TlAlignedTrace *aligned, int64_t from, const TlTerm *term, bool *found,
+                         TlProgress *progress, GError **error)
 {
     bool is_declared = term->key == TL_KEY_FIELD && term->root != TL_ROOT_DETAILS;
     g_autofree bool *may_have = is_declared ? tl_trace_types_with_field(aligned->trace, term->path) : NULL;
@@ -77,9 +78,11 @@ static bool search_trace(const TlAlignedTrace *aligned, const TlTerm *term, bool
                              : TL_VERDICT_DROP;
     Search search = {.term = term, .trace = aligned->trace};
     g_autoptr(TlIndex) with_key =
-        tl_index_select_range_among(aligned->trace->grouping->index, INT64_MAX, INT64_MIN,
-                                    g_steal_pointer(&verdicts), look_for_key, &search, NULL, progress, error);
-    *found = with_key && tl_index_has_any(with_key, progress);
+        tl_index_select_range_among(aligned->trace->grouping->index, from == INT64_MIN ? INT64_MAX : from,
+                                    from == INT64_MIN ? INT64_MIN : INT64_MAX, g_steal_pointer(&verdicts),
+                                    look_for_key, &search, NULL, progress, error);
+    *found =
+        with_key && (from == INT64_MIN ? tl_index_has_any(with_key, progress) : tl_index_total(with_key) > 0);
     for (size_t worker = 0; worker < TL_MAX_WORKERS; worker++)
         g_clear_pointer(&search.decoders[worker], tl_decoder_free);
     return with_key && tl_progress_check(progress, error);
@@ -145,47 +148,59 @@ static char *explain(const TlTerm *term, TlTimeline *whole, TlProgress *progress
     return tl_text_printable(text);
 }
 
-static bool find_key(const TlTerm *term, const TlTimeline *whole, const TlTimeline *matches, bool *found,
-                     TlProgress *progress, GError **error)
+GHashTable *tl_key_answers_new(void)
 {
-    *found = probe(matches, term) || probe(whole, term);
-    for (size_t trace_id = 0; !*found && trace_id < whole->n_traces; trace_id++) {
-        if (!search_trace(&whole->traces[trace_id], term, found, progress, error))
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
+static bool find_key(const TlTerm *term, const TlKeySearch *search, bool *found, TlProgress *progress,
+                     GError **error)
+{
+    g_autofree char *key = g_strconcat(tl_root_prefix(term->root), term->path, NULL);
+    void *answer = NULL;
+    if (g_hash_table_lookup_extended(search->answers, key, NULL, &answer)) {
+        *found = answer != NULL;
+        return true;
+    }
+    bool was_sought =
+        search->earlier_answers && g_hash_table_lookup_extended(search->earlier_answers, key, NULL, &answer);
+    *found = answer || probe(search->matches, term) || probe(search->whole, term);
+    for (size_t i = 0; !*found && i < search->whole->n_traces; i++) {
+        int64_t from = was_sought ? search->pasts[i].changed_from : INT64_MIN;
+        if (!search_trace(&search->whole->traces[i], from, term, found, progress, error))
             return false;
     }
+    g_hash_table_insert(search->answers, g_steal_pointer(&key), GINT_TO_POINTER(*found));
     return true;
 }
 
-bool tl_filter_find_span_key(const TlFilter *filter, const TlTimeline *whole, const TlTimeline *matches,
-                             bool *found, TlProgress *progress, GError **error)
+bool tl_filter_find_span_key(const TlFilter *filter, const TlKeySearch *search, bool *found,
+                             TlProgress *progress, GError **error)
 {
     bool is_field = true;
     for (guint i = 0; is_field && i < filter->terms->len; i++) {
         const TlTerm *term = filter->terms->pdata[i];
-        if (term->question != TL_ASKS_EITHER_EVENT &&
-            !find_key(term, whole, matches, &is_field, progress, error))
+        if (term->question != TL_ASKS_EITHER_EVENT && !find_key(term, search, &is_field, progress, error))
             return false;
     }
     *found = !is_field;
     return true;
 }
 
-bool tl_filter_find_missing_key(const TlFilter *filter, TlTimeline *whole, const TlTimeline *matches,
-                                bool sees_spans, char **message, TlProgress *progress, GError **error)
+bool tl_filter_find_missing_key(const TlFilter *filter, const TlKeySearch *search, bool sees_spans,
+                                char **message, TlProgress *progress, GError **error)
 {
     *message = NULL;
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < filter->terms->len; i++) {
         const TlTerm *term = filter->terms->pdata[i];
         if (!may_be_absent(term->key) ||
-            (sees_spans ? term->question != TL_ASKS_EITHER_EVENT : term->is_inner) ||
-            !g_hash_table_add(seen, g_strconcat(tl_root_prefix(term->root), term->path, NULL)))
+            (sees_spans ? term->question != TL_ASKS_EITHER_EVENT : term->is_inner))
             continue;
         bool found = false;
-        if (!find_key(term, whole, matches, &found, progress, error))
+        if (!find_key(term, search, &found, progress, error))
             return false;
         if (!found) {
-            *message = explain(term, whole, progress, error);
+            *message = explain(term, search->whole, progress, error);
             return *message != NULL;
         }
     }

@@ -34,11 +34,3 @@ GRegex *tl_term_compile(const TlTerm *term, GError **error)
     GRegexCompileFlags flags = G_REGEX_OPTIMIZE | (term->key == TL_KEY_NONE ? G_REGEX_CASELESS : 0);
     return g_regex_new(term->pattern, flags, 0, error);
 }
-
-bool tl_filter_asks_for_gaps(const TlFilter *filter)
-{
-    bool asks = false;
-    for (guint i = 0; i < filter->terms->len; i++)
-        asks |= ((const TlTerm *)filter->terms->pdata[i])->key == TL_KEY_GAP;
-    return asks;
-}

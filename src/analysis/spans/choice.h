@@ -2,12 +2,15 @@
  * and to step through as all spans are. A trace of a timeline carries its choice with it. */
 #pragma once
 
+#include "analysis/past.h"
 #include "analysis/spans/spans.h"
-#include "model/timeline.h"
 
 typedef struct {
     TlSpans *spans; /* from which they were chosen */
     uint64_t count;
+    /* NULL unless it carries on from an earlier choice. For each track, the time before which both have the
+     * same events in their spans. */
+    const int64_t *changed_from;
 } TlSpanChoice;
 
 /* NULL if none was made. The spans are then those of which the index has the begin or the end. */
@@ -28,7 +31,14 @@ bool tl_spans_are_filtered(const TlSpans *spans, const TlAlignedTrace *aligned);
 /* Any worker may be asked, and several at once. */
 typedef bool (*TlSpanTestFunc)(uint32_t trace_id, const TlSpan *span, unsigned worker, void *data);
 
-/* The same timeline with a choice: those of its spans, open ones too, that touch the range and pass `test`
- * (or NULL). `spans` has an item for each trace. */
-TlTimeline *tl_spans_choose(TlTimeline *timeline, int64_t from, int64_t to, TlSpans *const *spans,
-                            TlSpanTestFunc test, void *data, TlProgress *progress, GError **error);
+typedef struct {
+    TlTimeline *timeline;
+    int64_t from, to;      /* on its axis: spans that do not touch this range are left out */
+    TlSpans *const *spans; /* for each trace */
+    TlSpanTestFunc test;   /* or NULL */
+    void *data;
+    const TlPast *pasts; /* NULL, or for each trace the same choice of an earlier snapshot, at all times */
+} TlSpanChoosing;
+
+/* The same timeline with a choice: those of its spans, open ones too, that pass the test. */
+TlTimeline *tl_spans_choose(const TlSpanChoosing *request, TlProgress *progress, GError **error);

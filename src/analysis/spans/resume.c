@@ -124,6 +124,14 @@ bool tl_spans_part_resumes(const TlSpans *spans, unsigned part)
     return spans->past && spans->memory[part].resumes;
 }
 
+bool tl_spans_are_named_alike(const TlSpans *spans, const TlSpans *other)
+{
+    bool alike = spans->memory && other->memory;
+    for (size_t part = 0; alike && part < N_AUTOMATIC_PARTS + spans->n_own; part++)
+        alike = spans->memory[part].naming == other->memory[part].naming;
+    return alike;
+}
+
 static const TlTrackChange *find_change(const TlSpans *spans, size_t track, unsigned part)
 {
     const TlTrackChange *change = tl_spans_part_resumes(spans, part) ? &spans->past->changes[track] : NULL;

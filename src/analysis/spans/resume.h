@@ -49,6 +49,9 @@ void tl_spans_memory_clear(TlSpans *spans);
 void tl_spans_begin_part(TlSpans *spans, unsigned part, TlSpanNamer *const *namers);
 bool tl_spans_part_resumes(const TlSpans *spans, unsigned part);
 
+/* For spans with the same plan: whether the namers of each part went by the same. */
+bool tl_spans_are_named_alike(const TlSpans *spans, const TlSpans *other);
+
 typedef struct {
     const TlSpanLane *first, *end;
 } TlSpanLanes;

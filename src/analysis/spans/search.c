@@ -41,14 +41,47 @@ static bool test_span(uint32_t trace_id, const TlSpan *span, unsigned worker, vo
     SpanRef ref = {part->spans, span};
     TlTestedSpan tested = {tl_spans_name(part->spans, interval->label),        span->track, interval->open,
                            tl_interval_length(interval->begin, interval->end), find_events, &ref};
-    if (!tl_span_tester_test(part->tester, worker, &tested))
-        return false;
-    TlEventRef events[2];
-    for (size_t i = find_events(&ref, events); i-- > 0;) {
-        uint64_t number = number_of(part, events[i].track, events[i].entry);
-        part->marks[number / 32] |= 1U << number % 32;
+    return tl_span_tester_test(part->tester, worker, &tested);
+}
+
+typedef struct {
+    const Part *part;
+    const TlSpanChoice *choice;
+    int64_t least_change; /* of any track */
+} Marking;
+
+/* Marks the events of the chosen spans, as far back as the events are selected again. */
+static void mark_track(size_t track, unsigned worker G_GNUC_UNUSED, void *data)
+{
+    const Marking *marking = data;
+    const Part *part = marking->part;
+    for (uint32_t depth = 0; depth < tl_spans_n_lanes(part->spans, track); depth++) {
+        const TlLane *lane = tl_span_choice_lane(marking->choice, track, depth);
+        /* A span that does not nest may end on any track. */
+        int64_t from = marking->choice->changed_from && tl_spans_lane_nests(part->spans, track, depth)
+                           ? marking->choice->changed_from[track]
+                           : marking->least_change;
+        TlSpan span = {.track = (uint32_t)track, .depth = depth};
+        for (bool more = lane && tl_lane_seek(lane, from, &span.interval); more;
+             more = tl_lane_step(lane, &span.interval)) {
+            TlEventRef events[2];
+            for (size_t i = find_events(&(SpanRef){part->spans, &span}, events); i-- > 0;) {
+                uint64_t number = number_of(part, events[i].track, events[i].entry);
+                part->marks[number / 32] |= 1U << number % 32;
+            }
+        }
     }
-    return true;
+}
+
+static void mark_events(const Part *part, const TlSpanChoice *choice)
+{
+    const TlIndex *index = part->spans->grouping->index;
+    Marking marking = {part, choice, choice->changed_from ? INT64_MAX : INT64_MIN};
+    for (size_t track = 0; choice->changed_from && track < index->n_tracks; track++) {
+        int64_t first = tl_index_get(index, track, 0).time;
+        marking.least_change = MIN(marking.least_change, MAX(choice->changed_from[track], first));
+    }
+    tl_parallel_for(index->n_tracks, mark_track, &marking);
 }
 
 static uint32_t keep_marked(const TlEntry *entries, unsigned count, size_t track,
@@ -96,12 +129,15 @@ static Part *new_part(TlSpans *spans, TlIndex *records, TlSpanTester *tester)
     return g_atomic_rc_box_dup(sizeof part, &part);
 }
 
-static TlIndex *select_events(const TlSpanSearch *search, Part *part, const TlAlignedTrace *aligned,
-                              TlProgress *progress, GError **error)
+static TlIndex *select_events(const TlSpanSearch *search, Part *part, const TlTimeline *chosen,
+                              size_t trace_id, TlProgress *progress, GError **error)
 {
-    bool has_spans = tl_span_choice_of(aligned)->count > 0;
+    const TlAlignedTrace *aligned = &chosen->traces[trace_id];
+    const TlSpanChoice *choice = tl_span_choice_of(aligned);
+    mark_events(part, choice);
+    bool has_spans = choice->count > 0;
     bool has_range = search->from != INT64_MIN || search->to != INT64_MAX;
-    uint8_t *verdicts = g_malloc(aligned->trace->n_types + 1);
+    g_autofree uint8_t *verdicts = g_malloc(aligned->trace->n_types + 1);
     for (size_t type = 0; type < aligned->trace->n_types; type++) {
         uint64_t n_records = tl_index_type_count(part->records, (uint16_t)type);
         bool has_all = !has_range && n_records == tl_index_type_count(aligned->index, (uint16_t)type);
@@ -109,10 +145,13 @@ static TlIndex *select_events(const TlSpanSearch *search, Part *part, const TlAl
             has_range || n_records > 0 || (has_spans && tl_spans_use_type(part->spans, (uint16_t)type));
         verdicts[type] = has_all ? TL_VERDICT_KEEP : may_match ? TL_VERDICT_ASK : TL_VERDICT_DROP;
     }
+    if (choice->changed_from)
+        return tl_past_select_among(&search->pasts[trace_id], choice->changed_from, aligned->index, verdicts,
+                                    keep_marked, part, progress, error);
     int64_t from = search->from;
     int64_t to = search->to;
     tl_aligned_own_range(aligned, &from, &to);
-    return tl_index_select_range_among(aligned->index, from, to, verdicts, keep_marked,
+    return tl_index_select_range_among(aligned->index, from, to, g_steal_pointer(&verdicts), keep_marked,
                                        g_atomic_rc_box_acquire(part), unref_part, progress, error);
 }
 
@@ -127,8 +166,9 @@ static TlTimeline *judge_spans(const TlSpanSearch *search, TlSpans *const *spans
             return NULL;
         g_ptr_array_add(parts, new_part(spans[i], search->records->traces[i].index, tester));
     }
-    g_autoptr(TlTimeline) chosen = tl_spans_choose(search->shown, search->from, search->to, spans, test_span,
-                                                   parts->pdata, progress, error);
+    TlSpanChoosing request = {search->shown, search->from, search->to,   spans,
+                              test_span,     parts->pdata, search->pasts};
+    g_autoptr(TlTimeline) chosen = tl_spans_choose(&request, progress, error);
     if (!chosen)
         return NULL;
     g_autofree TlAlignedTrace *traces = g_memdup2(chosen->traces, n_traces * sizeof *traces);
@@ -138,7 +178,7 @@ static TlTimeline *judge_spans(const TlSpanSearch *search, TlSpans *const *spans
         if (!tl_span_tester_check(part->tester, error))
             return NULL;
         g_clear_pointer(&part->tester, tl_span_tester_free);
-        traces[i].index = select_events(search, part, &chosen->traces[i], progress, error);
+        traces[i].index = select_events(search, part, chosen, i, progress, error);
         if (!traces[i].index)
             return NULL;
         g_ptr_array_add(indexes, traces[i].index);
@@ -170,19 +210,19 @@ bool tl_spans_search(const TlSpanSearch *search, TlTimeline **found, TlProgress 
     for (size_t i = 0; lacks_records && i < search->records->n_traces; i++)
         lacks_records = !tl_index_shows_any(search->records->traces[i].index);
     bool asks_for_spans = false;
-    if (!tl_filter_find_span_key(filter, search->whole, search->records, &asks_for_spans, progress, error))
+    if (!tl_filter_find_span_key(filter, search->keys, &asks_for_spans, progress, error))
         return false;
-    if (!lacks_records && !asks_for_spans && !tl_filter_names_only_span(filter, search->whole, NULL, 0))
+    if (!lacks_records && !asks_for_spans && !tl_filter_names_only_span(filter, search->keys->whole, NULL, 0))
         return true;
     TlSpans *const *spans = search->get_spans(search->data, error);
     if (!spans)
         return false;
     bool has_spans = false;
-    for (size_t i = 0; i < search->whole->n_traces; i++) {
+    for (size_t i = 0; i < search->keys->whole->n_traces; i++) {
         if (tl_spans_count(spans[i]) == 0)
             continue;
         has_spans = true;
-        asks_for_spans |= tl_filter_names_only_span(filter, search->whole, tl_spans_names(spans[i]),
+        asks_for_spans |= tl_filter_names_only_span(filter, search->keys->whole, tl_spans_names(spans[i]),
                                                     tl_spans_n_names(spans[i]));
     }
     if (!has_spans || !(asks_for_spans || lacks_records))

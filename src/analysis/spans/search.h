@@ -2,7 +2,7 @@
  * the rules. Each span is then judged as a whole. */
 #pragma once
 
-#include "analysis/filter/filter.h"
+#include "analysis/filter/missing-key.h"
 #include "analysis/spans/spans.h"
 
 /* Gives the spans of each trace, borrowed. Called only if they are needed. NULL on failure. */
@@ -10,12 +10,13 @@ typedef TlSpans *const *(*TlGetSpansFunc)(void *data, GError **error);
 
 typedef struct {
     const TlFilter *filter;
-    TlTimeline *whole;
-    TlTimeline *shown;   /* the part of it to search */
-    TlTimeline *records; /* those of `shown` that match by themselves */
+    const TlKeySearch *keys; /* with the whole timeline, and the records as matches */
+    TlTimeline *shown;       /* the part of it to search */
+    TlTimeline *records;     /* those of `shown` that match by themselves */
     TlGetSpansFunc get_spans;
     void *data;
     int64_t from, to; /* the range of `shown` and `records`, if their indexes are partial; else all times */
+    const TlPast *pasts; /* NULL, or for each trace what the same search found in an earlier snapshot */
 } TlSpanSearch;
 
 /* If the filter is about spans, sets `found` to the records and the events of the matching spans, with those

@@ -22,6 +22,7 @@ typedef struct {
     const TlAlignedTrace *aligned;
     const TlSpans *spans;
     int64_t from, to, shift; /* of the track at hand */
+    int64_t start;           /* `from`, or a later first end */
     const TlSpanWalkOptions *options;
     const TlSpanChoice *choice; /* or NULL */
     bool filtered;              /* by its events, without a choice */
@@ -59,8 +60,8 @@ static GArray *kept_on_track(const Walk *walk, size_t track)
     const TlIndex *whole = walk->spans->grouping->index;
     const TlIndex *part = walk->aligned->index;
     GArray *kept = g_array_new(FALSE, FALSE, sizeof(Kept));
-    TlCursor all = tl_index_cursor(whole, track, tl_index_rank(whole, track, walk->from));
-    TlCursor some = tl_index_cursor(part, track, tl_index_rank(part, track, walk->from));
+    TlCursor all = tl_index_cursor(whole, track, tl_index_rank(whole, track, walk->start));
+    TlCursor some = tl_index_cursor(part, track, tl_index_rank(part, track, walk->start));
     TlTies ties = {0};
     for (TlEntry wanted; tl_cursor_next(&some, &wanted) && wanted.time <= walk->to;) {
         Kept item = {.time = wanted.time};
@@ -93,18 +94,39 @@ static void apply_verdict(const TlEventRef *event, const void *item, void *data)
         g_array_append_val(scan->kept, kept);
 }
 
+static int64_t first_end(const Walk *walk, size_t track)
+{
+    const int64_t *const *ends = walk->options->first_ends;
+    return ends && ends[walk->number] ? ends[walk->number][track] : INT64_MIN;
+}
+
+/* The least of the tracks that have spans from matching. */
+static int64_t first_matched_end(const Walk *walk)
+{
+    int64_t first = INT64_MAX;
+    for (size_t track = 0; track < walk->aligned->grouping->n_tracks; track++) {
+        for (size_t depth = 0; depth < tl_spans_n_lanes(walk->spans, track); depth++) {
+            if (!tl_spans_lane_nests(walk->spans, track, depth))
+                first = MIN(first, first_end(walk, track));
+        }
+    }
+    return first;
+}
+
 static bool find_kept_across_tracks(const Walk *walk, GError **error)
 {
     const TlSpans *spans = walk->spans;
     TlScanRange range = {walk->scope->from, walk->scope->to};
     tl_aligned_own_range(walk->aligned, &range.from, &range.to);
+    int64_t first = first_matched_end(walk);
+    range.from = MAX(range.from, first);
     for (size_t i = 0; i <= spans->n_own; i++) {
         RuleScan state = {.part = walk->aligned->index, .kept = g_array_new(FALSE, FALSE, sizeof(Kept))};
         g_ptr_array_add(walk->kept_by_rule, state.kept);
         g_autofree bool *types = tl_spans_types_to_match(spans, i < spans->n_own ? &spans->own[i] : NULL);
         TlTypeScan scan = {spans->trace, spans->grouping, types,         NULL,   N_("Filtering spans"),
                            sizeof(bool), read_verdict,    apply_verdict, &state, .range = &range};
-        if (types && !tl_type_scan_run(&scan, walk->progress, error))
+        if (types && range.from <= range.to && !tl_type_scan_run(&scan, walk->progress, error))
             return false;
     }
     return true;
@@ -114,7 +136,7 @@ static bool find_kept_across_tracks(const Walk *walk, GError **error)
 static bool filter_keeps(const Walk *walk, const TlSpanVisit *visit, const GArray *kept, size_t hints[2])
 {
     const TlInterval *span = &visit->span.interval;
-    if (!visit->is_cut)
+    if (!visit->is_cut && span->begin >= walk->start)
         return is_kept(kept, &hints[0], (Kept){span->begin, span->begin_tie}) ||
                (!span->open && is_kept(kept, &hints[1], (Kept){span->end, span->end_tie}));
     return tl_spans_pass_filter(walk->spans, &visit->span, walk->aligned);
@@ -152,7 +174,8 @@ static bool skip_short(const TlLane *lane, int64_t floor, int64_t to, TlInterval
 /* Catches up by seeking, where spans were passed over. */
 static int64_t self_time(const Walk *walk, TlSelfTimer *timer, const TlInterval *span)
 {
-    if (timer->has_child && timer->child.end < span->begin && (walk->choice || walk->options->floors))
+    if (timer->has_child && timer->child.end < span->begin &&
+        (walk->choice || walk->options->floors || walk->start > walk->from))
         timer->has_child = tl_lane_seek(timer->below, MAX(span->begin, walk->from), &timer->child);
     return tl_self_timer_next(timer, span);
 }
@@ -168,8 +191,8 @@ static void walk_lane(const Walk *walk, TlSpanVisit *visit, const GArray *kept, 
     Chosen chosen = {.lane = walk->choice
                                  ? tl_span_choice_lane(walk->choice, visit->span.track, visit->span.depth)
                                  : NULL};
-    chosen.more = chosen.lane && tl_lane_seek(chosen.lane, walk->from, &chosen.next);
-    for (bool more = tl_lane_seek(lane, walk->from, span); more && span->begin <= walk->to;
+    chosen.more = chosen.lane && tl_lane_seek(chosen.lane, walk->start, &chosen.next);
+    for (bool more = tl_lane_seek(lane, walk->start, span); more && span->begin <= walk->to;
          more = tl_lane_step(lane, span)) {
         if (span->position % SPANS_PER_CHECK == 0 && tl_progress_is_cancelled(walk->progress))
             return;
@@ -200,6 +223,7 @@ static void walk_track(size_t track, unsigned worker, void *data)
     Walk *walk = &own_copy;
     walk->from = tl_aligned_own_time(walk->aligned, track, walk->scope->from);
     walk->to = tl_aligned_own_time(walk->aligned, track, walk->scope->to);
+    walk->start = MAX(walk->from, first_end(walk, track));
     walk->shift = tl_aligned_shift(walk->aligned, track);
     size_t n_lanes = tl_spans_n_lanes(walk->spans, track);
     tl_progress_advance(walk->progress, 1);

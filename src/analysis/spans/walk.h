@@ -38,6 +38,9 @@ typedef struct {
     bool without_self; /* leaves `self` at 0 */
     /* NULL, or for each worker a duration below which spans may be passed over. `visit` may raise it. */
     const int64_t *floors;
+    /* NULL at either level, or by trace and track a time on its own clock: spans that end before it are
+     * passed over. Unlike the scope's range, it cuts none. */
+    const int64_t *const *first_ends;
 } TlSpanWalkOptions;
 
 bool tl_spans_walk_with(const TlScope *scope, TlSpans *const *spans, const TlSpanWalkOptions *options,

@@ -105,18 +105,15 @@ static void count_types(TlScopePart part, unsigned worker, void *data)
     }
 }
 
-TlTable *tl_stats_by_type(const TlScope *scope, TlProgress *progress, GError **error)
+static TlTable *table_by_type(const TlScope *scope, const GPtrArray *counts)
 {
-    g_auto(Tally) tally = make_tally(scope, true);
-    if (!tl_scope_walk(scope, count_types, &tally, "Counting events", progress, error))
-        return NULL;
     TlTable *table = tl_table_new(type_columns, G_N_ELEMENTS(type_columns));
     g_autoptr(GHashTable) rows = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t trace_id = 0; trace_id < scope->timeline->n_traces; trace_id++) {
         const TlTrace *trace = scope->timeline->traces[trace_id].trace;
         for (size_t type = 0; type < trace->n_types; type++) {
             const char *name = trace->types[type].name;
-            TlEventCount events = tally_sum(&tally, trace_id, type);
+            TlEventCount events = g_array_index((const GArray *)counts->pdata[trace_id], TlEventCount, type);
             if (events.count == 0 || trace->types[type].kind != TL_KIND_EVENT)
                 continue;
             if (!g_hash_table_contains(rows, name))
@@ -135,16 +132,13 @@ static void count_track(TlScopePart part, unsigned worker, void *data)
     tl_event_count_add(&tally_counts(tally, worker, part.trace_id)[part.track], &events);
 }
 
-TlTable *tl_stats_by_track(const TlScope *scope, TlProgress *progress, GError **error)
+static TlTable *table_by_track(const TlScope *scope, const GPtrArray *counts)
 {
-    g_auto(Tally) tally = make_tally(scope, false);
-    if (!tl_scope_walk(scope, count_track, &tally, "Counting events", progress, error))
-        return NULL;
     TlTable *table = tl_stats_new_track_table(scope, track_columns, G_N_ELEMENTS(track_columns));
     for (size_t trace_id = 0; trace_id < scope->timeline->n_traces; trace_id++) {
         const TlGrouping *grouping = scope->timeline->traces[trace_id].grouping;
         for (size_t track = 0; track < grouping->n_tracks; track++) {
-            TlEventCount events = tally_sum(&tally, trace_id, track);
+            TlEventCount events = g_array_index((const GArray *)counts->pdata[trace_id], TlEventCount, track);
             const char *name = tl_aligned_name_at(&scope->timeline->traces[trace_id], track);
             if (events.count > 0)
                 add_to_row(table, tl_stats_add_track_row(table, scope, trace_id, name), events);
@@ -152,6 +146,28 @@ TlTable *tl_stats_by_track(const TlScope *scope, TlProgress *progress, GError **
     }
     add_shares(table);
     return table;
+}
+
+GPtrArray *tl_stats_count(const TlScope *scope, bool by_type, TlProgress *progress, GError **error)
+{
+    g_auto(Tally) tally = make_tally(scope, by_type);
+    if (!tl_scope_walk(scope, by_type ? count_types : count_track, &tally, "Counting events", progress,
+                       error))
+        return NULL;
+    GPtrArray *counts = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    for (size_t trace_id = 0; trace_id < scope->timeline->n_traces; trace_id++) {
+        guint length = (guint)(tally.starts[trace_id + 1] - tally.starts[trace_id]);
+        GArray *items = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(TlEventCount)), length);
+        for (guint item = 0; item < length; item++)
+            g_array_index(items, TlEventCount, item) = tally_sum(&tally, trace_id, item);
+        g_ptr_array_add(counts, items);
+    }
+    return counts;
+}
+
+TlTable *tl_stats_table_of_counts(const TlScope *scope, bool by_type, const GPtrArray *counts)
+{
+    return (by_type ? table_by_type : table_by_track)(scope, counts);
 }
 
 /* With a field to split by or to sum, each event has to be read. */

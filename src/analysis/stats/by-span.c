@@ -28,15 +28,6 @@ enum {
     COLUMN_MAX = 7,
 };
 
-/* Of whole spans, rounded down. The durations may add up to more than 64 bits. */
-static int64_t mean_of(const TlSpanSample *sample)
-{
-    TlWide sum = 0;
-    for (guint i = 0; i < sample->durations->len; i++)
-        sum += g_array_index(sample->durations, int64_t, i);
-    return (int64_t)(sum / MAX(sample->durations->len, 1));
-}
-
 /* The last digits depend on the order in which the workers added. */
 static double round_trend(double value)
 {
@@ -55,7 +46,7 @@ static void write_row(size_t job, unsigned worker G_GNUC_UNUSED, void *data)
     const Writing *writing = data;
     const TlSpanSample *sample = writing->samples->pdata[job];
     TlCell *cell = (TlCell *)writing->table->rows->pdata[job] + 1;
-    *cell++ = tl_cell_integer(sample->durations->len);
+    *cell++ = tl_cell_integer((int64_t)tl_span_sample_count(sample));
     *cell++ = tl_cell_integer(sample->total);
     *cell++ = tl_cell_integer(sample->self);
     *cell++ = tl_cell_integer(sample->fastest.duration);
@@ -66,22 +57,18 @@ static void write_row(size_t job, unsigned worker G_GNUC_UNUSED, void *data)
     *cell++ = tl_span_sample_slope(sample, &slope) ? tl_cell_real(round_trend(slope * (double)TL_NS_PER_S))
                                                    : (TlCell){0};
     *cell++ = tl_cell_integer(sample->slowest.place.begin);
-    *cell++ = tl_cell_integer(mean_of(sample));
+    *cell++ = tl_cell_integer(tl_span_sample_mean(sample));
     if (writing->has_range)
         *cell = tl_cell_integer(sample->n_cut);
 }
 
-TlTable *tl_stats_by_span(const TlScope *scope, TlSpans *const *spans, TlBreakdown fields,
-                          TlProgress *progress, GError **error)
+TlTable *tl_stats_table_of_samples(const TlScope *scope, const TlGroups *groups)
 {
-    g_auto(TlGroups) groups = {.fields = fields};
-    if (!tl_span_samples_collect(&groups, scope, spans, NULL, progress, error))
-        return NULL;
-    const GPtrArray *samples = groups.merged;
+    const GPtrArray *samples = groups->merged;
     bool has_range = scope->from != INT64_MIN || scope->to != INT64_MAX;
     TlTable *table = tl_table_new(columns, G_N_ELEMENTS(columns) - !has_range);
     table->leading = leading;
-    tl_groups_add_columns(&groups, table);
+    tl_groups_add_columns(groups, table);
     for (guint i = 0; i < samples->len; i++)
         tl_table_add_row(table, ((const TlSpanSample *)samples->pdata[i])->group.name);
     tl_parallel_for(samples->len, write_row, &(Writing){samples, table, has_range});
@@ -91,9 +78,18 @@ TlTable *tl_stats_by_span(const TlScope *scope, TlSpans *const *spans, TlBreakdo
         tl_table_set_place(table, &row[COLUMN_MIN], &sample->fastest.place);
         tl_table_set_place(table, &row[COLUMN_MAX], &sample->slowest.place);
         row->place = row[COLUMN_MAX].place;
-        tl_groups_fill_row(&groups, &sample->group, table, row);
+        tl_groups_fill_row(groups, &sample->group, table, row);
     }
     return table;
+}
+
+TlTable *tl_stats_by_span(const TlScope *scope, TlSpans *const *spans, TlBreakdown fields,
+                          TlProgress *progress, GError **error)
+{
+    g_auto(TlGroups) groups = {.fields = fields};
+    return tl_span_samples_collect(&groups, scope, spans, NULL, progress, error)
+               ? tl_stats_table_of_samples(scope, &groups)
+               : NULL;
 }
 
 bool tl_stats_sum_spans(const TlScope *scope, TlSpans *const *spans, TlSpanSumsFunc visit, void *data,
@@ -104,8 +100,9 @@ bool tl_stats_sum_spans(const TlScope *scope, TlSpans *const *spans, TlSpanSumsF
         return false;
     for (guint i = 0; i < samples.merged->len; i++) {
         const TlSpanSample *sample = samples.merged->pdata[i];
-        visit(&(TlSpanSums){sample->group.name, sample->durations->len, sample->total, mean_of(sample),
-                            tl_span_sample_variation(sample), sample->slowest.place},
+        visit(&(TlSpanSums){sample->group.name, tl_span_sample_count(sample), sample->total,
+                            tl_span_sample_mean(sample), tl_span_sample_variation(sample),
+                            sample->slowest.place},
               data);
     }
     return true;

@@ -2,6 +2,7 @@
 
 #include "analysis/id-map.h"
 #include "analysis/spans/walk.h"
+#include "analysis/stats/sorted-runs.h"
 #include "base/units.h"
 
 /* A trend needs this many spans, and a slope of this many standard errors. Student's t says that chance
@@ -19,6 +20,7 @@ typedef struct {
     TlGroups *samples;
     TlSpans *const *spans;
     const char *only;
+    int64_t until; /* spans that end from then on are left out, unless it is INT64_MAX */
     Shortcuts shortcuts[TL_MAX_WORKERS];
 } Collection;
 
@@ -26,6 +28,7 @@ static void clear_sample(TlGroup *group)
 {
     TlSpanSample *sample = (TlSpanSample *)group;
     g_array_unref(sample->durations);
+    g_clear_pointer(&sample->sealed.runs, g_ptr_array_unref);
     g_clear_pointer(&sample->begins, g_array_unref);
 }
 
@@ -101,7 +104,8 @@ static void add_span(TlSpanSample *sample, const TlSpanVisit *visit)
 static void collect_span(const TlSpanVisit *visit, unsigned worker, void *data)
 {
     Collection *collection = data;
-    if (collection->samples->is_full)
+    if (collection->samples->is_full ||
+        (collection->until < INT64_MAX && tl_time_add(visit->begin, visit->duration) >= collection->until))
         return;
     TlGroupWorker *own = tl_groups_worker(collection->samples, worker);
     TlSpanEvents events = {0};
@@ -123,7 +127,7 @@ static void merge_sample(TlGroup *sum_group, const TlGroup *part_group)
 {
     TlSpanSample *sum = (TlSpanSample *)sum_group;
     const TlSpanSample *part = (const TlSpanSample *)part_group;
-    double count = part->durations->len;
+    double count = (double)tl_span_sample_count(part);
     double shift = (double)tl_time_subtract(part->origin, sum->origin);
     sum->sum_tt += part->sum_tt + shift * (2 * part->sum_t + shift * count);
     sum->sum_t += part->sum_t + shift * count;
@@ -141,19 +145,105 @@ static void merge_sample(TlGroup *sum_group, const TlGroup *part_group)
         sum->slowest = part->slowest;
 }
 
+/* Only these have sealed durations, and each name has one of them. */
+static void add_sealed(TlGroups *samples, const TlSpanSample *sealed, const GPtrArray *numbers)
+{
+    TlSpanSample part = *sealed;
+    TlPlace *places[] = {&part.fastest.place, &part.slowest.place};
+    for (size_t i = 0; numbers && i < G_N_ELEMENTS(places); i++)
+        places[i]->track = (uint32_t)((const size_t *)numbers->pdata[places[i]->trace_id])[places[i]->track];
+    TlSpanSample *sample = (TlSpanSample *)tl_groups_find(samples, tl_groups_worker(samples, 0), &part.group);
+    if (!sample->durations) {
+        sample->durations = g_array_new(FALSE, FALSE, sizeof(int64_t));
+        sample->fastest = part.fastest;
+        sample->slowest = part.slowest;
+        sample->origin = part.origin;
+    }
+    merge_sample(&sample->group, &part.group);
+    sample->sealed = part.sealed;
+    sample->sealed.runs = tl_sorted_runs_new();
+    tl_sorted_runs_join(sample->sealed.runs, part.sealed.runs);
+}
+
+static bool collect(Collection *collection, const TlScope *scope, const TlSpanWalkOptions *options,
+                    TlProgress *progress, GError **error)
+{
+    static const TlGroupClass class = {sizeof(TlSpanSample), merge_sample, clear_sample, .of_spans = true};
+    collection->samples->class = &class;
+    collection->samples->timeline = scope->timeline;
+    bool done =
+        tl_spans_walk_with(scope, collection->spans, options, collect_span, collection, progress, error);
+    for (size_t worker = 0; worker < TL_MAX_WORKERS; worker++) {
+        g_clear_pointer(&collection->shortcuts[worker].samples, g_ptr_array_unref);
+        tl_id_map_clear(&collection->shortcuts[worker].positions);
+    }
+    return done;
+}
+
 bool tl_span_samples_collect(TlGroups *samples, const TlScope *scope, TlSpans *const *spans, const char *only,
                              TlProgress *progress, GError **error)
 {
-    static const TlGroupClass class = {sizeof(TlSpanSample), merge_sample, clear_sample, .of_spans = true};
-    samples->class = &class;
-    samples->timeline = scope->timeline;
-    Collection collection = {.samples = samples, .spans = spans, .only = only};
-    bool done = tl_spans_walk(scope, spans, collect_span, &collection, progress, error);
-    for (size_t worker = 0; worker < TL_MAX_WORKERS; worker++) {
-        g_clear_pointer(&collection.shortcuts[worker].samples, g_ptr_array_unref);
-        tl_id_map_clear(&collection.shortcuts[worker].positions);
+    Collection collection = {.samples = samples, .spans = spans, .only = only, .until = INT64_MAX};
+    return collect(&collection, scope, &(TlSpanWalkOptions){0}, progress, error) &&
+           tl_groups_merge(samples, progress, error);
+}
+
+bool tl_span_samples_carry_on(TlGroups *samples, const TlScope *scope, TlSpans *const *spans,
+                              const TlSpanStretch *stretch, TlProgress *progress, GError **error)
+{
+    g_autoptr(GPtrArray) first_ends = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < scope->timeline->n_traces; i++) {
+        const TlAlignedTrace *aligned = &scope->timeline->traces[i];
+        int64_t *ends = g_new(int64_t, aligned->grouping->n_tracks + 1);
+        for (size_t track = 0; track < aligned->grouping->n_tracks; track++)
+            ends[track] = tl_aligned_own_time(aligned, track, stretch->from);
+        g_ptr_array_add(first_ends, ends);
     }
-    return done && tl_groups_merge(samples, progress, error);
+    Collection collection = {.samples = samples, .spans = spans, .until = stretch->until};
+    TlSpanWalkOptions options = {.first_ends = (const int64_t *const *)first_ends->pdata};
+    if (!collect(&collection, scope, &options, progress, error))
+        return false;
+    for (guint i = 0; stretch->sealed && i < stretch->sealed->merged->len; i++)
+        add_sealed(samples, stretch->sealed->merged->pdata[i], stretch->numbers);
+    return tl_groups_merge(samples, progress, error);
+}
+
+/* The durations may add up to more than 64 bits. */
+static TlWide sum_of(const TlSpanSample *sample)
+{
+    TlWide sum = sample->sealed.sum;
+    for (guint i = 0; i < sample->durations->len; i++)
+        sum += g_array_index(sample->durations, int64_t, i);
+    return sum;
+}
+
+static void seal_sample(size_t job, unsigned worker G_GNUC_UNUSED, void *data)
+{
+    TlSpanSample *sample = ((GPtrArray *)data)->pdata[job];
+    GPtrArray *runs = sample->sealed.runs ? sample->sealed.runs : tl_sorted_runs_new();
+    sample->sealed = (TlSealedDurations){runs, tl_span_sample_count(sample), sum_of(sample),
+                                         tl_span_sample_variation(sample)};
+    tl_sorted_runs_add(runs, (const int64_t *)sample->durations->data, sample->durations->len);
+    g_array_unref(sample->durations);
+    sample->durations = g_array_new(FALSE, FALSE, sizeof(int64_t));
+}
+
+void tl_span_samples_seal(TlGroups *samples)
+{
+    tl_parallel_for(samples->merged->len, seal_sample, samples->merged);
+}
+
+int64_t tl_span_sample_mean(const TlSpanSample *sample)
+{
+    return (int64_t)(sum_of(sample) / MAX(tl_span_sample_count(sample), 1));
+}
+
+static int64_t select_with_sealed(const TlSpanSample *sample, uint64_t rank)
+{
+    g_autoptr(GPtrArray) runs = tl_sorted_runs_new();
+    tl_sorted_runs_add(runs, (const int64_t *)sample->durations->data, sample->durations->len);
+    tl_sorted_runs_join(runs, sample->sealed.runs);
+    return tl_sorted_runs_select(runs, rank, sample->fastest.duration, sample->slowest.duration);
 }
 
 /* It narrows the range of values down by counting, which takes a few passes at worst. */
@@ -161,7 +251,9 @@ int64_t tl_span_sample_percentile(const TlSpanSample *sample, unsigned percent)
 {
     const unsigned bits = sample->durations->len < 2048 ? 5 : 12;
     const int64_t *values = (const int64_t *)sample->durations->data;
-    uint64_t rank = ((uint64_t)sample->durations->len * percent + 99) / 100;
+    uint64_t rank = (tl_span_sample_count(sample) * percent + 99) / 100;
+    if (sample->sealed.runs)
+        return select_with_sealed(sample, rank);
     uint64_t low = (uint64_t)sample->fastest.duration;
     uint32_t counts[1 << 12];
     for (uint64_t reach = (uint64_t)sample->slowest.duration - low; reach > 0;) {
@@ -182,8 +274,10 @@ int64_t tl_span_sample_percentile(const TlSpanSample *sample, unsigned percent)
 
 double tl_span_sample_variation(const TlSpanSample *sample)
 {
-    double mean = sample->sum_d / sample->durations->len;
-    double variation = 0;
+    double mean = sample->sum_d / (double)tl_span_sample_count(sample);
+    double sealed = (double)sample->sealed.count;
+    double offset = sealed > 0 ? (double)sample->sealed.sum / sealed - mean : 0;
+    double variation = sample->sealed.variation + sealed * offset * offset;
     for (guint i = 0; i < sample->durations->len; i++) {
         double distance = (double)g_array_index(sample->durations, int64_t, i) - mean;
         variation += distance * distance;
@@ -193,7 +287,7 @@ double tl_span_sample_variation(const TlSpanSample *sample)
 
 bool tl_span_sample_slope(const TlSpanSample *sample, double *slope)
 {
-    double count = sample->durations->len;
+    double count = (double)tl_span_sample_count(sample);
     double spread = sample->sum_tt - sample->sum_t * sample->sum_t / count;
     if (count < TREND_LEAST_SPANS || spread <= 0)
         return false;

@@ -9,10 +9,19 @@ typedef struct {
     TlPlace place;
 } TlSpanExtreme;
 
+/* Durations that were summed up for an earlier snapshot of a growing trace. */
+typedef struct {
+    GPtrArray *runs; /* see sorted-runs.h; NULL if there are none */
+    uint64_t count;
+    TlWide sum;
+    double variation;
+} TlSealedDurations;
+
 /* The sums for the trend count from `origin`, the begin of any one of the spans. */
 typedef struct {
     TlGroup group;
-    GArray *durations;
+    GArray *durations; /* besides the sealed ones */
+    TlSealedDurations sealed;
     GArray *begins; /* only for a profile */
     int64_t total, self;
     int64_t n_cut;
@@ -25,6 +34,27 @@ typedef struct {
  * profile, or NULL for all. */
 bool tl_span_samples_collect(TlGroups *samples, const TlScope *scope, TlSpans *const *spans, const char *only,
                              TlProgress *progress, GError **error);
+
+/* The spans that end from `from` up to, but without, `until`, on the timeline's axis. */
+typedef struct {
+    int64_t from, until;
+    const TlGroups *sealed; /* NULL, or the samples of those that end before */
+    const GPtrArray
+        *numbers; /* NULL, or for each trace the number that each track of those has now (size_t) */
+} TlSpanStretch;
+
+/* As tl_span_samples_collect() for all names, with the spans of a stretch and the sealed ones before it. */
+bool tl_span_samples_carry_on(TlGroups *samples, const TlScope *scope, TlSpans *const *spans,
+                              const TlSpanStretch *stretch, TlProgress *progress, GError **error);
+void tl_span_samples_seal(TlGroups *samples);
+
+static inline uint64_t tl_span_sample_count(const TlSpanSample *sample)
+{
+    return sample->durations->len + sample->sealed.count;
+}
+
+/* Of whole spans, rounded down. */
+int64_t tl_span_sample_mean(const TlSpanSample *sample);
 
 /* By nearest rank. */
 int64_t tl_span_sample_percentile(const TlSpanSample *sample, unsigned percent);

@@ -7,9 +7,10 @@ static TlTable *make_table(const TlScope *scope, TlStatsBy by, TlBreakdown field
         return tl_stats_of_event_fields(scope, by == TL_STATS_TYPE, fields, progress, error);
     switch (by) {
     case TL_STATS_TYPE:
-        return tl_stats_by_type(scope, progress, error);
-    case TL_STATS_TRACK:
-        return tl_stats_by_track(scope, progress, error);
+    case TL_STATS_TRACK: {
+        g_autoptr(GPtrArray) counts = tl_stats_count(scope, by == TL_STATS_TYPE, progress, error);
+        return counts ? tl_stats_table_of_counts(scope, by == TL_STATS_TYPE, counts) : NULL;
+    }
     case TL_STATS_SPAN:
         return tl_stats_by_span(scope, spans, fields, progress, error);
     case TL_STATS_THREAD:
@@ -40,10 +41,10 @@ static void count_in_records(TlTable *table)
     table->columns = columns;
 }
 
-TlTable *tl_stats_break_down(const TlScope *scope, TlStatsBy by, TlBreakdown fields, TlSpans *const *spans,
-                             TlSched *const *sched, TlProgress *progress, GError **error)
+TlTable *tl_stats_finish(TlTable *unsorted, const TlScope *scope, TlStatsBy by, TlProgress *progress,
+                         GError **error)
 {
-    g_autoptr(TlTable) table = make_table(scope, by, fields, spans, sched, progress, error);
+    g_autoptr(TlTable) table = unsorted;
     if (!table)
         return NULL;
     if (!scope->timeline->timed)
@@ -54,6 +55,13 @@ TlTable *tl_stats_break_down(const TlScope *scope, TlStatsBy by, TlBreakdown fie
     bool has_times = time >= 0 && tl_table_column_is_used(table, (size_t)time);
     tl_table_sort(table, (size_t)(has_times ? time : tl_table_find_column(table, "count")), true, progress);
     return tl_progress_check(progress, error) ? g_steal_pointer(&table) : NULL;
+}
+
+TlTable *tl_stats_break_down(const TlScope *scope, TlStatsBy by, TlBreakdown fields, TlSpans *const *spans,
+                             TlSched *const *sched, TlProgress *progress, GError **error)
+{
+    return tl_stats_finish(make_table(scope, by, fields, spans, sched, progress, error), scope, by, progress,
+                           error);
 }
 
 TlTable *tl_stats_table(const TlScope *scope, TlStatsBy by, TlSpans *const *spans, TlSched *const *sched,

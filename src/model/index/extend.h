@@ -22,3 +22,14 @@ TlIndex *tl_index_extend(const TlIndex *earlier, const TlTrackExtension *tracks,
 /* How many entries two states of one track begin with alike. Not for the track of losses. */
 uint64_t tl_index_count_same(const TlIndex *index, size_t track, const TlIndex *earlier,
                              size_t earlier_track);
+
+/* Where a selection goes on: it keeps what it had before `from` on the earlier track. */
+typedef struct {
+    size_t earlier; /* or TL_NEW_TRACK */
+    int64_t from;
+} TlResumePoint;
+
+/* As tl_index_select_by() at all times, where `part` is the same selection of an earlier state of the index.
+ * `points` has an item for each track. */
+TlIndex *tl_index_select_after(TlIndex *index, const TlSelection *selection, const TlIndex *part,
+                               const TlResumePoint *points, TlProgress *progress, GError **error);

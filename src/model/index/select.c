@@ -2,7 +2,7 @@
 #include "base/error.h"
 #include "base/pages.h"
 #include "base/parallel.h"
-#include "model/index/runs.h"
+#include "model/index/extend.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +14,7 @@ typedef struct {
     const TlLeaf *leaves;
     uint64_t count;
     uint64_t first_mask;
+    int64_t from;
 } Stretch;
 
 typedef struct {
@@ -24,6 +25,8 @@ typedef struct {
 typedef struct {
     const TlIndex *index;
     const TlSelection *selection;
+    const TlIndex *earlier; /* the part to go on from, or NULL */
+    const TlResumePoint *points;
     TlProgress *progress;
     Stretch *stretches; /* for each track */
     uint32_t *masks;    /* for each leaf of a stretch */
@@ -31,14 +34,14 @@ typedef struct {
     const Job *jobs;
 } Selecting;
 
-static uint32_t mask_in_range(const TlSlots *slots, const TlLeaf *leaf, const TlSelection *selection)
+static uint32_t mask_in_range(const TlSlots *slots, const TlLeaf *leaf, int64_t from, int64_t to)
 {
-    if (leaf->first >= selection->from && leaf->first + (int64_t)leaf->span <= selection->to)
+    if (leaf->first >= from && leaf->first + (int64_t)leaf->span <= to)
         return leaf->mask;
     uint32_t mask = 0;
     for (uint32_t rest = leaf->mask; rest; rest &= rest - 1) {
         int64_t time = tl_leaf_entry(slots, leaf, (unsigned)__builtin_ctz(rest)).time;
-        mask |= time >= selection->from && time <= selection->to ? rest & -rest : 0;
+        mask |= time >= from && time <= to ? rest & -rest : 0;
     }
     return mask;
 }
@@ -73,7 +76,8 @@ static uint32_t mask_leaf(const Selecting *selecting, const TlLeaf *leaf, size_t
     for (int bit = 31 - __builtin_clz(leaf->mask); bit >= 0; bit--)
         both = both * 2 + bits[verdicts[tl_stamp_type(stamps[bit])]];
 
-    uint32_t mask = mask_in_range(selecting->index->slots, leaf, selecting->selection);
+    uint32_t mask = mask_in_range(selecting->index->slots, leaf, selecting->stretches[track].from,
+                                  selecting->selection->to);
     uint32_t open = (uint32_t)(both >> 32) & mask;
     return ((uint32_t)both & mask) | (open ? ask_about(selecting, leaf, open, track, worker) : 0);
 }
@@ -141,6 +145,20 @@ static void fill_from_masks(TlLeafWriter *writer, size_t track, const void *data
     }
 }
 
+static TlIndex *extend_part(const Selecting *selecting, const uint64_t *leaf_counts, GError **error)
+{
+    const TlIndex *index = selecting->index;
+    g_autofree TlTrackExtension *tracks = g_new(TlTrackExtension, index->n_tracks + 1);
+    for (size_t track = 0; track < index->n_tracks; track++) {
+        TlResumePoint point = selecting->points[track];
+        uint64_t kept =
+            point.earlier == TL_NEW_TRACK ? 0 : tl_index_rank(selecting->earlier, point.earlier, point.from);
+        tracks[track] = (TlTrackExtension){point.earlier, kept, leaf_counts[track]};
+    }
+    return tl_index_extend(selecting->earlier, tracks, index->n_tracks, index->type_is_event, index->n_types,
+                           fill_from_masks, selecting, error);
+}
+
 static TlIndex *assemble_part(const Selecting *selecting, GError **error)
 {
     const TlIndex *index = selecting->index;
@@ -150,29 +168,34 @@ static TlIndex *assemble_part(const Selecting *selecting, GError **error)
         for (uint64_t i = 0; i < stretch->count; i++)
             leaf_counts[track] += selecting->masks[stretch->first_mask + i] != 0;
     }
+    if (selecting->earlier)
+        return extend_part(selecting, leaf_counts, error);
     return tl_index_assemble(index->slots, leaf_counts, index->n_tracks, index->type_is_event, index->n_types,
                              fill_from_masks, selecting, error);
 }
 
-static Stretch find_stretch(const TlIndex *index, size_t track, const TlSelection *selection)
+static Stretch find_stretch(const TlIndex *index, size_t track, const TlSelection *selection, int64_t from)
 {
     if (!selection->verdicts[track])
         return (Stretch){0};
-    uint64_t first = tl_index_rank(index, track, selection->from);
+    uint64_t first = tl_index_rank(index, track, from);
     uint64_t end = tl_index_rank_after(index, track, selection->to);
     if (first >= end)
         return (Stretch){0};
     const TlLeaf *leaves = tl_index_cursor(index, track, first).leaf;
-    return (Stretch){leaves, .count = (uint64_t)(tl_index_cursor(index, track, end - 1).leaf - leaves) + 1};
+    return (Stretch){leaves, .count = (uint64_t)(tl_index_cursor(index, track, end - 1).leaf - leaves) + 1,
+                     .from = from};
 }
 
-TlIndex *tl_index_select_by(TlIndex *index, const TlSelection *selection, TlProgress *progress,
-                            GError **error)
+TlIndex *tl_index_select_after(TlIndex *index, const TlSelection *selection, const TlIndex *part,
+                               const TlResumePoint *points, TlProgress *progress, GError **error)
 {
     g_autofree Stretch *stretches = g_new(Stretch, index->n_tracks);
-    Selecting selecting = {index, selection, progress, .stretches = stretches};
+    Selecting selecting = {index, selection, part, points, progress, .stretches = stretches};
     for (size_t track = 0; track < index->n_tracks; track++) {
-        stretches[track] = find_stretch(index, track, selection);
+        bool goes_on = part && points[track].earlier != TL_NEW_TRACK;
+        stretches[track] =
+            find_stretch(index, track, selection, goes_on ? points[track].from : selection->from);
         stretches[track].first_mask = selecting.n_masks;
         selecting.n_masks += stretches[track].count;
     }
@@ -186,9 +209,15 @@ TlIndex *tl_index_select_by(TlIndex *index, const TlSelection *selection, TlProg
     g_autofree Job *jobs = plan_jobs(&selecting, n_jobs);
     selecting.jobs = jobs;
     tl_parallel_for(n_jobs, mask_leaves, &selecting);
-    TlIndex *part = tl_progress_check(progress, error) ? assemble_part(&selecting, error) : NULL;
+    TlIndex *result = tl_progress_check(progress, error) ? assemble_part(&selecting, error) : NULL;
     tl_pages_free(selecting.masks, selecting.n_masks * sizeof(uint32_t));
-    return part;
+    return result;
+}
+
+TlIndex *tl_index_select_by(TlIndex *index, const TlSelection *selection, TlProgress *progress,
+                            GError **error)
+{
+    return tl_index_select_after(index, selection, NULL, NULL, progress, error);
 }
 
 TlIndex *tl_index_select_among(TlIndex *index, const uint8_t *verdicts, TlSelectFunc ask, void *data,

@@ -71,9 +71,10 @@ static TlTimeline *search(const char *text, TlTimeline *timeline, TlSpans *spans
     g_autoptr(TlFilter) filter = tl_filter_parse(text, NULL, NULL);
     g_autoptr(TlTimeline) records = tl_filter_apply(filter, timeline, NULL, NULL);
     TlTimeline *found = NULL;
-    ck_assert(tl_spans_search(
-        &(TlSpanSearch){filter, timeline, timeline, records, give_spans, &spans, INT64_MIN, INT64_MAX},
-        &found, NULL, NULL));
+    g_autoptr(GHashTable) answers = tl_key_answers_new();
+    TlKeySearch keys = {timeline, records, .answers = answers};
+    TlSpanSearch request = {filter, &keys, timeline, records, give_spans, &spans, INT64_MIN, .to = INT64_MAX};
+    ck_assert(tl_spans_search(&request, &found, NULL, NULL));
     return found;
 }
 

@@ -1,1 +1,1 @@
-unit_tests += {'view': ['carry', 'content-range', 'history', 'view-file', 'view-memory', 'view-merge', 'viewport']}
+unit_tests += {'view': ['carry', 'content-growth', 'content-range', 'history', 'view-file', 'view-memory', 'view-merge', 'viewport']}

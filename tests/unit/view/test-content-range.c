@@ -41,17 +41,6 @@ static char *describe(const TlContent *content, const TlView *view, TlContentRan
     return g_string_free(out, FALSE);
 }
 
-static void assert_same_text(const char *found, const char *expected, const char *filter)
-{
-    size_t line = 0;
-    for (size_t at = 0; found[at] == expected[at]; at++) {
-        if (!found[at])
-            return;
-        line = found[at] == '\n' ? at + 1 : line;
-    }
-    ck_abort_msg("With %s:\n%.300s\nin place of\n%.300s", filter, found + line, expected + line);
-}
-
 static void check_view(const GPtrArray *traces, const TlView *view, GRand *random)
 {
     g_autoptr(TlContent) whole = tl_content_build(traces, view, TL_CONTENT_RECORDS, NULL, NULL, NULL);
@@ -70,7 +59,7 @@ static void check_view(const GPtrArray *traces, const TlView *view, GRand *rando
         g_autofree char *expected =
             describe(whole, view, range, own ? analyses : NULL, !whole->matches_are_spans);
         g_autofree char *found = describe(part, view, range, own, !whole->matches_are_spans);
-        assert_same_text(found, expected, view->filter);
+        tl_test_assert_same_text(found, expected, view->filter);
         ck_assert_pstr_eq(part->missing_key, whole->missing_key);
         if (view->filter)
             ck_assert_uint_eq(tl_index_rank(part->shown->traces[0].index, 0, range.from), 0);

@@ -1,0 +1,83 @@
+/* A lane is redone from some point on, so an interval that has kept its position has the same ones before it.
+ */
+#include "analysis/spans/compare.h"
+
+#include "analysis/spans/resume.h"
+
+bool tl_spans_continue(const TlSpans *spans, const TlSpans *earlier)
+{
+    /* Spans that were planned otherwise have names of their own. */
+    return spans == earlier || (spans->names == earlier->names && tl_spans_are_named_alike(spans, earlier));
+}
+
+bool tl_lane_still_has(const TlLane *lane, const TlInterval *interval)
+{
+    uint64_t leaf = interval->position / TL_LANE_LEAF_SIZE;
+    unsigned at = interval->position % TL_LANE_LEAF_SIZE;
+    if (!lane || leaf >= lane->n_leaves || at >= tl_lane_leaf(lane, leaf)->node.n_intervals)
+        return false;
+    TlInterval now = tl_lane_leaf_get(lane, leaf, at);
+    return tl_is_same_span(&now, interval) && now.label == interval->label && now.open == interval->open;
+}
+
+/* The last interval of `earlier` that ends before `limit` and that `lane` still has. */
+static bool find_last_same(const TlLane *lane, const TlLane *earlier, int64_t limit, TlInterval *same)
+{
+    if (!earlier ||
+        !(tl_lane_seek(earlier, limit, same) ? tl_lane_previous(earlier, same) : tl_lane_last(earlier, same)))
+        return false;
+    if (tl_lane_still_has(lane, same))
+        return true;
+    uint64_t low = 0;
+    for (uint64_t high = same->position / TL_LANE_LEAF_SIZE + 1; high - low > 1;) {
+        uint64_t middle = low + (high - low) / 2;
+        TlInterval first = tl_lane_leaf_get(earlier, middle, 0);
+        *(tl_lane_still_has(lane, &first) ? &low : &high) = middle;
+    }
+    bool found = false;
+    TlInterval next = tl_lane_leaf_get(earlier, low, 0);
+    for (bool more = true; more && next.end < limit && tl_lane_still_has(lane, &next);
+         more = tl_lane_step(earlier, &next)) {
+        *same = next;
+        found = true;
+    }
+    return found;
+}
+
+/* The end of the interval after `same`, or of the first one without that. */
+static int64_t next_end(const TlLane *lane, const TlInterval *same, bool only_closed)
+{
+    TlInterval next = same ? *same : (TlInterval){0};
+    if (!lane || !(same ? tl_lane_next(lane, &next) : tl_lane_seek(lane, INT64_MIN, &next)))
+        return INT64_MAX;
+    int64_t end = next.end;
+    return only_closed && next.open && !tl_lane_next(lane, &next) ? INT64_MAX : end;
+}
+
+static int64_t same_until(TlSpanTracks tracks, int64_t changed_from, bool only_closed)
+{
+    size_t n_lanes = tl_spans_n_lanes(tracks.spans, tracks.track);
+    size_t n_earlier = tl_spans_n_lanes(tracks.earlier, tracks.earlier_track);
+    int64_t until = changed_from;
+    for (size_t depth = 0; depth < MAX(n_lanes, n_earlier); depth++) {
+        const TlLane *lane = depth < n_lanes ? tl_spans_lane(tracks.spans, tracks.track, depth) : NULL;
+        const TlLane *earlier =
+            depth < n_earlier ? tl_spans_lane(tracks.earlier, tracks.earlier_track, depth) : NULL;
+        TlInterval last;
+        const TlInterval *same = find_last_same(lane, earlier, changed_from, &last) ? &last : NULL;
+        int64_t end = next_end(lane, same, only_closed);
+        int64_t earlier_end = next_end(earlier, same, only_closed);
+        until = MIN(until, MIN(end, earlier_end));
+    }
+    return until;
+}
+
+int64_t tl_spans_same_until(TlSpanTracks tracks, int64_t changed_from)
+{
+    return same_until(tracks, changed_from, false);
+}
+
+int64_t tl_closed_spans_same_until(TlSpanTracks tracks, int64_t changed_from)
+{
+    return same_until(tracks, changed_from, true);
+}
