@@ -9,6 +9,8 @@
 #include "model/trace-private.h"
 
 #define MAX_WORD_LENGTH 62
+#define MAX_HEX_DIGITS 16
+#define EVERY_HEX_PLACE UINT64_C(0x1111111111111111)
 
 /* A literal, or else a field. */
 typedef struct {
@@ -29,6 +31,9 @@ struct TlSieve {
     uint64_t end;         /* the bit after those */
     /* A smaller number has too few digits to hold the word. */
     uint64_t least_decimal, least_hex;
+    /* If the word is two or more hex digits: each, from the last on, in all 16 places of a number. */
+    uint64_t hex_digits[MAX_HEX_DIGITS];
+    size_t n_hex_digits;
     char *word;
     Forms *types;
     size_t n_types;
@@ -238,10 +243,20 @@ TlVerdict tl_sift_decimal(const TlSifting *sifting, const TlLabelField *field, u
     return judge(scan, field, sizeof "18446744073709551615");
 }
 
+/* Compares the word with all places at once. Leading zeros may make it say yes in vain. */
+static inline bool may_have_hex_digits(const TlSieve *sieve, uint64_t value)
+{
+    uint64_t differences = 0;
+    for (size_t i = 0; i < sieve->n_hex_digits; i++)
+        differences |= (value >> 4 * i) ^ sieve->hex_digits[i];
+    return sieve->n_hex_digits == 0 ||
+           ((differences - EVERY_HEX_PLACE) & ~differences & EVERY_HEX_PLACE * 8) != 0;
+}
+
 TlVerdict tl_sift_hex(const TlSifting *sifting, const TlLabelField *field, uint64_t value, bool with_0x)
 {
     const TlSieve *sieve = sifting->sieve;
-    if (value < sieve->least_hex && !(field->before | field->after))
+    if (!(field->before | field->after) && (value < sieve->least_hex || !may_have_hex_digits(sieve, value)))
         return TL_VERDICT_DROP;
     Scan scan = {field->after, 0};
     do {
@@ -298,6 +313,11 @@ static void set_word(TlSieve *sieve, const char *word, bool heeds_case)
     sieve->word = g_strdup(word);
     sieve->least_decimal = least_number(word, 10);
     sieve->least_hex = least_number(word, 16);
+    size_t length = strlen(word);
+    if (length > 1 && length <= MAX_HEX_DIGITS && strspn(word, "0123456789abcdefABCDEF") == length)
+        sieve->n_hex_digits = length;
+    for (size_t i = 0; i < sieve->n_hex_digits; i++)
+        sieve->hex_digits[i] = (uint64_t)g_ascii_xdigit_value(word[length - 1 - i]) * EVERY_HEX_PLACE;
     for (sieve->end = 1; *word; word++, sieve->end <<= 1) {
         sieve->places[(guchar)(heeds_case ? *word : g_ascii_tolower(*word))] |= sieve->end;
         sieve->places[(guchar)(heeds_case ? *word : g_ascii_toupper(*word))] |= sieve->end;

@@ -11,8 +11,11 @@ static TlSpans *const *get_spans(void *data, GError **error)
     if (build->needs_whole_tracks)
         return NULL;
     if (!content->analyses) {
-        content->analyses = tl_analyses_build(content->whole, &build->view->rules, TL_ANALYSE_SPANS,
-                                              build->given, build->progress, error);
+        /* Only one result can cheaply carry on from another, so the window goes on from this one. */
+        bool goes_on = build->given && build->given->traces[0].sched && tl_content_build_grows(build);
+        content->analyses = tl_analyses_build(content->whole, &build->view->rules,
+                                              goes_on ? TL_ANALYSE_ALL : TL_ANALYSE_SPANS, build->given,
+                                              build->progress, error);
         build->spans = content->analyses ? tl_analyses_spans(content->analyses) : NULL;
     }
     return build->spans;

@@ -3,12 +3,15 @@ process, and commands with a filter on a narrow range."""
 import json
 import statistics
 import subprocess
+import sys
+import tempfile
 from pathlib import Path
 from typing import Iterator
 
 from bench import lttng
 from bench.harness import Bench
 from bench.table import Row, events, seconds, within
+from bench.topic_perf import record_pipe
 
 # Each filter has the most that it may take, in loads.
 Filters = dict[str, float | None]
@@ -41,6 +44,25 @@ def range_rows(bench: Bench, name: str, trace: Path) -> Iterator[Row]:
     yield within(f"{name}: folded export, filtered, without stacks", folded, "info", info, 1.3)
 
 
+def update_seconds(bench: Bench, count: int, search: str) -> float:
+    trace = bench.cached(f"{count}-syscalls.perf-pipe", lambda path: record_pipe(bench, path, count))
+    with tempfile.TemporaryDirectory(dir=bench.cache) as folder:
+        return float(subprocess.check_output(
+            [bench.build / "tests/bench/time-updates", trace, Path(folder) / "copy", "search", search]))
+
+
+def update_rows(bench: Bench) -> Iterator[Row]:
+    tenth, count = bench.scaled(1_000_000), bench.scaled(10_000_000)
+    for search in ("NR", "duration > 2us"):
+        try:
+            shorter, longer = update_seconds(bench, tenth, search), update_seconds(bench, count, search)
+        except subprocess.CalledProcessError:
+            print("bench: perf cannot record system calls here, so updates are not timed", file=sys.stderr)
+            return
+        yield within(f"perf, following: {search} and its tables, an update after {events(count)} events", longer,
+                     f"after {events(tenth)}", shorter, 1.5)
+
+
 def measure(bench: Bench) -> Iterator[Row]:
     count = bench.scaled(10_000_000)
     size = events(count)
@@ -60,3 +82,4 @@ def measure(bench: Bench) -> Iterator[Row]:
     yield from rows(bench, f"perf.data, {size} events", bench.trace("perf", count), words)
     for many in (count, 10 * count):
         yield from range_rows(bench, f"CPEL, {events(many)} events", bench.trace("cpel", many))
+    yield from update_rows(bench)

@@ -3,7 +3,7 @@
 #include "base/parallel.h"
 #include "model/index/partial.h"
 
-#define PREFETCH_DISTANCE 5
+#define PREFETCH_DISTANCE 12
 
 /* On one trace. A partial index keeps it, for the events outside its range. */
 typedef struct {

@@ -56,12 +56,14 @@ static bool has_news(const TlLiveUpdate *update)
     return false;
 }
 
-static TlAnalyses *analyse(const TlLiveUpdate *update, const TlTimeline *timeline, TlProgress *progress,
+static TlAnalyses *analyse(const TlLiveUpdate *update, const TlContent *content, TlProgress *progress,
                            GError **error)
 {
     const TlView *view = update->view;
+    const TlTimeline *timeline = content->whole;
+    const TlAnalyses *earlier = content->analyses ? content->analyses : update->analyses;
     g_autoptr(TlAnalyses) analyses =
-        tl_analyses_build(timeline, &view->rules, TL_ANALYSE_ALL, update->analyses, progress, error);
+        tl_analyses_build(timeline, &view->rules, TL_ANALYSE_ALL, earlier, progress, error);
     return analyses && tl_analyses_lack_stacks(analyses, timeline, view->profile)
                ? tl_analyses_add_stacks(analyses, timeline, view->profile, progress, error)
                : g_steal_pointer(&analyses);
@@ -73,7 +75,7 @@ static bool build(TlLiveUpdate *update, TlProgress *progress, GError **error)
     TlView *view = update->view;
     g_autoptr(TlContent) content = tl_content_build_with(update->traces, view, TL_CONTENT_DRAWING,
                                                          update->content, update->analyses, progress, error);
-    advance->analyses = content ? analyse(update, content->whole, progress, error) : NULL;
+    advance->analyses = content ? analyse(update, content, progress, error) : NULL;
     if (!advance->analyses)
         return false;
     advance->content = tl_content_lacks_spans(content, advance->analyses)

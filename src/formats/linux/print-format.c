@@ -194,11 +194,15 @@ static TlDirective complete_directive(const Step *step, const TlLinuxScope *scop
     return directive;
 }
 
-static inline uint64_t integer_of(const Step *step, const TlLinuxScope *scope)
+static inline uint64_t fit_integer(const Step *step, uint64_t number)
 {
-    uint64_t number = tl_linux_expression_number(step->argument, scope);
     return tl_directive_is_signed(&step->directive) ? (uint64_t)tl_linux_sign_extend(number, step->size)
                                                     : number & UINT64_MAX >> (64 - 8 * step->size);
+}
+
+static inline uint64_t integer_of(const Step *step, const TlLinuxScope *scope)
+{
+    return fit_integer(step, tl_linux_expression_number(step->argument, scope));
 }
 
 static void append_symbol(GString *out, const Step *step, const TlLinuxCodeNamer *namer, uint64_t address)
@@ -296,25 +300,56 @@ static const TlLinuxField *plain_text_field(const Step *step)
     return is_field && step->argument->field->shape == TL_LINUX_SHAPE_TEXT ? step->argument->field : NULL;
 }
 
+/* The detail of a label's field. */
+typedef struct {
+    const Step *step;
+    bool is_integer;
+    TlLinuxField item; /* where it lies, if it is an item of an array at a fixed place. Else its size is 0 */
+} Sifted;
+
+static TlLinuxField find_fixed_item(const TlLinuxExpression *expression)
+{
+    const TlLinuxExpression *const *operands = expression->operands;
+    if (expression->kind != TL_LINUX_EXPRESSION_ITEM || operands[0]->kind != TL_LINUX_EXPRESSION_FIELD ||
+        operands[1]->kind != TL_LINUX_EXPRESSION_CONSTANT)
+        return (TlLinuxField){0};
+    const TlLinuxField *array = operands[0]->field;
+    uint64_t index = operands[1]->number;
+    if (array->location != TL_LINUX_FIELD_FIXED || index >= array->size / MAX(array->item_size, 1) ||
+        array->offset + index * array->item_size > UINT32_MAX)
+        return (TlLinuxField){0};
+    return (TlLinuxField){.offset = (uint32_t)(array->offset + index * array->item_size),
+                          .size = array->item_size};
+}
+
 void tl_linux_print_describe(const TlLinuxPrintFormat *format, TlSieve *sieve)
 {
     for (const Step *step = format->steps; step < format->steps + format->n_steps; step++) {
         tl_sieve_add_literal(sieve, step->text, step->text_length);
+        if (!step->directive.letter)
+            continue;
+        Sifted *sifted = tl_arena_new0(tl_sieve_arena(sieve), Sifted, 1);
+        *sifted = (Sifted){step, is_fixed_integer(step), find_fixed_item(step->argument)};
         const TlLinuxField *text = plain_text_field(step);
         bool is_bounded = text && text->location == TL_LINUX_FIELD_FIXED && text->size > 0;
-        if (is_fixed_integer(step))
-            tl_sieve_add_integer(sieve, &step->directive, step);
-        else if (step->directive.letter)
-            tl_sieve_add_field(sieve, NULL, is_bounded ? text->size : SIZE_MAX, step);
+        if (sifted->is_integer)
+            tl_sieve_add_integer(sieve, &step->directive, sifted);
+        else
+            tl_sieve_add_field(sieve, NULL, is_bounded ? text->size : SIZE_MAX, sifted);
     }
 }
 
 static inline TlVerdict sift_step(const TlLabelField *field, const TlLinuxScope *scope,
                                   const TlLinuxCodeNamer *namer, TlSifting *sifting)
 {
-    const Step *step = field->detail;
-    if (is_fixed_integer(step))
-        return tl_sift_integer(sifting, field, &step->directive, integer_of(step, scope));
+    const Sifted *sifted = field->detail;
+    const Step *step = sifted->step;
+    if (sifted->is_integer) {
+        uint64_t number = sifted->item.size > 0 ? tl_linux_field_number(&sifted->item, scope->payload,
+                                                                        scope->kernel->big_endian)
+                                                : tl_linux_expression_number(step->argument, scope);
+        return tl_sift_integer(sifting, field, &step->directive, fit_integer(step, number));
+    }
     const TlLinuxField *text = plain_text_field(step);
     if (text) {
         TlBytes bytes = tl_linux_field_bytes(text, scope->payload, scope->kernel->big_endian);

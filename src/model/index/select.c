@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LEAVES_PER_JOB 128
+#define LEAVES_PER_JOB 32
 
 /* The leaves of one track that may hold something. */
 typedef struct {
