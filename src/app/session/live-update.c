@@ -1,5 +1,6 @@
 #include "app/session/live-update.h"
 
+#include "view/content-growth.h"
 #include "view/file/carry.h"
 #include "view/path-request.h"
 
@@ -84,6 +85,8 @@ static bool build(TlLiveUpdate *update, TlProgress *progress, GError **error)
                            : tl_content_ref(content);
     if (!advance->content)
         return false;
+    if (update->looks_for_match)
+        update->match = tl_content_first_new_match(advance->content, update->content);
 
     /* Without these, the session looks for them again and tells why they cannot be had. */
     const TlTimeline *whole = advance->content->whole;

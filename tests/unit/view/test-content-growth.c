@@ -233,7 +233,7 @@ START_TEST(test_workloads)
         {.filter = "span.name ~ ."},
         {.group_by = TL_GROUP_FIELD, .track_by = "tid"},
     };
-    static const unsigned growing[] = {2, 6}; /* perf and Chrome JSON */
+    static const unsigned growing[] = {2, 4, 6}; /* perf, CTF and Chrome JSON */
     g_autoptr(TlScratch) scratch = tl_scratch_new();
     for (size_t i = 0; i < G_N_ELEMENTS(growing); i++)
         follow(tl_workload_write(scratch, growing[i], 2000), settings, G_N_ELEMENTS(settings));
