@@ -1,6 +1,6 @@
-/* time-updates TRACE COPY [spans | search FILTER]: follows a copy of a trace whose end is added in small pieces,
- * and prints the median seconds that each takes: for the analyses other than spans, for the spans, or for a search
- * with its first new match and its tables. */
+/* time-updates TRACE COPY [spans | search FILTER]: follows a copy of a trace whose end is added in small
+ * pieces, and prints the median seconds that each takes: for the analyses other than spans, for the spans, or
+ * for a search with its first new match and its tables. */
 #include "analysis/stats/growing.h"
 #include "formats/follower.h"
 #include "view/content-growth.h"
@@ -42,8 +42,8 @@ static gint64 update_search(Search *search, TlTrace *trace, const TlView *view)
     g_ptr_array_add(traces, trace);
     gint64 start = g_get_monotonic_time();
     g_autoptr(TlContent) earlier = search->content;
-    TlContent *content = search->content =
-        tl_content_build(traces, view, earlier ? TL_CONTENT_DRAWING : TL_CONTENT_PICTURE, earlier, NULL, NULL);
+    TlContent *content = search->content = tl_content_build(
+        traces, view, earlier ? TL_CONTENT_DRAWING : TL_CONTENT_PICTURE, earlier, NULL, NULL);
     if (!content)
         return 0;
     if (earlier)
@@ -85,11 +85,12 @@ static bool follow(TlBytes bytes, FILE *copy, TlFollower *follower, bool of_span
             break;
         g_autoptr(TlTrace) trace = tl_follower_poll(follower, TL_KEEP_ALL, NULL);
         if (trace)
-            times[count++] =
-                filter ? update_search(&search, trace, view) : update(&analyses, trace, &view->rules, of_spans);
+            times[count++] = filter ? update_search(&search, trace, view)
+                                    : update(&analyses, trace, &view->rules, of_spans);
     }
     if (filter ? !search.content
-               : !analyses || (of_spans ? tl_spans_count(analyses->traces->spans) : analyses->traces->sched->n_threads) == 0)
+               : !analyses || (of_spans ? tl_spans_count(analyses->traces->spans)
+                                        : analyses->traces->sched->n_threads) == 0)
         return false;
     qsort(times, count, sizeof *times, compare_times);
     gint64 median = times[count / 2];
@@ -103,13 +104,13 @@ int main(int argc, char **argv)
     g_autoptr(TlMappedFile) file = argc >= 3 && argc <= 5 ? tl_mapped_file_open(argv[1], &error) : NULL;
     FILE *copy = file ? fopen(argv[2], "wbe") : NULL;
     g_autoptr(TlFollower) follower = copy ? tl_follower_new(argv[2], NULL, &error) : NULL;
-    bool is_timed = follower && follow(tl_mapped_file_bytes(file), copy, follower, argc == 4, argc == 5 ? argv[4] : NULL);
+    bool is_timed =
+        follower && follow(tl_mapped_file_bytes(file), copy, follower, argc == 4, argc == 5 ? argv[4] : NULL);
     if (copy)
         fclose(copy);
     if (!is_timed)
-        g_printerr(
-            "%s\n",
-            error ? error->message
-                  : "Usage: time-updates TRACE COPY [spans | search FILTER], for a trace with switches or spans");
+        g_printerr("%s\n", error ? error->message
+                                 : "Usage: time-updates TRACE COPY [spans | search FILTER], for a trace with "
+                                   "switches or spans");
     return is_timed ? 0 : 1;
 }

@@ -108,14 +108,15 @@ static bool sift_label(TlEventTester *tester, const TlTerm *term)
     if (!tester->memos)
         tester->memos = g_new0(Memo, 1 << MEMO_BITS);
     uint16_t type = tester->entry->type;
-    uint64_t hash = tl_hash_mix(TL_HASH_SEED, term->index << 16 | type);
-    for (size_t i = 0; i < TL_SIEVE_KEY_WORDS; i++)
-        hash = tl_hash_mix(hash, sifting->key[i]);
+    const uint64_t *key = sifting->key;
+    uint64_t hash =
+        tl_hash_mix(key[0] + key[2] * TL_HASH_SEED + (term->index << 16 | type), key[1] ^ key[3] << 7);
     Memo *memo = &tester->memos[hash >> (64 - MEMO_BITS)];
-    if (memcmp(memo->key, sifting->key, sizeof memo->key) != 0 || memo->term != term->index ||
-        memo->type != type) {
+    /* Word by word, as they were just written: a wider load would stall. */
+    if (memo->key[0] != key[0] || memo->key[1] != key[1] || memo->key[2] != key[2] ||
+        memo->key[3] != key[3] || memo->term != term->index || memo->type != type) {
         *memo = (Memo){.term = (uint32_t)term->index, .type = type, .matches = test_label(tester, term)};
-        memcpy(memo->key, sifting->key, sizeof memo->key);
+        memcpy(memo->key, key, sizeof memo->key);
     }
     return memo->matches;
 }

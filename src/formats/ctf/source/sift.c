@@ -105,32 +105,6 @@ static void describe(void *data, TlSieve *sieve)
     }
 }
 
-/* The entries and exits of functions have only a few addresses, which recur. */
-static void set_key(void *source, void *scratch, const TlEntry *entry, TlSifting *sifting)
-{
-    TlCtfPayload event;
-    if (!tl_ctf_enter_payload(source, scratch, entry->locator, &event))
-        return;
-    const TlCtfField *payload = event.event_class->payload;
-    uint64_t key[TL_SIEVE_KEY_WORDS] = {(uintptr_t)event.event_class};
-    if (payload->n_children > TL_SIEVE_KEY_WORDS - 2)
-        return;
-    for (uint32_t i = 0; i < payload->n_children; i++) {
-        TlValue value;
-        if (payload->children[i].kind != TL_CTF_INTEGER ||
-            !tl_ctf_read(event.walker, &payload->children[i], &value))
-            return;
-        key[2 + i] = value.uint;
-    }
-    const TlCtfStreamClass *stream_class = event.packet->stream_class;
-    TlCtfOwner owner =
-        tl_ctf_event_owner(source, event.walker, &event.event_class->meaning, stream_class->schema,
-                           stream_class->clock ? entry->time : (int64_t)entry->locator);
-    tl_resolver_seek(event.resolver, owner.address_space, (TlMoment){entry->time, entry->locator}, 0);
-    key[1] = tl_resolver_space_identity(event.resolver, false);
-    memcpy(sifting->key, key, sizeof key);
-}
-
 static inline bool is_simple_integer(const TlCtfField *member)
 {
     return member->kind == TL_CTF_INTEGER && !member->store && !member->is_enum;
@@ -162,6 +136,29 @@ static inline TlVerdict sift_member(TlCtfWalker *walker, const TlLabelField *fie
     return tl_sift_value(sifting, field, &value, TL_CTF_MAX_LABEL);
 }
 
+/* The entries and exits of functions have only a few addresses, which recur. */
+static void set_key(const TlCtfSource *source, const TlCtfPayload *event, const TlEntry *entry, uint64_t *key)
+{
+    TlCtfWalker *walker = event->walker;
+    const TlCtfField *payload = event->event_class->payload;
+    if (payload->n_children > TL_SIEVE_KEY_WORDS - 2)
+        return;
+    for (uint32_t i = 0; i < payload->n_children; i++) {
+        const TlCtfField *member = &payload->children[i];
+        walker->position = tl_ctf_align(walker->position, member->align) + member->size;
+        if (member->kind != TL_CTF_INTEGER || walker->position > walker->end)
+            return;
+        key[2 + i] = walker->registers[member->store] =
+            tl_ctf_load(walker->bytes, walker->position - member->size, member);
+    }
+    const TlCtfStreamClass *stream_class = event->packet->stream_class;
+    TlCtfOwner owner = tl_ctf_event_owner(source, walker, &event->event_class->meaning, stream_class->schema,
+                                          stream_class->clock ? entry->time : (int64_t)entry->locator);
+    tl_resolver_seek(event->resolver, owner.address_space, (TlMoment){entry->time, entry->locator}, 0);
+    key[1] = tl_resolver_space_identity(event->resolver, false);
+    key[0] = (uintptr_t)event->event_class;
+}
+
 static TlVerdict sift(void *source, void *scratch, const TlEntry *entry, TlSifting *sifting)
 {
     TlCtfPayload event;
@@ -178,7 +175,8 @@ static TlVerdict sift(void *source, void *scratch, const TlEntry *entry, TlSifti
         if (!wanted)
             return TL_VERDICT_ASK;
         if (wanted->is_address && event.resolver) {
-            set_key(source, scratch, entry, sifting);
+            if (i == 0) /* the walker is still at the start */
+                set_key(source, &event, entry, sifting->key);
             return TL_VERDICT_ASK;
         }
         for (; member < wanted; member++) {
