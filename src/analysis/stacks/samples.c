@@ -153,8 +153,11 @@ static bool read_all(Reading *reading)
     size_t kept = earlier ? earlier->size : 0;
     result->frames = tl_revision_new(
         earlier, kept, place_stacks(reading, kept / sizeof(uint32_t)) * sizeof(uint32_t), TL_IN_MEMORY);
+    size_t n_workers = TL_MAX_WORKERS;
+    while (n_workers > 0 && !reading->workers[n_workers - 1].reader)
+        n_workers--;
     if (result->frames)
-        tl_parallel_for(TL_MAX_WORKERS, flatten_stacks, reading);
+        tl_parallel_for(n_workers, flatten_stacks, reading);
     return result->frames != NULL;
 }
 

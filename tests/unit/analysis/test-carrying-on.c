@@ -1,6 +1,7 @@
 /* The analyses of each snapshot of a growing trace, carried on from those before, against a fresh build. */
 #include "analysis/lanes/builder.h"
 #include "analysis/results/analyses.h"
+#include "support/following.h"
 #include "support/suite.h"
 #include "support/synthetic.h"
 
@@ -300,7 +301,7 @@ static bool has_kept_leaves(const TlLane *lane)
     return lane && lane->growth && lane->growth->kept_leaves > 0;
 }
 
-static void compare(TlTrace *trace, TlTrace *earlier, const TlSynthetic *so_far G_GNUC_UNUSED, void *data)
+static void compare(TlTrace *trace, TlTrace *earlier, void *data)
 {
     Following *following = data;
     g_autoptr(TlTimeline) timeline =
@@ -318,12 +319,24 @@ static void compare(TlTrace *trace, TlTrace *earlier, const TlSynthetic *so_far 
     following->n_carried += has_kept_leaves(analysed->load->busy.lane);
 }
 
+static void compare_synthetic(TlTrace *trace, TlTrace *earlier, const TlSynthetic *so_far G_GNUC_UNUSED,
+                              void *data)
+{
+    compare(trace, earlier, data);
+}
+
+static void forget_snapshot(Following *following)
+{
+    ck_assert_ptr_nonnull(following->analyses->traces->stacks);
+    g_clear_pointer(&following->analyses, tl_analyses_unref);
+    g_clear_pointer(&following->listing, g_free);
+}
+
 START_TEST(test_it_gives_what_a_fresh_build_gives)
 {
     static const int reaches[] = {0, 8, 150};
-    Following following = {.rules.counters = g_ptr_array_new()};
-    g_ptr_array_add(following.rules.counters, &(TlCounterRule){.type = "sample", .field = "value"});
-    following.rules.spans = g_ptr_array_new();
+    Following following = {.rules = tl_rules_new()};
+    tl_rules_add_counter(&following.rules, &(TlCounterRule){.type = "sample", .field = "value"});
     for (uint32_t seed = 0; seed < 36; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(TlSyntheticEvent));
@@ -335,7 +348,8 @@ START_TEST(test_it_gives_what_a_fresh_build_gives)
         while (events->len < N_EVENTS)
             step(&machine);
         make_some_late(&machine, reaches[seed % G_N_ELEMENTS(reaches)]);
-        following.rules.running = seed % 11 == 10 ? "switch" : NULL;
+        g_free(following.rules.running);
+        following.rules.running = g_strdup(seed % 11 == 10 ? "switch" : NULL);
         TlSynthetic synthetic = {.events = (const TlSyntheticEvent *)events->data,
                                  .n_events = events->len,
                                  .changes = (const TlThreadChange *)changes->data,
@@ -345,15 +359,27 @@ START_TEST(test_it_gives_what_a_fresh_build_gives)
                                  .sampling = seed % 5 == 4 ? TL_SAMPLES_CYCLES : TL_SAMPLES_CPU_TIME,
                                  .amend = add_stack,
                                  .meanings = (const TlSyntheticMeaning *)meanings->data};
-        tl_synthetic_follow(&synthetic, seed, seed % 13 == 12 ? 5000 : 0, compare, &following);
-        ck_assert_ptr_nonnull(following.analyses->traces->stacks);
-        g_clear_pointer(&following.analyses, tl_analyses_unref);
-        g_clear_pointer(&following.listing, g_free);
+        tl_synthetic_follow(&synthetic, seed, seed % 13 == 12 ? 5000 : 0, compare_synthetic, &following);
+        forget_snapshot(&following);
     }
-    g_ptr_array_unref(following.rules.counters);
-    g_ptr_array_unref(following.rules.spans);
+    tl_rules_clear(&following.rules);
     ck_assert_uint_gt(following.n_carried, following.n_snapshots / 2);
 }
 END_TEST
 
-TL_TEST_MAIN("carrying-on", test_it_gives_what_a_fresh_build_gives)
+START_TEST(test_so_it_does_for_real_recordings)
+{
+    static const char *const names[] = {"profile", "phases"};
+    Following following = {.rules = tl_rules_new()};
+    for (uint32_t seed = 0; seed < 4; seed++) {
+        g_autofree char *path = g_strdup_printf("%s/../../tests/recordings/recorded/%s.perf.data",
+                                                g_getenv("TL_SAMPLES"), names[seed % 2]);
+        tl_test_follow_in_pieces(path, seed, compare, &following);
+        forget_snapshot(&following);
+    }
+    tl_rules_clear(&following.rules);
+    ck_assert_uint_gt(following.n_snapshots, 8);
+}
+END_TEST
+
+TL_TEST_MAIN("carrying-on", test_it_gives_what_a_fresh_build_gives, test_so_it_does_for_real_recordings)
