@@ -80,10 +80,11 @@ def follow_seconds(bench: Bench, trace: Path, share: float) -> float:
 
 
 def follow_rows(bench: Bench, tenth: Path, whole: Path, count: int) -> Iterator[Row]:
-    early, late = follow_seconds(bench, tenth, 0.9), follow_seconds(bench, whole, 0.09)
-    name = f"kernel-style CTF, following {events(count * 9 // 100)} events"
-    yield within(f"{name} after {events(count * 91 // 100)}: CPU time", late, "near the start", early, factor=1.5)
-    yield at_most(f"{name} in a second: CPU time", late * 1000, 500, "ms")
+    early, late = follow_seconds(bench, tenth, 0.5), follow_seconds(bench, whole, 0.05)
+    name = f"kernel-style CTF, following {events(count // 20)} events"
+    yield within(f"{name} after {events(count - count // 20)}: CPU time", late,
+                 f"after {events(count // 20)}", early, factor=1.5)
+    yield at_most(f"{name}: CPU time for a million", late / (count / 20) * 1e9, 1000, "ms")
 
 
 def measure(bench: Bench) -> Iterator[Row]:

@@ -126,6 +126,7 @@ static void scan_file(size_t number, G_GNUC_UNUSED unsigned worker, void *files)
     TlCtfWatchedFile *file = ((const GPtrArray *)files)->pdata[number];
     file->damage = tl_report_new();
     tl_ctf_find_packets(&file->scan, 1, file->damage, NULL);
+    file->fruitless_size = file->scan.packets->len ? 0 : tl_mapped_file_bytes(file->scan.mapping).size;
     if (!tl_report_has_damage(file->damage))
         g_clear_pointer(&file->damage, tl_report_free);
 }
@@ -151,7 +152,8 @@ void tl_ctf_files_look(TlCtfWatchedFiles *files, const GPtrArray *found, GHashTa
         file->missed = file->metadata ? 0 : MIN(file->missed + 1, MISSES_UNTIL_GONE);
         file->scan.schema = file->metadata ? file->metadata->schema : NULL;
         file->scan.is_growing = !update->is_last;
-        if (file->scan.schema && file->scan.scan_from < size && file->bits_taken < size * 8)
+        if (file->scan.schema && file->scan.scan_from < size && file->bits_taken < size * 8 &&
+            (size != file->fruitless_size || file->metadata->read_at == update->now || update->is_last))
             g_ptr_array_add(unread, file);
     }
     files->has_lost_any = lacks_any;

@@ -11,6 +11,7 @@ typedef struct {
     int64_t appeared_at;     /* 0 if it was there from the start */
     unsigned missed;         /* by so many looks in a row */
     bool was_touched;        /* at the last look it had been written and had not grown */
+    uint64_t fruitless_size; /* at which the last scan found no packet, or 0 */
     TlReport *damage;        /* that the scan found, or NULL */
 
     /* For intake.h. */

@@ -130,6 +130,7 @@ static void look_at(GHashTable *folders, const TlCtfFolder *folder, GArray *read
         int64_t written = CLAMP(reading.status.st_mtim.tv_sec, 0, G_MAXUINT32) * G_USEC_PER_SEC +
                           reading.status.st_mtim.tv_nsec / 1000;
         metadata->changed_at = now - (is_new ? MAX(g_get_real_time() - written, 0) : 0);
+        metadata->read_at = now;
         metadata->status = reading.status;
         g_array_append_val(readings, reading);
     }

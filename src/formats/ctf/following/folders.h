@@ -11,7 +11,7 @@ typedef struct {
     bool has_been_used;  /* this schema or one before it */
     bool is_settled;     /* the text has not changed for a while, so an event that it lacks is damage */
     bool is_found;       /* in this update */
-    int64_t changed_at;
+    int64_t changed_at, read_at;
     struct stat status;
     GBytes *text;
     TlReport *report; /* what is wrong with the text, should it stay as it is */
