@@ -1,4 +1,5 @@
 core_sources += files(
+  'building.c',
   'following.c',
   'open.c',
   'options.c',

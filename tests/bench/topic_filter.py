@@ -11,7 +11,7 @@ from typing import Iterator
 from bench import lttng
 from bench.harness import Bench
 from bench.table import Row, events, seconds, within
-from bench.topic_perf import record_pipe
+from bench.topic_live import record_pipe
 
 # Each filter has the most that it may take, in loads.
 Filters = dict[str, float | None]

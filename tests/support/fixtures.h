@@ -27,5 +27,5 @@ GArray *tl_test_records(TlTrace *trace);
 /* A line "TIME|TRACK|NAME|LABEL\n" for every record, in time order. */
 char *tl_test_listing(TlTrace *trace);
 
-/* Fails the test with the first line that differs, and with `what` (or NULL) was tried. */
+/* Fails the test with the first line that differs, and with `what` was tried, which may be NULL. */
 void tl_test_assert_same_text(const char *found, const char *expected, const char *what);

@@ -167,13 +167,13 @@ static TlVerdict sift(void *source, void *scratch, const TlEntry *entry, TlSifti
     const TlLabelForm *form = tl_sieve_form(sifting->sieve, entry->type, (uintptr_t)event.event_class);
     if (form->n_fields == 0)
         return form->verdict;
+    if (!event.event_class->payload || !form->fields->detail) /* its label is not regular */
+        return TL_VERDICT_ASK;
     event.walker->arena = &sifting->arena;
-    const TlCtfField *member = event.event_class->payload ? event.event_class->payload->children : NULL;
+    const TlCtfField *member = event.event_class->payload->children;
     TlVerdict verdict = TL_VERDICT_DROP;
     for (size_t i = 0; i < form->n_fields && verdict == TL_VERDICT_DROP; i++, member++) {
         const TlCtfField *wanted = form->fields[i].detail;
-        if (!wanted)
-            return TL_VERDICT_ASK;
         if (wanted->is_address && event.resolver) {
             if (i == 0) /* the walker is still at the start */
                 set_key(source, &event, entry, sifting->key);
