@@ -50,7 +50,9 @@ static bool check_type(const TlTimeline *timeline, const char *option, const cha
 static bool check_track_by(const TlTimeline *timeline, const char *field, GError **error)
 {
     for (size_t i = 0; field && i < timeline->n_traces; i++) {
-        if (tl_grouping_has_values(timeline->traces[i].grouping))
+        /* The grouping may have only the records of a range. */
+        if (tl_grouping_has_values(timeline->traces[i].grouping) ||
+            tl_trace_has_field(timeline->traces[i].trace, field))
             return true;
     }
     return !field || tl_usage_error(error, "--track-by: no event has a field \"%s\".", field);

@@ -40,4 +40,7 @@ TlGrouping *tl_regrouping_carry_on(TlRegrouping *regrouping, const TlGrouping *e
 /* For a grouping by a field: whether any record has it. */
 bool tl_grouping_has_values(const TlGrouping *grouping);
 
+/* The same without a grouping. It stops at the first such record. */
+bool tl_trace_has_field(TlTrace *trace, const char *field);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlRegrouping, tl_regrouping_unref)

@@ -108,14 +108,6 @@ static TlContentRange range_for(const TlOpened *opened, const TlOptions *options
     return range_of_records(view, tl_viewport_first(&drawn), tl_viewport_last(&drawn), false);
 }
 
-static bool lacks_values(const TlOpened *opened)
-{
-    bool lacks = opened->file->view->group_by == TL_GROUP_FIELD;
-    for (size_t i = 0; lacks && i < opened->timeline->n_traces; i++)
-        lacks = !tl_grouping_has_values(opened->timeline->traces[i].grouping);
-    return lacks;
-}
-
 bool tl_opened_build_content(TlOpened *opened, const TlOptions *options, TlOpenPurpose purpose,
                              TlProgress *progress, GError **error)
 {
@@ -130,11 +122,7 @@ bool tl_opened_build_content(TlOpened *opened, const TlOptions *options, TlOpenP
         return false;
     if (purpose == TL_OPEN_FOR_PARTS || needs_nothing)
         return true;
-    if (!update_content(opened, use, range_for(opened, options, purpose, only_lists), progress, error))
-        return false;
-    /* Only the whole trace tells whether no event has the field. */
-    return !only_lists || !lacks_values(opened) ||
-           update_content(opened, use, range_for(opened, options, purpose, false), progress, error);
+    return update_content(opened, use, range_for(opened, options, purpose, only_lists), progress, error);
 }
 
 TlContent *tl_opened_part(const TlOpened *opened, int64_t from, int64_t to, const TlContent *earlier,

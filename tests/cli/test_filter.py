@@ -15,6 +15,11 @@ class Filter(CliTest):
         self.assertEqual(self.labels("--filter=track == worker", "--from=1us", self.small_trace()),
                          ["second"])
 
+    def test_a_field_to_track_by_may_lie_outside_the_range(self):
+        empty_range = ("--from=1ms", "--to=2ms", self.small_trace())
+        self.assertEqual(self.labels("--track-by=datum", *empty_range), [])
+        self.assert_refused(["dump", "--track-by=nothing", *empty_range], 2, "no event has a field")
+
     def test_info_counts_what_matches(self):
         info = self.info("--filter=rx", self.small_trace())
         self.assertEqual((info["events"], info["tracks"]), (2, [{"label": "main", "events": 2}]))
