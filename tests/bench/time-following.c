@@ -88,7 +88,7 @@ int main(int argc, char **argv)
     append(source, copy, g_ascii_strtoull(argv[3], NULL, 10));
     g_autoptr(TlOpened) opened = NULL;
     g_autoptr(TlScene) scene = open_scene(argv[2], &opened);
-    g_autoptr(PangoContext) context = pango_font_map_create_context(pango_cairo_font_map_get_default());
+    PangoContext *context = pango_font_map_create_context(pango_cairo_font_map_get_default());
     PangoFontDescription *font = pango_font_description_from_string("Sans 10");
     pango_context_set_font_description(context, font);
     pango_font_description_free(font);
@@ -106,5 +106,6 @@ int main(int argc, char **argv)
     qsort(frames, N_UPDATES, sizeof *frames, compare_doubles);
     printf("{\"update\": %.3f, \"frame\": %.3f}\n", updates[N_UPDATES / 2], frames[N_UPDATES * 95 / 100 - 1]);
     cairo_surface_destroy(image);
+    g_object_unref(context);
     return 0;
 }
