@@ -48,6 +48,7 @@ tracelane_gui = executable(
   'actions/search.c',
   'actions/time.c',
   'actions/tracks.c',
+  'actions/unsaved.c',
   'actions/window.c',
   'bars/change-bar.c',
   'bars/live-bar.c',

@@ -122,8 +122,8 @@ static TlIndex *select_unwritten(const TlTimeline *timeline, uint32_t trace_id, 
     g_autoptr(GArray) written = g_array_new(FALSE, FALSE, sizeof(TlEntry));
     Choice choice = {now->trace, INT64_MIN, written, false};
     int64_t from = INT64_MIN;
-    if (batch->stream->written_until > INT64_MIN) {
-        const TlAlignedTrace *then = &batch->stream->written->traces[trace_id];
+    const TlAlignedTrace *then = batch->stream->written ? &batch->stream->written->traces[trace_id] : NULL;
+    if (then && !tl_trace_replaces(now->trace, then->trace)) {
         choice.written_until = tl_time_subtract(batch->stream->written_until, then->shift);
         from = find_late_records(now, then, choice.written_until);
         choice.is_read_anew = !now->trace->has_dropped && !tl_trace_continues(now->trace, then->trace);
@@ -146,14 +146,17 @@ static TlIndex *select_unwritten(const TlTimeline *timeline, uint32_t trace_id, 
 /* A new recording in the same place may have a clock that starts over. */
 static bool has_started_over(const TlTimeline *timeline, const TlTimeline *earlier)
 {
-    return timeline->end < earlier->end;
+    for (size_t i = 0; i < timeline->n_traces; i++) {
+        if (tl_trace_replaces(timeline->traces[i].trace, earlier->traces[i].trace))
+            return true;
+    }
+    return false;
 }
 
 bool tl_record_stream_write(TlRecordStream *stream, TlTimeline *timeline, int64_t until, GError **error)
 {
-    if (stream->written && has_started_over(timeline, stream->written))
-        stream->written_until = INT64_MIN;
-    until = MAX(until, stream->written_until);
+    if (!stream->written || !has_started_over(timeline, stream->written))
+        until = MAX(until, stream->written_until);
     if (timeline == stream->written && until == stream->written_until)
         return true;
     g_autoptr(TlTimeline) unwritten =

@@ -27,7 +27,6 @@ struct TlFollower {
     uint8_t tail[TAIL_BYTES];
     TlSeries *series; /* once the format is known, if it can carry on */
     TlResaved *resaved;
-    TlByteRange dropped; /* of a pipe, by the last drop */
     bool has_snapshot;
     atomic_bool expects_end, is_closed;
     atomic_bool has_ended;
@@ -119,13 +118,12 @@ static size_t size_of(const TlMappedFile *file)
     return file ? tl_mapped_file_bytes(file).size : 0;
 }
 
+/* It may also have been saved anew, with the same start. */
 static bool is_appended_to(const TlFollower *follower, const TlMappedFile *file)
 {
-    const struct stat *then = tl_mapped_file_status(follower->file);
-    const struct stat *now = tl_mapped_file_status(file);
     size_t size = size_of(follower->file);
     size_t tail = MIN(size, TAIL_BYTES);
-    return now->st_dev == then->st_dev && now->st_ino == then->st_ino && size_of(file) >= size &&
+    return size_of(file) >= size &&
            memcmp(tl_mapped_file_bytes(file).data + size - tail, follower->tail, tail) == 0;
 }
 
@@ -163,12 +161,12 @@ static bool look_at_pipe(TlFollower *follower, GError **error)
 static void drop_what_is_old(TlFollower *follower, const TlTrace *trace, TlKeep keep)
 {
     int64_t cut = MIN(tl_time_subtract(trace->end, keep.length), keep.from);
-    if (keep.length == 0 || tl_time_subtract(cut, trace->begin) <= keep.length / 2)
-        return;
-    /* The snapshots before a drop are still read for a moment, so their bytes go with the next one. */
-    if (follower->feed)
-        tl_pipe_feed_discard(follower->feed, follower->dropped.begin, follower->dropped.end);
-    follower->dropped = tl_series_drop(follower->series, cut);
+    if (keep.length > 0 && tl_time_subtract(cut, trace->begin) > keep.length / 2)
+        tl_series_drop(follower->series, cut);
+    for (TlByteRange range; tl_series_take_unneeded(follower->series, &range);) {
+        if (follower->feed)
+            tl_pipe_feed_discard(follower->feed, range.begin, range.end);
+    }
 }
 
 static TlTrace *read_on(TlFollower *follower, TlKeep keep, bool is_last, TlProgress *progress, GError **error)

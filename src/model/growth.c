@@ -202,3 +202,8 @@ TlGrouping *tl_grouping_extend(const TlGrouping *earlier, const uint64_t *kept, 
     g_autoptr(TlIndex) index = join_indexes(&joining, error);
     return index ? tl_grouping_new(tracks, index, label_named, data) : NULL;
 }
+
+bool tl_trace_replaces(const TlTrace *trace, const TlTrace *earlier)
+{
+    return tl_trace_private(trace)->series != tl_trace_private(earlier)->series || trace->end < earlier->end;
+}

@@ -9,6 +9,9 @@
  * then have the same numbers in both. Tracks may not, and each snapshot has threads of its own. */
 bool tl_trace_continues(const TlTrace *trace, const TlTrace *earlier);
 
+/* Whether a followed file now holds another recording than `earlier` was a snapshot of. */
+bool tl_trace_replaces(const TlTrace *trace, const TlTrace *earlier);
+
 /* What became of a track. A late entry may land anywhere. A late fork moves the last entries of a thread to
  * the track of the thread that took over its id. */
 typedef struct {

@@ -20,6 +20,9 @@ typedef struct {
     TlArena texts;
     uint64_t n_locators; /* all of the loader's are below it */
     uint64_t snapshot;   /* its number, if the trace was followed */
+    int64_t series;      /* tells its snapshots from those of another recording; or 0 */
+    struct TlEra *era;   /* or NULL: see load/series.c */
+    void (*leave_era)(struct TlEra *era);
     TlCacheKey cache_key;
     const char *cache_trace_path; /* absolute; these two are set where the cache may be used */
 } TlTracePrivate;

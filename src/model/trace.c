@@ -39,6 +39,8 @@ static void clear_trace(void *data)
     g_array_unref(trace->retimings);
     g_ptr_array_unref(trace->files);
     tl_arena_clear(&trace->texts);
+    if (trace->era)
+        trace->leave_era(trace->era);
 }
 
 void tl_trace_unref(TlTrace *trace)

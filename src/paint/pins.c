@@ -169,10 +169,10 @@ void tl_paint_pins(const TlPaint *paint, const TlScenePin *dragged)
     for (int has_place = 1; has_place >= 0; has_place--) {
         for (guint i = 0; i < pins->len; i++) {
             const TlScenePin *pin = &g_array_index(pins, TlScenePin, i);
-            if (dragged->offset.is_set && is_same_event(pin->event, dragged->event))
-                pin = dragged;
-            if (pin->offset.is_set == has_place)
-                paint_pin(paint, pin->event, pin->offset, shapes);
+            bool is_dragged = dragged->offset.is_set && is_same_event(pin->event, dragged->event);
+            TlPinOffset offset = is_dragged ? dragged->offset : pin->offset;
+            if (offset.is_set == has_place)
+                paint_pin(paint, pin->event, offset, shapes);
         }
     }
 }

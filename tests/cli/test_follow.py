@@ -105,6 +105,15 @@ class FollowTest(CliTest):
         self.process.terminate()
         self.assertEqual(self.expect_end(), "")
 
+    def test_a_file_that_is_replaced_by_a_longer_recording(self):
+        path = self.write("live.json", b"[" + entry(10, "a") + entry(20, "b"))
+        self.follow("live.json")
+        self.expect("a", "b")
+        self.write("same", path.read_bytes() + entry(30, "c")).rename(path)
+        self.expect("c")
+        self.write("other", b"[" + b"".join(entry(time, f"new {time}") for time in (10, 20, 30, 40))).rename(path)
+        self.expect("new 10", "new 20", "new 30", "new 40")
+
     def spooled_bytes(self):
         files = [link for link in Path(f"/proc/{self.process.pid}/fd").iterdir()
                  if os.readlink(link).startswith(str(self.folder))]

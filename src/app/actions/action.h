@@ -24,14 +24,12 @@ typedef struct {
     GVariant *(*state)(const TlActionContext *context);
     bool (*is_enabled)(const TlActionContext *context);
     bool works_without_trace;
+    bool replaces_traces;
     bool only_navigates; /* see tl_session_navigate() */
 } TlAction;
 
 extern const TlAction tl_file_actions[], tl_navigation_actions[], tl_track_actions[], tl_search_actions[],
     tl_note_actions[], tl_time_actions[], tl_window_actions[], tl_lane_actions[], tl_live_actions[];
-
-/* For "delete-event": the notes on a trace from a pipe are remembered nowhere. */
-gboolean tl_ask_before_losing_notes(TlWindow *window);
 
 /* The context is valid until the edit ends. */
 TlActionContext tl_action_context(TlWindow *window, const TlEdit *edit);

@@ -1,6 +1,7 @@
 #include "app/actions/actions.h"
 
 #include "app/actions/action.h"
+#include "app/actions/unsaved.h"
 #include "app/session/load-job.h"
 
 static const TlAction *const tables[] = {tl_file_actions,   tl_navigation_actions, tl_track_actions,
@@ -18,6 +19,8 @@ static void activate(GSimpleAction *simple, GVariant *parameter, void *window)
 {
     const TlAction *action = g_object_get_data(G_OBJECT(simple), "definition");
     TlSession *session = TL_WINDOW(window)->session;
+    if (action->replaces_traces && tl_ask_before_losing_notes(window, action->name, parameter))
+        return;
     g_auto(TlEdit) edit = action->only_navigates ? tl_session_navigate(session) : tl_session_edit(session);
     TlActionContext context = tl_action_context(window, &edit);
     context.parameter = parameter;
@@ -59,6 +62,11 @@ static void update_actions(TlWindow *window)
     }
 }
 
+static gboolean ask_before_closing(TlWindow *window)
+{
+    return tl_ask_before_losing_notes(window, NULL, NULL);
+}
+
 void tl_actions_add(TlWindow *window)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
@@ -70,10 +78,11 @@ void tl_actions_add(TlWindow *window)
             g_object_set_data(G_OBJECT(simple), "definition", (void *)action);
             g_signal_connect(simple, "activate", G_CALLBACK(activate), window);
             g_simple_action_set_enabled(simple, is_enabled(action, window));
+            g_warn_if_fail(!g_action_map_lookup_action(G_ACTION_MAP(window), action->name));
             g_action_map_add_action(G_ACTION_MAP(window), G_ACTION(simple));
         }
     }
-    g_signal_connect(window, "delete-event", G_CALLBACK(tl_ask_before_losing_notes), NULL);
+    g_signal_connect(window, "delete-event", G_CALLBACK(ask_before_closing), NULL);
     g_signal_connect(window, "updated", G_CALLBACK(update_actions), NULL);
 }
 

@@ -56,6 +56,13 @@ static void open_path(const TlActionContext *context)
                           (const char *[]){g_variant_get_bytestring(context->parameter), NULL});
 }
 
+static void open_dropped(const TlActionContext *context)
+{
+    g_autofree const char **paths = g_variant_get_bytestring_array(context->parameter, NULL);
+    if (paths[0])
+        tl_loading_open_paths(context->session, paths);
+}
+
 static void reload(const TlActionContext *context)
 {
     tl_loading_reload(context->session);
@@ -235,10 +242,12 @@ static void export(const TlActionContext *context)
 
 const TlAction tl_file_actions[] = {
     {"open", open_trace, GTK_FILE_CHOOSER_ACTION_OPEN, .accelerators = "<Control>o",
-     .works_without_trace = true},
+     .works_without_trace = true, .replaces_traces = true},
     {"open-folder", open_trace, GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, .accelerators = "<Control><Shift>o",
-     .works_without_trace = true},
-    {"open-path", open_path, .parameter_type = "ay", .works_without_trace = true},
+     .works_without_trace = true, .replaces_traces = true},
+    {"open-path", open_path, .parameter_type = "ay", .works_without_trace = true, .replaces_traces = true},
+    {"open-dropped", open_dropped, .parameter_type = "aay", .works_without_trace = true,
+     .replaces_traces = true},
     {"add-trace", add_trace, GTK_FILE_CHOOSER_ACTION_OPEN, .accelerators = "<Control>t"},
     {"add-folder", add_trace, GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, .accelerators = "<Control><Shift>t"},
     {"remove-trace", remove_trace, .parameter_type = "u", .is_enabled = can_remove_trace},

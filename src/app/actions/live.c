@@ -138,42 +138,11 @@ static bool has_pipe(const TlActionContext *context)
     return tl_live_unsaved_pipe(context->session) != NULL;
 }
 
-static void answer_closing(GtkWidget *dialog, int response, GtkWidget *window)
-{
-    gtk_widget_destroy(dialog);
-    if (response == GTK_RESPONSE_CLOSE) {
-        gtk_widget_destroy(window);
-    } else if (response == GTK_RESPONSE_ACCEPT) {
-        tl_live_stop(TL_WINDOW(window)->session);
-        tl_widget_activate(window, "save-trace", NULL);
-    }
-}
-
-gboolean tl_ask_before_losing_notes(TlWindow *window)
-{
-    const TlView *view = tl_session_view(window->session);
-    if (!tl_live_unsaved_pipe(window->session) ||
-        view->markers->len + view->pins->len + view->snapshots->len == 0)
-        return GDK_EVENT_PROPAGATE;
-    GtkWidget *dialog = gtk_message_dialog_new(
-        GTK_WINDOW(window), GTK_DIALOG_MODAL | GTK_DIALOG_DESTROY_WITH_PARENT, GTK_MESSAGE_QUESTION,
-        GTK_BUTTONS_NONE, "%s", _("Save the trace before closing?"));
-    gtk_window_set_title(GTK_WINDOW(dialog), _("Trace Not Saved"));
-    gtk_message_dialog_format_secondary_text(
-        GTK_MESSAGE_DIALOG(dialog), "%s",
-        _("It came through a pipe. Unless it is saved, it is lost with your markers."));
-    gtk_dialog_add_buttons(GTK_DIALOG(dialog), _("Close _Without Saving"), GTK_RESPONSE_CLOSE, _("_Cancel"),
-                           GTK_RESPONSE_CANCEL, _("_Save Trace…"), GTK_RESPONSE_ACCEPT, NULL);
-    gtk_dialog_set_default_response(GTK_DIALOG(dialog), GTK_RESPONSE_ACCEPT);
-    g_signal_connect(dialog, "response", G_CALLBACK(answer_closing), window);
-    gtk_window_present(GTK_WINDOW(dialog));
-    return GDK_EVENT_STOP;
-}
-
 const TlAction tl_live_actions[] = {
-    {"record", record, .accelerators = "<Control><Shift>n", .works_without_trace = true},
+    {"record", record, .accelerators = "<Control><Shift>n", .works_without_trace = true,
+     .replaces_traces = true},
     {"follow", toggle_following, .accelerators = "<Control><Alt>r", .state = following_state},
-    {"stop-following", toggle_following, .is_enabled = is_following},
+    {"stop-reading", toggle_following, .is_enabled = is_following},
     {"stop-at-match", toggle_trigger, .accelerators = "<Control><Shift>m", .state = trigger_state,
      .is_enabled = is_following, .only_navigates = true},
     {"save-trace", save_pipe, .accelerators = "<Control><Shift>s", .is_enabled = has_pipe},

@@ -183,13 +183,16 @@ static void finish_gap_search(void *owner, void *result, const GError *error G_G
     TlSession *session = ((TlWindow *)owner)->session;
     g_auto(TlEdit) edit = tl_session_navigate(session);
     TlScene *scene = edit.scene;
-    const GapSearch *search = result;
+    GapSearch *search = result;
     tl_window_show_state(owner);
-    if (!search || search->content->tracks != scene->content->tracks || !search->longest.found) {
+    if (!search || !search->longest.found ||
+        !tl_timeline_find_track(scene->content->whole, search->content->whole, search->longest.after.trace_id,
+                                &search->longest.after.track)) {
         tl_session_say(session, TL_MESSAGE_HINT, _("A gap needs two events on one track"));
         return;
     }
-    const TlGap *gap = &search->longest;
+    TlGap *gap = &search->longest;
+    gap->before.track = gap->after.track;
     TlMarker stretch = {tl_scene_time_of(scene, gap->before), tl_scene_time_of(scene, gap->after), NULL};
     scene->view->range = (TlRange){true, stretch.begin, stretch.end};
     tl_scene_select(scene, &gap->after);

@@ -1,5 +1,6 @@
 /* Shows the session's messages: warnings and errors in a bar, hints over the timeline. */
 #include "app/bars/bars.h"
+#include "app/session/live.h"
 #include "app/session/load-job.h"
 
 #define HINT_MS 3500
@@ -51,6 +52,8 @@ static void bar_follows_session(GtkInfoBar *bar, TlChange change, TlSession *ses
         tell_of_alignment(session);
         tell_of_damage(session); /* last, since it matters more and the bar shows one message */
     }
+    if (change & TL_CHANGE_TOTALS && tl_live_state(session) == TL_LIVE_ENDED)
+        tell_of_damage(session);
     g_autoptr(GError) error = tl_session_take_load_error(session);
     if (error)
         tl_session_say(session, TL_MESSAGE_ERROR, "%s", error->message);

@@ -45,10 +45,17 @@ static void list_grown_events(TlTablePage *page)
 {
     TlRowWindow *rows = (TlRowWindow *)page->table;
     uint64_t first = tl_row_window_first(rows);
+    uint64_t cursor = rows->cursor;
+    uint64_t anchor = rows->anchor;
     list_events(page);
-    bool keeps_up = tl_live_state(page->session) == TL_LIVE_KEEPING_UP;
-    if (rows->n_rows > 0)
-        tl_row_window_scroll_to(rows, keeps_up ? rows->n_rows : first);
+    if (rows->n_rows == 0)
+        return;
+    /* Rows may have come or gone before the selected one. */
+    if (cursor != TL_NO_ROW && rows->cursor != TL_NO_ROW) {
+        first = MAX(first + rows->cursor, cursor) - cursor;
+        rows->anchor = MIN(MAX(anchor + rows->cursor, cursor) - cursor, rows->n_rows - 1);
+    }
+    tl_row_window_scroll_to(rows, tl_live_state(page->session) == TL_LIVE_KEEPING_UP ? rows->n_rows : first);
 }
 
 static void follow_session(TlTablePage *page, TlChange change)

@@ -30,8 +30,9 @@ static void count_from_new_begin(TlSession *session, const TlContent *before, bo
         return;
     g_clear_pointer(&session->file->remembered, tl_view_free);
     session->autosave = tl_autosave_new(session);
-    if (scene->view->markers->len > 0 || scene->view->pins->len > 0)
-        tl_autosave_request(session->autosave, true);
+    /* Saving under every begin would leave a file for each. The notes are safe under the one they were made
+     * at. */
+    session->owes_saving = scene->view->markers->len > 0 || scene->view->pins->len > 0;
 }
 
 void tl_session_advance(TlSession *session, GPtrArray *traces, const TlAdvance *advance, bool reranks)

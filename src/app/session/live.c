@@ -65,7 +65,6 @@ static void show_update(TlLive *live, const TlLiveUpdate *update, int64_t now)
 static void stop_at_match(TlLive *live, const TlLiveUpdate *update)
 {
     live->is_armed = false;
-    live->state = TL_LIVE_HOLDING;
     g_auto(TlEdit) edit = tl_session_edit(live->session);
     tl_place_visit(edit.scene, update->advance.content->whole, &update->match);
     tl_edit_end(&edit);
@@ -237,6 +236,14 @@ void tl_live_keep_up(TlSession *session)
     live->state = TL_LIVE_KEEPING_UP;
     tl_scene_show_newest(session->scene, live->has_span ? live->span : FIRST_SPAN);
     tl_session_announce_scene(session, TL_CHANGE_GROWN | TL_CHANGE_TOTALS | TL_CHANGE_STATE);
+}
+
+void tl_live_hold(TlSession *session)
+{
+    if (tl_live_state(session) != TL_LIVE_KEEPING_UP)
+        return;
+    session->live->state = TL_LIVE_HOLDING;
+    tl_session_announce(session, TL_CHANGE_STATE);
 }
 
 void tl_live_arm(TlSession *session, bool is_armed)

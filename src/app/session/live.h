@@ -21,6 +21,9 @@ bool tl_live_is_kept_by_note(const TlSession *session);
 /* Goes back to the newest events, at the present zoom. It does nothing unless the session is following. */
 void tl_live_keep_up(TlSession *session);
 
+/* For a page in which the user has begun to look around. */
+void tl_live_hold(TlSession *session);
+
 /* While armed, the next new match of the search is selected and the view holds still there. */
 void tl_live_arm(TlSession *session, bool is_armed);
 bool tl_live_is_armed(const TlSession *session);

@@ -39,6 +39,7 @@ struct _TlSession {
     GError *load_error;                       /* of the last load, for a window that did not exist yet */
     uint64_t last_resolved;
     struct TlAutosave *autosave;
+    bool owes_saving; /* the begin of a followed trace has moved */
     struct TlAnalysing *analysing;
     struct TlQuerying *querying;
     struct TlLive *live;

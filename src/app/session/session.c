@@ -24,6 +24,9 @@ static void stop_work(TlSession *session)
     tl_task_cancel(&session->finding_trail);
     g_clear_pointer(&session->querying, tl_querying_free);
     g_clear_pointer(&session->analysing, tl_analysing_free);
+    if (session->autosave && session->owes_saving)
+        tl_autosave_request(session->autosave, false);
+    session->owes_saving = false;
     g_clear_pointer(&session->autosave, tl_autosave_free);
 }
 

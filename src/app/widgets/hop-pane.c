@@ -1,6 +1,7 @@
 #include "app/widgets/hop-pane.h"
 
 #include "analysis/stats/hop-table.h"
+#include "app/session/live.h"
 #include "app/widgets/table-view.h"
 #include "app/widgets/widgets.h"
 #include "scene/describe.h"
@@ -70,7 +71,9 @@ static void show_heading(TlHopPane *pane, const TlScene *scene, const TlTrail *t
 static void follow_session(TlHopPane *pane, TlChange change)
 {
     static const TlTaskClass task_class = {run_listing, finish_listing, free_listing, NULL};
-    if (!(change & (TL_CHANGE_LOOK | TL_CHANGE_CONTENT)))
+    bool catches_up =
+        change & TL_CHANGE_TOTALS && !pane->listing && tl_live_state(pane->session) != TL_LIVE_HOLDING;
+    if (!(change & (TL_CHANGE_LOOK | TL_CHANGE_CONTENT)) && !catches_up)
         return;
     const TlScene *scene = tl_session_scene(pane->session);
     const TlTrail *trail = scene ? tl_scene_trail(scene) : NULL;
@@ -78,11 +81,12 @@ static void follow_session(TlHopPane *pane, TlChange change)
     gtk_widget_set_visible(GTK_WIDGET(pane), follows);
     if (follows)
         show_heading(pane, scene, trail);
-    if (trail == pane->shown)
+    if (trail == pane->shown && !catches_up)
         return;
     pane->shown = trail;
     tl_task_cancel(&pane->listing);
-    tl_table_view_set(pane->table, NULL, NULL);
+    if (!catches_up)
+        tl_table_view_set(pane->table, NULL, NULL);
     if (trail) {
         Listing listing = {tl_trail_ref(scene->trail), NULL};
         tl_task_start(&pane->listing, &task_class, g_memdup2(&listing, sizeof listing), pane);

@@ -220,7 +220,8 @@ static void drag_data_received(GtkWidget *widget, GdkDragContext *context G_GNUC
     }
     g_ptr_array_add(paths, NULL);
     if (paths->len > 1)
-        tl_loading_open_paths(session, (const char *const *)paths->pdata);
+        tl_widget_activate(widget, "open-dropped",
+                           g_variant_new_bytestring_array((const char *const *)paths->pdata, -1));
     else
         tl_session_say(session, TL_MESSAGE_ERROR,
                        _("Only files and folders on this computer can be opened."));

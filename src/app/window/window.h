@@ -17,6 +17,7 @@ struct _TlWindow {
     int step_direction;  /* of a step that waits for the search */
     guint16 held_key;    /* the code of the key that went down last, or 0 once it is up */
     bool is_typing;      /* while a key that was pressed in a text entry is handled */
+    bool may_lose_notes; /* while a command runs to which the user has agreed */
     bool has_visited_marker;
     int64_t visited_marker;
 

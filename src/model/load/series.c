@@ -3,6 +3,13 @@
 #include "base/error.h"
 #include "model/load/load-private.h"
 
+/* The snapshots between two drops. One that somebody keeps for long holds on to its own bytes, and no others.
+ */
+typedef struct TlEra {
+    TlByteRange bytes; /* that they may read */
+    _Atomic uint64_t n_snapshots;
+} Era;
+
 struct TlSeries {
     const TlFormat *format;
     void *follower;
@@ -13,14 +20,44 @@ struct TlSeries {
     TlReport *report; /* the latest's, not finished */
     int64_t running_by, lasts_until;
     TlByteRange forgotten;
+    GPtrArray *eras; /* the present one last */
+    GArray *dropped; /* TlByteRange, not yet taken */
+    int64_t number;
     bool has_started_over;
 };
+
+static void leave_era(Era *era)
+{
+    era->n_snapshots--;
+    g_atomic_rc_box_release(era);
+}
+
+static void begin_era(TlSeries *series)
+{
+    Era *era = g_atomic_rc_box_new0(Era);
+    era->bytes.begin = series->forgotten.end;
+    g_ptr_array_add(series->eras, era);
+}
+
+static void join_era(TlSeries *series, TlTracePrivate *snapshot, const TlInput *input)
+{
+    Era *era = series->eras->pdata[series->eras->len - 1];
+    era->bytes.end = input->file ? tl_mapped_file_bytes(input->file).size : 0;
+    era->n_snapshots++;
+    snapshot->era = g_atomic_rc_box_acquire(era);
+    snapshot->leave_era = leave_era;
+    snapshot->series = series->number;
+}
 
 TlSeries *tl_series_new(const TlFormat *format)
 {
     TlSeries *series = g_new0(TlSeries, 1);
     series->format = format;
     series->follower = format->follow->start();
+    series->eras = g_ptr_array_new_with_free_func(g_atomic_rc_box_release);
+    series->dropped = g_array_new(FALSE, FALSE, sizeof(TlByteRange));
+    series->number = g_get_monotonic_time();
+    begin_era(series);
     series->no_cache.no_cache = true;
     series->blank.options = &series->no_cache;
     return series;
@@ -37,6 +74,8 @@ static void clear_series(TlSeries *series)
 void tl_series_free(TlSeries *series)
 {
     clear_series(series);
+    g_ptr_array_unref(series->eras);
+    g_array_unref(series->dropped);
     g_free(series);
 }
 
@@ -105,6 +144,7 @@ static TlTrace *finish_snapshot(TlSeries *series, const TlInput *input, GError *
     tl_report_carry_on(series->report, load->trace->report);
     tl_report_finish(load->trace->report);
 
+    join_era(series, load->trace, input);
     series->running_by = load->running_by;
     series->lasts_until = load->lasts_until;
     g_clear_pointer(&series->latest, tl_trace_unref);
@@ -149,7 +189,18 @@ TlTrace *tl_series_advance(TlSeries *series, const TlInput *input, bool is_last,
     return NULL;
 }
 
-TlByteRange tl_series_drop(TlSeries *series, int64_t time)
+static void note_forgotten(TlSeries *series, TlByteRange range)
+{
+    TlByteRange *all = &series->forgotten;
+    range.begin = MAX(range.begin, all->end);
+    if (range.begin >= range.end)
+        return;
+    *all = (TlByteRange){all->begin < all->end ? all->begin : range.begin, range.end};
+    g_array_append_val(series->dropped, range);
+    begin_era(series);
+}
+
+void tl_series_drop(TlSeries *series, int64_t time)
 {
     begin_load(series, series->latest->path, time);
     TlLoad *load = series->load;
@@ -171,14 +222,34 @@ TlByteRange tl_series_drop(TlSeries *series, int64_t time)
             first_locator = MIN(first_locator, entry.locator);
         }
     }
-    if (!series->format->follow->forget || first_locator == UINT64_MAX)
-        return (TlByteRange){0};
-    TlByteRange range = series->format->follow->forget(series->follower, time, first_locator);
-    if (range.begin < range.end) {
-        bool is_first = series->forgotten.begin == series->forgotten.end;
-        series->forgotten = (TlByteRange){is_first ? range.begin : series->forgotten.begin, range.end};
+    if (series->format->follow->forget && first_locator != UINT64_MAX)
+        note_forgotten(series, series->format->follow->forget(series->follower, time, first_locator));
+}
+
+static bool is_needed(const TlSeries *series, TlByteRange range)
+{
+    for (guint i = 0; i < series->eras->len; i++) {
+        const Era *era = series->eras->pdata[i];
+        if (era->bytes.begin < range.end && range.begin < era->bytes.end)
+            return true;
     }
-    return range;
+    return false;
+}
+
+bool tl_series_take_unneeded(TlSeries *series, TlByteRange *range)
+{
+    for (guint i = series->eras->len - 1; i-- > 0;) {
+        if (((const Era *)series->eras->pdata[i])->n_snapshots == 0)
+            g_ptr_array_remove_index(series->eras, i);
+    }
+    for (guint i = 0; i < series->dropped->len; i++) {
+        *range = g_array_index(series->dropped, TlByteRange, i);
+        if (!is_needed(series, *range)) {
+            g_array_remove_index(series->dropped, i);
+            return true;
+        }
+    }
+    return false;
 }
 
 bool tl_series_write(TlSeries *series, TlBytes input, TlSink sink, GError **error)

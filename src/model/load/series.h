@@ -16,8 +16,11 @@ TlTrace *tl_series_advance(TlSeries *series, const TlInput *input, bool is_last,
                            GError **error);
 
 /* The next snapshot will lack the entries before `time`. Call it right after one was made. It costs as much
- * as what stays. Returns the bytes of the input that only the snapshots so far need. */
-TlByteRange tl_series_drop(TlSeries *series, int64_t time);
+ * as what stays. */
+void tl_series_drop(TlSeries *series, int64_t time);
+
+/* Gives, once each, the dropped parts of the input that no snapshot can read any more. */
+bool tl_series_take_unneeded(TlSeries *series, TlByteRange *range);
 
 /* Writes what was read from `input` and not dropped, as a trace in the same format. */
 bool tl_series_write(TlSeries *series, TlBytes input, TlSink sink, GError **error);

@@ -215,7 +215,38 @@ START_TEST(test_following_goes_on_when_another_trace_is_added_and_ends_with_the_
     ck_assert(!scene->view->has_viewport);
 }
 
-TL_TEST_MAIN("live", test_the_view_keeps_up_until_the_user_moves_away_and_returns,
+START_TEST(test_a_snapshot_of_a_pipe_stays_readable_however_much_is_dropped_later)
+{
+    g_autoptr(TlScratch) scratch = tl_scratch_new();
+    Stage stage = {.path = tl_scratch_path(scratch, "pipe")};
+    ck_assert_int_eq(mkfifo(stage.path, 0600), 0);
+    g_autoptr(TlFollower) follower = tl_follower_new(stage.path, NULL, NULL);
+    FILE *writer = fopen(stage.path, "w");
+    ck_assert(fputs("[", writer) >= 0 && fflush(writer) == 0);
+    g_autoptr(TlTrace) first = NULL;
+    g_autofree char *listing = NULL;
+    for (int step = 0; step < 8; step++) {
+        write_spans(&stage, step * 200, step * 200 + 199, 1, 1);
+        for (int64_t end = -1; end < (step * 200 + 199) * S;) {
+            g_autoptr(TlTrace) snapshot = tl_follower_poll(follower, (TlKeep){50 * S, INT64_MAX}, NULL);
+            end = snapshot ? snapshot->end : end;
+            if (snapshot && !first) {
+                first = tl_trace_ref(snapshot);
+                listing = tl_test_listing(first);
+            }
+        }
+    }
+    g_autofree char *later = tl_test_listing(first);
+    ck_assert(g_str_equal(later, listing));
+    g_autoptr(TlDecoder) decoder = tl_decoder_new(first);
+    ck_assert_uint_gt(tl_decoder_decode(decoder, tl_index_get(first->grouping->index, 0, 0), TL_DECODE_FIELDS)
+                          ->context.length,
+                      0);
+    ck_assert_int_eq(fclose(writer), 0);
+}
+
+TL_TEST_MAIN("live", test_a_snapshot_of_a_pipe_stays_readable_however_much_is_dropped_later,
+             test_the_view_keeps_up_until_the_user_moves_away_and_returns,
              test_the_selection_and_the_rows_hold_still_when_an_earlier_thread_appears,
              test_keep_drops_the_past_but_not_from_a_marker_on,
              test_an_armed_search_holds_at_its_first_new_match,

@@ -2,6 +2,7 @@
 
 #include "app/pages/profile/commands.h"
 #include "app/pages/profile/cost-list.h"
+#include "app/session/live.h"
 
 /* Bottom up, a longer path or more rows would push the other costly functions out of sight. */
 #define CALLERS_OPENED 2
@@ -192,6 +193,7 @@ static uint32_t depth_at(const TlCallTreeView *view, guint row)
 
 static void toggle(TlCallTreeView *view)
 {
+    tl_live_hold(view->session);
     if (view->shown != view->latest)
         return;
     guint number = (guint)window_of(view)->cursor;
