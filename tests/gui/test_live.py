@@ -26,12 +26,13 @@ class LiveTest(WindowTest):
         self.press("ctrl+shift+m")
         self.send(entry(3000, "short", ph="X", dur=4000) + entry(8000, "long", ph="X", dur=6000))
         self.send(entry(20000, "later", ph="X", dur=7000))
-        self.click(700, 100)
-        self.assertEqual(self.wait_for(self.details)["Name"], "long")
+        self.press("alt+1")
+        self.assertEqual(self.details()["Name"], "long")
 
     def test_a_pipe_with_a_marker_is_saved_before_it_closes(self):
         self.open_pipe()
-        self.press("Right", "m")
+        self.press("Right")
+        self.answer("m", "Add Marker", "mine")
         self.pipe.close()
         self.x("key", "ctrl+w")
         self.wait_for_title("Not Saved")

@@ -142,7 +142,6 @@ const TlAction tl_live_actions[] = {
     {"record", record, .accelerators = "<Control><Shift>n", .works_without_trace = true,
      .replaces_traces = true},
     {"follow", toggle_following, .accelerators = "<Control><Alt>r", .state = following_state},
-    {"stop-reading", toggle_following, .is_enabled = is_following},
     {"stop-at-match", toggle_trigger, .accelerators = "<Control><Shift>m", .state = trigger_state,
      .is_enabled = is_following, .only_navigates = true},
     {"save-trace", save_pipe, .accelerators = "<Control><Shift>s", .is_enabled = has_pipe},
