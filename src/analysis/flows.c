@@ -16,6 +16,7 @@ typedef struct {
     TlFlowEnd end;
     uint64_t id;
     uint32_t previous; /* the position of the one before it with that id, plus 1 */
+    int64_t reached;   /* when the first event arrived from it, or INT64_MAX */
 } Departure;
 
 /* They are handed on from snapshot to snapshot, and taken back as far as an event comes late. */
@@ -44,7 +45,13 @@ typedef struct {
 } Points;
 
 typedef struct {
+    TlFlowEnd end;
+    TlFlowPoint point;
+} Stop;
+
+typedef struct {
     GArray *flows; /* the new ones */
+    GArray *tied;  /* the stops of the latest time, which are not yet joined */
     const TlMeaning *meanings;
     const TlLossLookup *losses;
     const uint32_t *numbers; /* by track */
@@ -63,15 +70,18 @@ static void arrive(const Joining *joining, uint64_t id, TlFlowEnd end)
     uint32_t position = tl_id_map_get(&joining->departures->latest, id);
     if (position == 0)
         return;
-    TlFlow flow = {g_array_index(joining->departures->all, Departure, position - 1).end, end};
-    if (tl_loss_lookup_trusted_until(joining->losses, TL_UNKNOWN, flow.from.entry.time) >= end.entry.time)
+    Departure *departure = &g_array_index(joining->departures->all, Departure, position - 1);
+    departure->reached = MIN(departure->reached, end.entry.time);
+    TlFlow flow = {departure->end, end};
+    if (flow.from.entry.locator != end.entry.locator &&
+        tl_loss_lookup_trusted_until(joining->losses, TL_UNKNOWN, flow.from.entry.time) >= end.entry.time)
         g_array_append_val(joining->flows, flow);
 }
 
 static void leave(Departures *departures, uint64_t id, TlFlowEnd end)
 {
     uint32_t *position = tl_id_map_at(&departures->latest, id);
-    *position = g_array_append_vals(departures->all, &(Departure){end, id, *position}, 1)->len;
+    *position = g_array_append_vals(departures->all, &(Departure){end, id, *position, INT64_MAX}, 1)->len;
 }
 
 static void take_back(Departures *departures, int64_t from)
@@ -94,19 +104,107 @@ static void free_departures(Departures *departures)
     g_free(departures);
 }
 
-/* Arrivals come first, so that no flow leads from an event to itself. */
+static bool is_start(const Stop *stop)
+{
+    return !stop->point.arrives;
+}
+
+/* Whether a flow with that id left before `time`, and has not arrived by then. */
+static bool is_under_way(const Departures *departures, uint64_t id, int64_t time)
+{
+    uint32_t position = tl_id_map_get(&departures->latest, id);
+    return position != 0 && g_array_index(departures->all, Departure, position - 1).reached >= time;
+}
+
+/* None of them is a start. The steps of a chain come before its end. */
+static void join_arrivals(const Joining *joining, const Stop *first, const Stop *end)
+{
+    for (const Stop *stop = first; stop < end; stop++) {
+        if (stop->point.leaves) {
+            arrive(joining, stop->point.id, stop->end);
+            leave(joining->departures, stop->point.id, stop->end);
+        }
+    }
+    for (const Stop *stop = first; stop < end; stop++) {
+        if (!stop->point.leaves)
+            arrive(joining, stop->point.id, stop->end);
+    }
+}
+
+static const Stop *find_start(const Stop *first, const Stop *end)
+{
+    while (first < end && !is_start(first))
+        first++;
+    return first;
+}
+
+/* The stops have one id and one time. Threads write their events when it suits them, so those before the
+ * first start belong to it, unless an earlier flow is waiting for them. */
+static void join_stops(const Joining *joining, const Stop *first, const Stop *end)
+{
+    const Stop *start = find_start(first, end);
+    bool starts_first = start > first && start < end &&
+                        !is_under_way(joining->departures, start->point.id, start->end.entry.time);
+    if (starts_first)
+        leave(joining->departures, start->point.id, start->end);
+    join_arrivals(joining, first, start);
+    for (const Stop *next; start < end; start = next, starts_first = false) {
+        if (!starts_first)
+            leave(joining->departures, start->point.id, start->end);
+        next = find_start(start + 1, end);
+        join_arrivals(joining, start + 1, next);
+    }
+}
+
+static int compare_numbers(uint64_t left, uint64_t right)
+{
+    return (left > right) - (left < right);
+}
+
+/* Within an event, arrivals come first. */
+static int compare_stops(const void *left_data, const void *right_data)
+{
+    const Stop *left = left_data, *right = right_data;
+    int order = compare_numbers(left->point.id, right->point.id);
+    order = order ? order : compare_numbers(left->end.entry.locator, right->end.entry.locator);
+    return order ? order : is_start(left) - is_start(right);
+}
+
+static int compare_tied_flows(const void *left_data, const void *right_data)
+{
+    const TlFlow *left = left_data, *right = right_data;
+    int order = compare_numbers(left->to.entry.locator, right->to.entry.locator);
+    return order ? order : compare_numbers(left->from.entry.locator, right->from.entry.locator);
+}
+
+static void join_tied(const Joining *joining)
+{
+    GArray *tied = joining->tied, *flows = joining->flows;
+    const guint n_before = flows->len;
+    if (tied->len > 1)
+        g_array_sort(tied, compare_stops);
+    const Stop *stops = (const Stop *)tied->data;
+    for (guint first = 0, end = 0; first < tied->len; first = end) {
+        while (end < tied->len && stops[end].point.id == stops[first].point.id)
+            end++;
+        join_stops(joining, stops + first, stops + end);
+    }
+    if (flows->len > n_before + 1)
+        qsort(&g_array_index(flows, TlFlow, n_before), flows->len - n_before, sizeof(TlFlow),
+              compare_tied_flows);
+    g_array_set_size(tied, 0);
+}
+
 static void join_event(const TlEventRef *event, const void *item, void *data)
 {
     const Points *points = item;
     const Joining *joining = data;
-    TlFlowEnd end = {event->entry, joining->numbers[event->track]};
+    if (joining->tied->len > 0 && g_array_index(joining->tied, Stop, 0).end.entry.time != event->entry.time)
+        join_tied(joining);
     for (size_t i = 0; i < points->count; i++) {
-        if (points->points[i].arrives)
-            arrive(joining, points->points[i].id, end);
-    }
-    for (size_t i = 0; i < points->count; i++) {
-        if (points->points[i].leaves)
-            leave(joining->departures, points->points[i].id, end);
+        Stop stop = {{event->entry, joining->numbers[event->track]}, points->points[i]};
+        if (stop.point.arrives || stop.point.leaves)
+            g_array_append_val(joining->tied, stop);
     }
 }
 
@@ -210,11 +308,13 @@ TlFlows *tl_flows_new(TlFlows *earlier, const TlSnapshotChange *change, TlTrace 
     g_autofree uint32_t *numbers = number_tracks(flows, earlier, change, grouping->n_tracks);
     g_autoptr(TlLossLookup) losses = tl_loss_lookup_new(trace);
     g_autoptr(GArray) added = g_array_new(FALSE, FALSE, sizeof(TlFlow));
-    Joining joining = {added, meanings, losses, numbers, departures};
+    g_autoptr(GArray) tied = g_array_new(FALSE, FALSE, sizeof(Stop));
+    Joining joining = {added, tied, meanings, losses, numbers, departures};
     TlTypeScan scan = {trace,          grouping,    types,      NULL,     N_("Matching events"),
                        sizeof(Points), read_points, join_event, &joining, .range = &range};
     if (!tl_type_scan_run(&scan, progress, error))
         return NULL;
+    join_tied(&joining);
     if (!trace->is_growing)
         free_departures(atomic_exchange(&flows->departures, NULL));
     if (store(flows, earlier, earlier ? count_arrivals_before(earlier, (TlEntry){.time = range.from}) : 0,
@@ -291,9 +391,13 @@ bool tl_flows_visit(const TlFlows *flows, int64_t first, int64_t last, TlFlowFun
 
 bool tl_flows_visit_event(const TlFlows *flows, TlEntry event, TlFlowFunc visit, void *data)
 {
-    Visit leaving = {flows, count_arrivals_before(flows, event), {event.time, event.time}, &event, visit,
+    Visit leaving = {flows,
+                     count_arrivals_before(flows, (TlEntry){.time = event.time}),
+                     {event.time, event.time},
+                     &event,
+                     visit,
                      data};
-    for (size_t at = leaving.first;
+    for (size_t at = count_arrivals_before(flows, event);
          at < flows->count && flow_at(flows, at)->to.entry.locator == event.locator; at++) {
         if (!visit_flow(&leaving, at))
             return false;

@@ -141,16 +141,6 @@ bool tl_json_next_member(TlJsonReader *members, TlBytes *name, TlBytes *token)
     return tl_json_read_name(members, name) && tl_json_next_item(members, token);
 }
 
-TlBytes tl_json_find_member(TlBytes object, const char *name)
-{
-    TlJsonReader members = tl_json_members(object);
-    for (TlBytes other, token; tl_json_next_member(&members, &other, &token);) {
-        if (tl_json_text_is(other, name))
-            return token;
-    }
-    return (TlBytes){object.data, 0};
-}
-
 /* Takes "\u12ab". */
 static bool take_code(TlJsonReader *reader, gunichar *code)
 {

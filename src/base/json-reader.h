@@ -152,9 +152,6 @@ TlJsonReader tl_json_members(TlBytes container);
 bool tl_json_next_member(TlJsonReader *members, TlBytes *name, TlBytes *token);
 bool tl_json_next_item(TlJsonReader *items, TlBytes *token);
 
-/* The token of the first member with this name, or nothing. */
-TlBytes tl_json_find_member(TlBytes object, const char *name);
-
 /* Resolves escapes, and returns the length, which is at most `text.size`. An unknown escape stays as it is.
  * NUL, and half a surrogate pair, become U+FFFD. */
 size_t tl_json_unescape(TlBytes text, char *out);

@@ -116,6 +116,99 @@ class Phases(ChromeTest):
                                   [(row["name"], row["label"]) for row in self.records(trace)])
 
 
+def begin(time, **members):
+    return {"ph": "b", "ts": time, "pid": 1, "id": 1, "name": "a", **members}
+
+
+def end(time, **members):
+    return begin(time, ph="e", **members)
+
+
+class Matching(ChromeTest):
+    def durations(self, *entries):
+        """In microseconds, by the `args.n` of the begin."""
+        rows = self.rows("stats", "--by=span", "--split-by=n", self.trace(*entries))
+        return {int(row["split"]): row["total_ns"] // 1000 for row in rows if row["count"]}
+
+    def test_an_end_prefers_its_own_process(self):
+        entries = [begin(0, args={"n": 1}), begin(1, pid=2, args={"n": 2}), begin(2, pid=3, args={"n": 3}),
+                   end(5), end(12, pid=4), end(100, pid=2)]
+        self.assertEqual(self.durations(*entries), {1: 5, 2: 99, 3: 10})
+        self.assertEqual(self.durations(*({**entry, "ph": {"b": "S", "e": "F"}[entry["ph"]]} for entry in entries)),
+                         {1: 5, 2: 99, 3: 10})
+
+    def test_a_nameless_end_leaves_named_ones_alone(self):
+        path = self.trace(begin(0), begin(1, name="b"), begin(2, name="c"), begin(3, name="d"), end(5),
+                          end(6, name="d"), end(9, name=None), end(20, name="b"))
+        self.assertEqual(self.spans(path), {"a": (1, 5000), "b": (1, 19_000), "c": (1, 7000), "d": (1, 3000)})
+
+    def test_tied_begins_go_by_the_file(self):
+        written = [(10, 10), (10, 20), (20, 25), (10, 30), (10, 90), (100, 110), (95, 100)]
+        entries = [entry for n, (first, last) in enumerate(written)
+                   for entry in (begin(first, args={"n": n}), end(last))]
+        self.assertEqual(self.durations(*entries), {n: last - first for n, (first, last) in enumerate(written)})
+        self.assertEqual(self.durations(begin(1, args={"n": 1}), begin(1, args={"n": 2}), end(3), end(9)), {1: 8, 2: 2})
+
+    def test_async_spans_agree_with_a_naive_twin(self):
+        rng = random.Random(3)
+        entries = [rng.choice([begin, end])(time, pid=rng.randrange(4), id=rng.randrange(3), args={"n": time},
+                                            name=rng.choice(["a", "b", None])) for time in range(600)]
+        opens, expected = [], {}
+        for entry in entries:
+            fitting = [other for other in opens
+                       if other["id"] == entry["id"] and entry["name"] in (None, other["name"])]
+            if entry["ph"] == "b":
+                opens.append(entry)
+            elif fitting:
+                partner = max(fitting, key=lambda other, pid=entry["pid"]: (other["pid"] == pid, other["ts"]))
+                opens.remove(partner)
+                expected[partner["ts"]] = entry["ts"] - partner["ts"]
+        self.assertEqual(self.durations(*entries), expected)
+
+    def test_flows_whose_events_tie(self):
+        for written, expected in [("f5 s5", [(1, 0)]), ("f5 t5 s5", [(1, 0), (2, 1)]), ("s1 f5 t5", [(0, 2), (2, 1)]),
+                                  ("s1 f2 f5 s5", [(0, 1), (3, 2)]), ("s1 f5 s5 f7", [(0, 1), (2, 3)]),
+                                  ("s5 f5 s5 f5", [(0, 1), (2, 3)])]:
+            path = self.trace(*({"ph": word[0], "ts": int(word[1]), "id": 1, "pid": 1, "tid": 10 + i}
+                                for i, word in enumerate(written.split())))
+            entries = json.loads(self.output("export", "--format=chrome", "-o", "-", path))["traceEvents"]
+            ends = [[entry["tid"] - 10 for entry in entries if entry["ph"] == phase] for phase in "sf"]
+            self.assertCountEqual(zip(*ends), expected, written)
+
+
+class Members(ChromeTest):
+    def test_a_sample_may_share_its_name(self):
+        entries = [{"ph": "i", "ts": 2, "name": "s"}, {"ph": "P", "ts": 3, "name": "s", "stack": ["m", "g"]}]
+        alone = self.output("export", "--format=folded", "-o", "-", self.trace(entries[1]))
+        self.assertRegex(alone, r"m;g 1\n$")
+        for order in (entries, entries[::-1]):
+            self.assertEqual(self.output("export", "--format=folded", "-o", "-", self.trace(*order)), alone)
+
+    def test_counters_differ_by_id2(self):
+        path = self.trace(*({"ph": "C", "ts": i, "name": "m", "id2": {"local": f"0x{i}"}, "args": {"a": i}}
+                            for i in (1, 2)))
+        entries = json.loads(self.output("export", "--format=chrome", "-o", "-", path))["traceEvents"]
+        self.assertEqual({entry["name"].split(" on ")[0]: entry["args"]["value"] for entry in entries
+                          if entry["ph"] == "C"}, {"m 0x1: a": 1, "m 0x2: a": 2})
+
+    def test_the_last_of_two_members_counts(self):
+        many = ",".join(f'"k{i % 40}":{i}' for i in range(50))
+        text = ('[{"ph":"X","dur":9,"name":"a","name":"b","ts":1,"ts":2,"dur":3,"args":{"a":"old","b":1,"a":2}},'
+                '{"ph":"i","ts":3,"args":{"x":1},"args":{' + many + "}}]")
+        path = self.write("trace", text.encode())
+        self.assertEqual(self.spans(path), {"b": (1, 3000)})
+        self.assertEqual([(record["ts"], record["fields"]) for record in self.records(path)],
+                         [(entry["ts"] * 1000, entry["args"]) for entry in json.loads(text)])
+        self.assertEqual(self.output("dump", "--format=jsonl", path).count('"dur"'), 1)
+        self.assertEqual(self.labels(path)[0], "a=2 b=1")
+        self.assertEqual(self.labels("--filter=old", path), [])
+
+    def test_names_and_phases_may_have_escapes(self):
+        path = self.write("trace", rb'{"trace\u0045vents":[{"ph":"X","t\u0073":1,"dur":1,"n\u0061me":"a"},'
+                                   rb'{"ph":"\u0058","name":"b","ts":3,"dur":2}]}')
+        self.assertEqual(self.spans(path), {"a": (1, 1000), "b": (1, 2000)})
+
+
 class Damage(ChromeTest):
     def test_a_fault_costs_its_entry_and_says_where(self):
         good = b'{"ph":"i","ts":1,"name":"good"},\n'
@@ -132,6 +225,19 @@ class Damage(ChromeTest):
                 result = self.run_program("dump", path, status=3)
                 self.assertEqual(result.stdout.count(b"good"), 3)
                 self.assertRegex(result.stderr.decode(), rf"byte {1 + len(good) + offset}: .*{words}")
+
+    def test_a_string_without_its_end_costs_only_its_entry(self):
+        good = b'{ "ph":"i","ts":1,"name":"good"},\n'
+        for entry in (rb'{"ph":"i","ts":2,"args":{"p":"C:\"}},', b'{"ph":"i","ts":2,"name":"cut', b'{"ph":"i","na'):
+            path = self.write("trace", b"[" + good + entry + good + entry * 2 + good)
+            self.assertEqual(self.info(path, status=3)["events"], 3, entry)
+
+    def test_a_duration_that_is_none_is_reported(self):
+        for duration in ("5us", 1e30, 9e15, [1]):
+            path = self.trace({"ph": "X", "ts": 9e15, "dur": duration, "name": "kept"})
+            result = self.run_program("dump", path, status=3)
+            self.assertIn(b"kept", result.stdout)
+            self.assertRegex(result.stderr.decode(), 'byte 1: A span is left open: its "dur"')
 
     def test_what_real_programs_write_is_no_damage(self):
         path = self.write("trace", b'\xef\xbb\xbf[{"ph":"i","ts":1,"args":{"a":NaN,"b":"x\ty\\q",}}\n'

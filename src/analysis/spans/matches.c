@@ -1,5 +1,6 @@
 #include "analysis/spans/matches.h"
 
+#include "base/hash.h"
 #include "base/pages.h"
 
 #include <string.h>
@@ -9,6 +10,19 @@
 #define LONGEST_JOURNAL (1U << 20)
 
 #define MATCHES_PER_MARK 64
+#define MOST_TIED_BEGINS 256
+
+/* A begin with qualifiers lies in a stack for each way in which an end may ask for it. The stacks are
+ * numbered by these bits. An end leaves its begin in them, for later ends to take off. */
+enum {
+    BY_PROCESS = 1,
+    BY_NAME = 2
+};
+
+typedef struct {
+    uint64_t locator;
+    uint32_t below[(BY_PROCESS | BY_NAME) + 1];
+} Qualified;
 
 typedef struct {
     uint32_t first, last;
@@ -114,27 +128,103 @@ static void append_to_chain(TlMatches *matches, uint32_t number, uint32_t positi
         g_array_append_val(chain->marks, position);
 }
 
+static inline void close_match(TlMatches *matches, uint32_t position, int64_t time, uint8_t tie)
+{
+    TlMatch *match = edit_match(matches, position);
+    match->end = time;
+    match->end_tie = tie;
+    match->closed = true;
+    note_shown(matches, match);
+}
+
+static inline uint32_t open_match(TlMatches *matches, const TlEventRef *event, const TlMatchKey *key,
+                                  uint8_t tie, uint32_t below)
+{
+    matches->items[++matches->count] = (TlMatch){.begin = event->entry.time,
+                                                 .below = below,
+                                                 .label = key->label,
+                                                 .begin_tie = tie,
+                                                 .is_message = key->sends};
+    append_to_chain(matches, matches->chain_of[event->track], matches->count);
+    return matches->count;
+}
+
+static Qualified *qualified_at(const TlMatches *matches, uint32_t position)
+{
+    return &g_array_index(matches->qualified, Qualified, position);
+}
+
+static uint32_t *edit_stack(TlMatches *matches, const TlMatchKey *key, unsigned stack, int64_t time)
+{
+    TlIdQualifiers asked = {stack & BY_PROCESS ? key->qualifiers.process : 0,
+                            stack & BY_NAME ? key->qualifiers.name : 0};
+    return edit_latest(
+        matches, tl_hash_mix(tl_hash_mix(TL_HASH_SEED, key->begin_key), tl_id_qualifiers_pack(asked)), time);
+}
+
+/* The latest open begin, or 0. But times do not tell the order of those that tie with it, or with the end: of
+ * these it is the nearest before the end in the file. */
+static uint32_t find_begin(TlMatches *matches, const TlMatchKey *key, unsigned stack, TlEntry end)
+{
+    uint32_t *top = edit_stack(matches, key, stack, end.time);
+    while (*top != 0 && matches->items[*top].closed)
+        *top = qualified_at(matches, *top)->below[stack];
+    uint32_t latest = 0, nearest = 0;
+    int64_t earliest = INT64_MIN;
+    for (uint32_t at = *top, n_seen = 0; at != 0 && n_seen < MOST_TIED_BEGINS;
+         at = qualified_at(matches, at)->below[stack], n_seen++) {
+        const TlMatch *match = &matches->items[at];
+        if (match->begin < earliest || tl_matches_trusted_until(matches, match->begin) < end.time)
+            break;
+        if (match->closed)
+            continue;
+        latest = latest ? latest : at;
+        earliest = match->begin < end.time ? match->begin : earliest;
+        uint64_t locator = qualified_at(matches, at)->locator;
+        if (locator < end.locator && (nearest == 0 || locator > qualified_at(matches, nearest)->locator))
+            nearest = at;
+    }
+    return nearest ? nearest : latest;
+}
+
+static void add_qualified(TlMatches *matches, const TlEventRef *event, const TlMatchKey *key, uint8_t tie)
+{
+    const unsigned by_name = key->qualifiers.name ? BY_NAME : 0;
+    if (key->ends) {
+        uint32_t position = find_begin(matches, key, by_name | BY_PROCESS, event->entry);
+        position = position ? position : find_begin(matches, key, by_name, event->entry);
+        if (position != 0)
+            close_match(matches, position, event->entry.time, tie);
+    } else if (key->begins) {
+        Qualified begin = {.locator = event->entry.locator};
+        for (unsigned stack = 0; stack <= (by_name | BY_PROCESS); stack++) {
+            uint32_t *top = edit_stack(matches, key, stack, event->entry.time);
+            begin.below[stack] = *top;
+            *top = matches->count + 1;
+        }
+        uint32_t position = open_match(matches, event, key, tie, 0);
+        g_array_append_val(g_array_set_size(matches->qualified, position), begin);
+    }
+}
+
 void tl_matches_add(TlMatches *matches, const TlEventRef *event, const TlMatchKey *key)
 {
     int64_t time = event->entry.time;
     uint8_t tie = tl_ties_next(&matches->ties, time);
+    if (key->qualifiers.process) {
+        add_qualified(matches, event, key, tie);
+        return;
+    }
     if (key->receives)
         receive(matches, key, time);
     uint32_t *latest = key->ends ? edit_latest(matches, key->end_key, time) : NULL;
     if (latest && *latest != 0) {
-        TlMatch *match = edit_match(matches, *latest);
-        match->end = time;
-        match->end_tie = tie;
-        match->closed = true;
-        note_shown(matches, match);
-        *latest = match->below;
+        close_match(matches, *latest, time, tie);
+        *latest = matches->items[*latest].below;
     }
     if (key->begins) {
         latest = edit_latest(matches, key->begin_key, time);
-        matches->items[++matches->count] = (TlMatch){
-            .begin = time, .below = *latest, .label = key->label, .begin_tie = tie, .is_message = key->sends};
-        *latest = matches->count;
-        append_to_chain(matches, matches->chain_of[event->track], *latest);
+        *latest = open_match(matches, event, key, tie, *latest);
     }
 }
 
@@ -177,6 +267,7 @@ static TlMatches *new_matches(bool grows)
 {
     TlMatches *matches = g_new(TlMatches, 1);
     *matches = (TlMatches){.chains = g_array_new(FALSE, TRUE, sizeof(Chain)),
+                           .qualified = g_array_new(FALSE, FALSE, sizeof(Qualified)),
                            .journal = grows ? g_array_new(FALSE, FALSE, sizeof(Change)) : NULL,
                            .journal_limit = SHORTEST_JOURNAL,
                            .forgotten_until = INT64_MIN,
@@ -247,6 +338,7 @@ void tl_matches_free(TlMatches *matches)
 {
     tl_pages_free(matches->items, matches->room * sizeof(TlMatch));
     g_array_unref(matches->chains);
+    g_array_unref(matches->qualified);
     g_free(matches->chain_of);
     tl_id_map_clear(&matches->latest);
     g_clear_pointer(&matches->journal, g_array_unref);

@@ -4,6 +4,7 @@
 
 #include "analysis/id-map.h"
 #include "analysis/spans/resume.h"
+#include "model/id-qualifiers.h"
 
 /* A span. Links are positions in TlMatches.items, which count from 1; 0 is none. */
 typedef struct {
@@ -21,6 +22,7 @@ typedef struct {
     uint64_t begin_key, end_key;
     uint32_t label;
     bool begins, ends, sends, receives;
+    TlIdQualifiers qualifiers; /* or zeros */
 } TlMatchKey;
 
 typedef struct TlMatches {
@@ -30,6 +32,7 @@ typedef struct TlMatches {
     GArray *chains;     /* the matches of each track, in time order */
     uint32_t *chain_of; /* by track */
     TlIdMap latest;     /* by key */
+    GArray *qualified;  /* by position: what else is known of a begin with qualifiers */
     TlTies ties;
     const TlLossLookup *losses;
     GArray *journal; /* or NULL */

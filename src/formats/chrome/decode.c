@@ -1,6 +1,7 @@
 #include "formats/chrome/decode.h"
 
 #include "base/text.h"
+#include "formats/chrome/meanings.h"
 #include "formats/chrome/values.h"
 
 static void decode_fields(TlChromeValues *values, TlBytes args, TlEvent *event)
@@ -89,6 +90,9 @@ void tl_chrome_decode(TlChromeLog *log, TlChromeScratch *scratch, TlEvent *event
     int64_t weight = 0;
     if (tl_chrome_parse_integer(tl_chrome_entry_get(&entry, TL_CHROME_WEIGHT), &weight) && weight >= 0)
         event->weight = (uint64_t)weight;
+    /* It only shares its name with samples. */
+    if (event->type->sampling == TL_SAMPLES_CYCLES && !(tl_chrome_uses_of(&entry) & TL_CHROME_USES_SAMPLES))
+        event->weight = 0;
     if (parts & TL_DECODE_STACK && tl_chrome_entry_has_stack(&entry))
         decode_stack(log, scratch, &entry, event);
 }

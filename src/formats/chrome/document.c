@@ -33,7 +33,7 @@ bool tl_chrome_document_recognise(TlBytes text)
         return has_phase_soon(&reader);
     bool goes_on = tl_json_take(&reader, '{');
     for (TlBytes name, token; goes_on && tl_json_read_name(&reader, &name);) {
-        if (tl_json_text_is(name, "traceEvents"))
+        if (tl_chrome_name_is(name, "traceEvents"))
             return tl_json_peek(&reader) == '[';
         goes_on = tl_json_next_item(&reader, &token);
     }
@@ -67,15 +67,15 @@ static void take_member(TlChromeIndexer *indexer, TlBytes name, TlBytes token)
     TlChromeLog *log = indexer->log;
     TlReport *report = tl_load_report(indexer->load);
     int64_t start = 0;
-    if ((tl_json_text_is(name, "baseTimeNanoseconds") && tl_chrome_parse_integer(token, &start)) ||
-        (tl_json_text_is(name, "beginningOfTime") && tl_chrome_parse_microseconds(token, &start)))
+    if ((tl_chrome_name_is(name, "baseTimeNanoseconds") && tl_chrome_parse_integer(token, &start)) ||
+        (tl_chrome_name_is(name, "beginningOfTime") && tl_chrome_parse_microseconds(token, &start)))
         tl_load_set_wall_clock(indexer->load, start);
-    if (tl_json_text_is(name, "otherData"))
-        log->is_own_export = tl_json_find_member(token, "origin_ns").size > 0;
+    if (tl_chrome_name_is(name, "otherData"))
+        log->is_own_export = tl_chrome_find_member(token, "origin_ns").size > 0;
 
-    if (tl_json_text_is(name, "stackFrames"))
+    if (tl_chrome_name_is(name, "stackFrames"))
         log->frames_offset = (uint64_t)(token.data - log->bytes.data);
-    else if (!tl_json_text_is(name, "systemTraceEvents"))
+    else if (!tl_chrome_name_is(name, "systemTraceEvents"))
         add_properties(report, name, token);
     else if (token.size > 2)
         tl_report_diagnostic(report, TL_SEVERITY_NOTE, tl_mapped_file_name(log->file),
@@ -141,7 +141,7 @@ static bool read_member(Reading *reading)
     TlBytes name, token;
     if (!tl_json_read_name(reader, &name))
         return fail(reading);
-    bool is_events = tl_json_text_is(name, "traceEvents"), is_samples = tl_json_text_is(name, "samples");
+    bool is_events = tl_chrome_name_is(name, "traceEvents"), is_samples = tl_chrome_name_is(name, "samples");
     if ((is_events || (is_samples && document->n_lists > 0)) && tl_json_take(reader, '['))
         return go_to(reading, TL_CHROME_IN_LIST);
     if (!tl_json_read_token(reader, TL_CHROME_MAX_DEPTH, &token) || !tl_json_end_item(reader, '}'))

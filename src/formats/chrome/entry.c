@@ -3,6 +3,30 @@
 #include <xxhash.h>
 
 #define MAX_EXPONENT 1000
+#define MAX_ESCAPED_NAME 256
+
+/* It lies in `room` if it had escapes. One too long to mean anything stays as it is. */
+static TlBytes plain_name(TlBytes name, char room[MAX_ESCAPED_NAME])
+{
+    if (name.size > MAX_ESCAPED_NAME || !memchr(name.data, '\\', name.size))
+        return name;
+    return (TlBytes){(const uint8_t *)room, tl_json_unescape(name, room)};
+}
+
+bool tl_chrome_name_is(TlBytes name, const char *wanted)
+{
+    char room[MAX_ESCAPED_NAME];
+    return tl_json_text_is(plain_name(name, room), wanted);
+}
+
+TlBytes tl_chrome_find_member(TlBytes object, const char *name)
+{
+    TlBytes found = {object.data, 0};
+    TlJsonReader members = tl_json_members(object);
+    for (TlBytes other, token; tl_json_next_member(&members, &other, &token);)
+        found = tl_chrome_name_is(other, name) ? token : found;
+    return found;
+}
 
 static inline TlChromeMember member_of(TlBytes name)
 {
@@ -21,13 +45,22 @@ static inline TlChromeMember member_of(TlBytes name)
 
 TlChromeMember tl_chrome_member_of(TlBytes name)
 {
-    return member_of(name);
+    char room[MAX_ESCAPED_NAME];
+    return member_of(plain_name(name, room));
+}
+
+static char unusual_phase_of(TlBytes token)
+{
+    char room[MAX_ESCAPED_NAME];
+    TlBytes text = plain_name(tl_json_unquote(token), room);
+    return (char)(tl_json_token_starts(token, '"') && text.size == 1 ? *text.data : 0);
 }
 
 bool tl_chrome_entry_read(TlJsonReader *reader, uint32_t wanted, TlChromeEntry *entry)
 {
     entry->present = 0;
     entry->phase = 0;
+    entry->has_repeats = false;
     if (!tl_json_take(reader, '{'))
         return tl_json_expect(reader, "an event in braces");
     while ((entry->present & wanted) != wanted && !tl_json_take(reader, '}')) {
@@ -36,12 +69,20 @@ bool tl_chrome_entry_read(TlJsonReader *reader, uint32_t wanted, TlChromeEntry *
             !tl_json_end_item(reader, '}'))
             return false;
         TlChromeMember member = member_of(name);
-        if (tl_chrome_entry_has(entry, member) || tl_json_text_is(token, "null"))
+        if (member == TL_CHROME_OTHER && name.size > strlen("\\u0000"))
+            member = tl_chrome_member_of(name);
+        if (G_UNLIKELY(tl_chrome_entry_has(entry, member)) && member != TL_CHROME_OTHER) {
+            entry->has_repeats = true;
+            entry->present &= ~TL_CHROME_BIT(member);
+            if (member == TL_CHROME_PH)
+                entry->phase = 0;
+        }
+        if (tl_json_text_is(token, "null"))
             continue;
         entry->present |= TL_CHROME_BIT(member);
         entry->tokens[member] = token;
-        if (member == TL_CHROME_PH && token.size == 3)
-            entry->phase = (char)token.data[1];
+        if (member == TL_CHROME_PH)
+            entry->phase = (char)(token.size == 3 ? token.data[1] : unusual_phase_of(token));
     }
     return true;
 }

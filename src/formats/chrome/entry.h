@@ -34,10 +34,16 @@ typedef enum {
 typedef struct {
     uint32_t present; /* a bit for each member, without which its token is not set */
     char phase;       /* or 0 */
+    bool has_repeats; /* a member came twice. The last counts */
     TlBytes tokens[TL_CHROME_OTHER + 1];
 } TlChromeEntry;
 
+/* These take a member's name as written, with any escapes. */
 TlChromeMember tl_chrome_member_of(TlBytes name);
+bool tl_chrome_name_is(TlBytes name, const char *wanted);
+
+/* The token of the object's last member with this name, or nothing. */
+TlBytes tl_chrome_find_member(TlBytes object, const char *name);
 
 /* Reads the object that comes next, but stops as soon as it has all `wanted` members. */
 bool tl_chrome_entry_read(TlJsonReader *reader, uint32_t wanted, TlChromeEntry *entry);
@@ -53,6 +59,11 @@ static inline TlBytes tl_chrome_entry_get(const TlChromeEntry *entry, TlChromeMe
     return tl_chrome_entry_has(entry, member) ? entry->tokens[member] : (TlBytes){(const uint8_t *)"", 0};
 }
 
+static inline bool tl_chrome_entry_has_name(const TlChromeEntry *entry)
+{
+    return tl_json_unquote(tl_chrome_entry_get(entry, TL_CHROME_NAME)).size > 0;
+}
+
 /* The name of its event type. It lies in the file, in `buffer` or in a literal, and has no NUL at its end. */
 TlBytes tl_chrome_entry_name(const TlChromeEntry *entry, GString *buffer);
 
@@ -61,6 +72,13 @@ bool tl_chrome_parse_integer(TlBytes token, int64_t *number);
 
 /* From the decimal digits, exactly. What is finer than a nanosecond is rounded. */
 bool tl_chrome_parse_microseconds(TlBytes token, int64_t *ns);
+
+/* False if it has no `dur` that is a number and leads from `time` to a time. */
+static inline bool tl_chrome_entry_duration(const TlChromeEntry *entry, int64_t time, int64_t *ns)
+{
+    return tl_chrome_parse_microseconds(tl_chrome_entry_get(entry, TL_CHROME_DUR), ns) &&
+           !__builtin_add_overflow(time, *ns, &time);
+}
 
 /* The same for all ways to write one text. */
 uint64_t tl_chrome_hash_text(TlBytes token, GString *buffer);

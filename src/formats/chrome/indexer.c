@@ -48,7 +48,10 @@ void tl_chrome_indexer_report(TlChromeIndexer *indexer)
                     "An entry is left out: its \"ts\" is no number of microseconds within 292 years.");
     tl_tally_report(&indexer->trackless, report, TL_SEVERITY_DAMAGE, file,
                     "An entry is left out: there are more than 4 million threads and processes.");
-    indexer->untimed = indexer->mistimed = indexer->trackless = (TlTally){0};
+    tl_tally_report(
+        &indexer->endless, report, TL_SEVERITY_DAMAGE, file,
+        "A span is left open: its \"dur\" is no number of microseconds, or ends beyond 292 years.");
+    indexer->untimed = indexer->mistimed = indexer->endless = indexer->trackless = (TlTally){0};
 }
 
 static inline bool find_type(const TlChromeIndexer *indexer, TlBytes name, uint16_t *number)
@@ -56,15 +59,6 @@ static inline bool find_type(const TlChromeIndexer *indexer, TlBytes name, uint1
     const Type *type = g_hash_table_lookup(indexer->types, &name);
     *number = type ? type->number : TL_MAX_NAMED_TYPES;
     return type || indexer->has_further_types;
-}
-
-/* The samples of V8's profiler have an id, and no stack of their own. */
-static TlSampling sampling_of(const TlChromeEntry *entry)
-{
-    bool has_stack = tl_chrome_entry_has_stack(entry);
-    if (entry->phase == 'P' ? !tl_chrome_entry_has(entry, TL_CHROME_ID) : entry->phase == 0 && has_stack)
-        return TL_SAMPLES_CYCLES;
-    return has_stack ? TL_SAMPLES_COUNT : TL_SAMPLES_NOTHING;
 }
 
 static uint16_t add_type(TlChromeIndexer *indexer, const TlChromeEntry *entry, GString *buffer)
@@ -75,8 +69,7 @@ static uint16_t add_type(TlChromeIndexer *indexer, const TlChromeEntry *entry, G
         return number;
     Type *type = g_malloc0(sizeof *type + name.size + 1);
     type->name = (TlBytes){memcpy(type->text, name.data, name.size), name.size};
-    type->number =
-        tl_load_add_type(indexer->load, &(TlEventType){.name = type->text, .sampling = sampling_of(entry)});
+    type->number = tl_load_add_type(indexer->load, &(TlEventType){.name = type->text});
     g_hash_table_add(indexer->types, type);
     indexer->has_further_types = type->number >= TL_MAX_NAMED_TYPES;
     if (type->number >= indexer->log->uses->len)
@@ -84,10 +77,17 @@ static uint16_t add_type(TlChromeIndexer *indexer, const TlChromeEntry *entry, G
     return type->number;
 }
 
+static void add_uses(TlChromeIndexer *indexer, uint16_t type, uint8_t added)
+{
+    uint8_t uses = g_array_index(indexer->log->uses, uint8_t, type) |= added;
+    if (added & (TL_CHROME_USES_SAMPLES | TL_CHROME_USES_STACKS))
+        tl_load_set_sampling(indexer->load, type,
+                             uses & TL_CHROME_USES_SAMPLES ? TL_SAMPLES_CYCLES : TL_SAMPLES_COUNT);
+}
+
 static inline bool is_nameless_end(const TlChromeEntry *entry)
 {
-    return (entry->phase == 'e' || entry->phase == 'F') &&
-           tl_json_unquote(tl_chrome_entry_get(entry, TL_CHROME_NAME)).size == 0;
+    return (entry->phase == 'e' || entry->phase == 'F') && !tl_chrome_entry_has_name(entry);
 }
 
 static inline const TlChromeTrack *find_track(const TlChromeLog *log, TlChromeWorker *worker,
@@ -109,11 +109,16 @@ void tl_chrome_indexer_prepare(const TlChromeIndexer *indexer, TlChromeWorker *w
                     tl_chrome_parse_microseconds(tl_chrome_entry_get(entry, TL_CHROME_TS), &time) &&
                     find_type(indexer, tl_chrome_entry_name(entry, worker->buffer), &type) &&
                     !(tl_chrome_uses_of(entry) & ~g_array_index(log->uses, uint8_t, type)) &&
-                    (log->has_nameless_ends || !is_nameless_end(entry)) && find_track(log, worker, entry);
-    *prepared = (TlChromePrepared){time, is_ready ? worker->last_track->key : 0, locator, type, is_ready};
-    if (is_ready && entry->phase == 'X' &&
-        tl_chrome_parse_microseconds(tl_chrome_entry_get(entry, TL_CHROME_DUR), &duration))
-        worker->lasts_until = MAX(worker->lasts_until, tl_time_add(time, duration));
+                    (log->has_nameless_ends || !is_nameless_end(entry)) &&
+                    (log->has_repeats || !entry->has_repeats) && find_track(log, worker, entry);
+    *prepared =
+        (TlChromePrepared){time, is_ready ? worker->last_track->key : 0, locator, type, is_ready, false};
+    if (!is_ready || entry->phase != 'X' || !tl_chrome_entry_has(entry, TL_CHROME_DUR))
+        return;
+    if (tl_chrome_entry_duration(entry, time, &duration))
+        worker->lasts_until = MAX(worker->lasts_until, time + duration);
+    else
+        prepared->has_bad_duration = true;
 }
 
 static void describe_track(TlChromeIndexer *indexer, const TlChromeEntry *entry, uint64_t locator)
@@ -131,6 +136,7 @@ static bool learn(TlChromeIndexer *indexer, const TlChromeEntry *entry, uint64_t
 {
     TlChromeLog *log = indexer->log;
     int64_t time = 0;
+    log->has_repeats |= entry->has_repeats;
     if (entry->phase == 'M') {
         describe_track(indexer, entry, locator);
     } else if (!tl_chrome_entry_has(entry, TL_CHROME_TS)) {
@@ -142,8 +148,7 @@ static bool learn(TlChromeIndexer *indexer, const TlChromeEntry *entry, uint64_t
     } else if (!tl_chrome_tracks_add(log->tracks, entry, tl_load_threads(indexer->load))) {
         tl_tally_add(&indexer->trackless, locator);
     } else {
-        uint16_t type = add_type(indexer, entry, buffer);
-        g_array_index(log->uses, uint8_t, type) |= tl_chrome_uses_of(entry);
+        add_uses(indexer, add_type(indexer, entry, buffer), tl_chrome_uses_of(entry));
         log->has_nameless_ends |= is_nameless_end(entry);
         return true;
     }
@@ -153,6 +158,8 @@ static bool learn(TlChromeIndexer *indexer, const TlChromeEntry *entry, uint64_t
 static inline void write_entry(TlChromeIndexer *indexer, const TlChromePrepared *prepared)
 {
     tl_index_writer_add(indexer->writer, prepared->key, prepared->time, prepared->type, prepared->locator);
+    if (G_UNLIKELY(prepared->has_bad_duration))
+        tl_tally_add(&indexer->endless, prepared->locator);
     indexer->latest = MAX(indexer->latest, prepared->time);
     indexer->lateness = MAX(indexer->lateness, tl_time_subtract(indexer->latest, prepared->time));
 }

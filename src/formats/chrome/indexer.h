@@ -15,7 +15,7 @@ typedef struct {
     int64_t latest;        /* the time of the latest event */
     int64_t lateness;      /* the most by which an event has come after a later one */
     GString *descriptions; /* if set, collects the entries that name or sort tracks, each with a comma */
-    TlTally untimed, mistimed, trackless;
+    TlTally untimed, mistimed, trackless, endless;
 } TlChromeIndexer;
 
 void tl_chrome_indexer_init(TlChromeIndexer *indexer, TlChromeLog *log, TlLoad *load);
@@ -37,6 +37,7 @@ typedef struct {
     uint64_t locator : TL_LOCATOR_BITS;
     uint64_t type : 16;
     uint64_t is_ready : 1; /* otherwise only the locator is set */
+    uint64_t has_bad_duration : 1;
 } TlChromePrepared;
 
 /* Changes nothing in the indexer. */

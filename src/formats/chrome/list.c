@@ -47,6 +47,20 @@ static inline bool is_cut(const TlJsonReader *reader)
     return reader->at == reader->end;
 }
 
+/* Where to look on after a fault in what begins at `start`. A string that lacks its closing quote runs on to
+ * the first quote of the next entry, so the fault shows just within that. */
+static const uint8_t *place_after_fault(const uint8_t *start, const uint8_t *fault)
+{
+    const uint8_t *at = fault;
+    for (const char *mark = "\"{"; *mark; mark++) {
+        while (at > start && tl_json_is_blank(at[-1]))
+            at--;
+        if (at <= start + 1 || *--at != (uint8_t)*mark)
+            return fault;
+    }
+    return at;
+}
+
 /* Moves to the next place before `limit` that reads as an event. If there is none, it stops where one may yet
  * be once the text goes on. */
 static bool find_entry(TlJsonReader *reader, const uint8_t *limit, bool is_last)
@@ -63,7 +77,7 @@ static bool find_entry(TlJsonReader *reader, const uint8_t *limit, bool is_last)
             return true;
         if (!is_whole && !is_last && (is_cut(&trial) || trial.is_unsure))
             break;
-        reader->at = MAX(trial.at, brace + 1);
+        reader->at = MAX(place_after_fault(brace, trial.at), brace + 1);
     }
     return false;
 }
@@ -130,6 +144,7 @@ static bool step(Walk *walk, const Piece *piece, TlChromeListEnd *end)
         return false;
     } else {
         tl_chrome_report_fault(walk->indexer, &reader, "Reading goes on at the next event.");
+        reader.at = place_after_fault(walk->text.data + list->at, reader.at);
         *list = (TlChromeList){offset_of(walk, &reader), true};
     }
     return true;

@@ -45,6 +45,7 @@ void tl_chrome_log_save(const TlChromeLog *log, TlPack *pack)
     tl_pack_array(pack, log->uses);
     tl_pack_number(pack, log->frames_offset);
     tl_pack_number(pack, log->has_nameless_ends);
+    tl_pack_number(pack, log->has_repeats);
     tl_pack_number(pack, log->is_own_export);
 }
 
@@ -54,6 +55,7 @@ void tl_chrome_log_restore(TlChromeLog *log, TlReader *reader)
     tl_unpack_array(reader, log->uses);
     log->frames_offset = tl_unpack_number(reader);
     log->has_nameless_ends = tl_unpack_number(reader);
+    log->has_repeats = tl_unpack_number(reader);
     log->is_own_export = tl_unpack_number(reader);
 }
 

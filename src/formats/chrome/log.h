@@ -11,6 +11,8 @@ typedef enum {
     TL_CHROME_USES_ID_SPANS = 1 << 1,
     TL_CHROME_USES_COUNTERS = 1 << 2,
     TL_CHROME_USES_FLOWS = 1 << 3,
+    TL_CHROME_USES_STACKS = 1 << 4,
+    TL_CHROME_USES_SAMPLES = 1 << 5,
 } TlChromeUses;
 
 typedef struct {
@@ -20,7 +22,8 @@ typedef struct {
     GArray *uses; /* a byte of TlChromeUses for each type */
     TlChromeStacks *stacks;
     uint64_t frames_offset; /* of `stackFrames`, or 0 */
-    bool has_nameless_ends; /* of async spans, which are then matched without their names */
+    bool has_nameless_ends; /* of async spans, whose ids then leave out their names */
+    bool has_repeats;       /* some entry has a member twice, so each must be read to its end */
     bool is_own_export;
     _Atomic uint64_t bad_args; /* the locator of an event whose args could not be decoded, or 0 */
 } TlChromeLog;
@@ -46,7 +49,7 @@ static inline void tl_chrome_log_read(const TlChromeLog *log, uint64_t locator, 
                                       TlChromeEntry *entry)
 {
     TlJsonReader reader = tl_chrome_log_reader(log, locator);
-    tl_chrome_entry_read(&reader, wanted, entry);
+    tl_chrome_entry_read(&reader, log->has_repeats ? TL_CHROME_ALL_MEMBERS : wanted, entry);
 }
 
 /* What each decoder has for itself. */

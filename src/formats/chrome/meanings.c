@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "formats/chrome/values.h"
+#include "model/id-qualifiers.h"
 
 #include <math.h>
 
@@ -36,6 +37,15 @@ static bool is_flow(char phase)
     return phase == 's' || phase == 't' || phase == 'f';
 }
 
+/* The samples of V8's profiler have an id, and no stack of their own. */
+static unsigned stack_uses_of(const TlChromeEntry *entry)
+{
+    bool has_stack = tl_chrome_entry_has_stack(entry);
+    if (entry->phase == 'P' ? !tl_chrome_entry_has(entry, TL_CHROME_ID) : entry->phase == 0 && has_stack)
+        return TL_CHROME_USES_SAMPLES;
+    return has_stack ? TL_CHROME_USES_STACKS : 0;
+}
+
 uint8_t tl_chrome_uses_of(const TlChromeEntry *entry)
 {
     TlSpanPhase phase = span_phase_of(entry->phase);
@@ -44,7 +54,7 @@ uint8_t tl_chrome_uses_of(const TlChromeEntry *entry)
                     : entry->phase == 'C'    ? TL_CHROME_USES_COUNTERS
                                              : 0;
     bool has_flow = is_flow(entry->phase) || tl_chrome_entry_has(entry, TL_CHROME_BIND_ID);
-    return (uint8_t)(uses | (has_flow ? TL_CHROME_USES_FLOWS : 0));
+    return (uint8_t)(uses | stack_uses_of(entry) | (has_flow ? TL_CHROME_USES_FLOWS : 0));
 }
 
 static void describe(void *source, const TlTrace *trace, TlMeaning *meanings)
@@ -82,6 +92,17 @@ static uint64_t mix_text(uint64_t hash, const TlChromeEntry *entry, TlChromeMemb
     return tl_hash_mix(hash, tl_chrome_hash_text(tl_chrome_entry_get(entry, member), buffer));
 }
 
+/* Its `id`, or the one in its `id2`. */
+static TlBytes id_of(const TlChromeEntry *entry, bool *is_local)
+{
+    TlBytes id = tl_chrome_entry_get(entry, TL_CHROME_ID), reach = {0};
+    TlJsonReader id2 = tl_json_members(tl_chrome_entry_get(entry, TL_CHROME_ID2));
+    *is_local = false;
+    while (!tl_chrome_entry_has(entry, TL_CHROME_ID) && tl_json_next_member(&id2, &reach, &id))
+        *is_local = tl_chrome_name_is(reach, "local");
+    return id;
+}
+
 /* All that the events of one async span or one flow have in common. */
 static uint64_t identify(const TlChromeEntry *entry, bool with_name, GString *buffer)
 {
@@ -89,11 +110,28 @@ static uint64_t identify(const TlChromeEntry *entry, bool with_name, GString *bu
     hash = mix_text(hash, entry, TL_CHROME_SCOPE, buffer);
     if (with_name)
         hash = mix_text(hash, entry, TL_CHROME_NAME, buffer);
-    TlBytes id = tl_chrome_entry_get(entry, TL_CHROME_ID), reach = {0};
-    TlJsonReader id2 = tl_json_members(tl_chrome_entry_get(entry, TL_CHROME_ID2));
-    if (id.size == 0 && tl_json_next_member(&id2, &reach, &id) && tl_json_text_is(reach, "local"))
+    bool is_local = false;
+    TlBytes id = id_of(entry, &is_local);
+    if (is_local)
         hash = mix_text(hash, entry, TL_CHROME_PID, buffer);
     return tl_hash_mix(hash, hash_id(id, buffer));
+}
+
+static uint32_t qualifier_of(const TlChromeEntry *entry, TlChromeMember member, GString *buffer)
+{
+    uint32_t hash = (uint32_t)tl_chrome_hash_text(tl_chrome_entry_get(entry, member), buffer);
+    return MAX(hash, 1);
+}
+
+/* Node numbers its ids in each process, and Chrome across them. A name costs less as a part of the id. */
+static void identify_span(const TlChromeLog *log, const TlChromeEntry *entry, GString *buffer,
+                          TlSpanEvent *event)
+{
+    TlIdQualifiers qualifiers = {.process = qualifier_of(entry, TL_CHROME_PID, buffer)};
+    if (log->has_nameless_ends && tl_chrome_entry_has_name(entry))
+        qualifiers.name = qualifier_of(entry, TL_CHROME_NAME, buffer);
+    event->id = identify(entry, !log->has_nameless_ends, buffer);
+    event->next_id = tl_id_qualifiers_pack(qualifiers);
 }
 
 /* Tracelane's export ties each flow to a slice that is no span, and says which spans had no end. */
@@ -101,7 +139,7 @@ static void undo_export(const TlChromeEntry *entry, TlSpanEvent *event)
 {
     if (tl_json_text_is(tl_chrome_entry_get(entry, TL_CHROME_CAT), "\"flow\""))
         event->phase = TL_PHASE_NONE;
-    event->is_cut = tl_json_find_member(tl_chrome_entry_get(entry, TL_CHROME_ARGS), "incomplete").size > 0;
+    event->is_cut = tl_chrome_find_member(tl_chrome_entry_get(entry, TL_CHROME_ARGS), "incomplete").size > 0;
 }
 
 static void read_span(void *source, void *scratch_data, TlEntry at, const TlMeaning *meaning,
@@ -118,10 +156,10 @@ static void read_span(void *source, void *scratch_data, TlEntry at, const TlMean
     event->phase = span_phase_of(entry.phase);
     event->name = tl_chrome_further_name(log, at, scratch);
     if (is_matched_by_id(event->phase))
-        event->id = identify(&entry, !log->has_nameless_ends, scratch->buffer);
+        identify_span(log, &entry, scratch->buffer, event);
     if (event->phase != TL_PHASE_COMPLETE)
         return;
-    if (!tl_chrome_parse_microseconds(tl_chrome_entry_get(&entry, TL_CHROME_DUR), &event->duration))
+    if (!tl_chrome_entry_duration(&entry, at.time, &event->duration))
         event->duration = -1;
     if (log->is_own_export)
         undo_export(&entry, event);
@@ -133,9 +171,10 @@ static void begin_counter(const TlChromeLog *log, TlChromeScratch *scratch, TlEn
     tl_chrome_log_read(log, at.locator, TL_CHROME_ALL_MEMBERS, &entry);
     TlBytes name = tl_chrome_entry_name(&entry, scratch->buffer);
     tl_text_append(g_string_truncate(scratch->text, 0), (const char *)name.data, name.size);
-    if (tl_chrome_entry_has(&entry, TL_CHROME_ID))
-        tl_json_append_unescaped(g_string_append_c(scratch->text, ' '), entry.tokens[TL_CHROME_ID],
-                                 TL_CHROME_MAX_NAME);
+    bool is_local = false;
+    TlBytes id = id_of(&entry, &is_local);
+    if (id.size > 0)
+        tl_json_append_unescaped(g_string_append_c(scratch->text, ' '), id, TL_CHROME_MAX_NAME);
     scratch->counter_name_length = scratch->text->len;
     TlBytes args = tl_chrome_entry_get(&entry, TL_CHROME_ARGS);
     scratch->series = tl_json_members(tl_bytes_clip(args, 0, entry.phase == 'C' ? args.size : 0));
@@ -151,7 +190,7 @@ static bool read_counter(void *source, void *scratch_data, TlEntry at, const TlM
     if (!tl_json_next_member(&scratch->series, &series, &token))
         return false;
     GString *name = g_string_truncate(scratch->text, scratch->counter_name_length);
-    if (series.size > 0 && !tl_json_text_is(series, "value") && !tl_json_text_is(series, name->str))
+    if (series.size > 0 && !tl_chrome_name_is(series, "value") && !tl_chrome_name_is(series, name->str))
         tl_json_append_unescaped(g_string_append(name, ": "), series, TL_CHROME_MAX_NAME);
     value->name = name->str;
     if (!tl_chrome_parse_real(token, &value->value))

@@ -5,6 +5,7 @@
 
 #define MARKS_BETWEEN "=, []{}"
 #define SURELY_SHOWN (TL_CHROME_MAX_LABEL / 2) /* a label adds a blank to each comma */
+#define MOST_NAMES 32
 #define TEXT(literal) ((TlBytes){(const uint8_t *)(literal), sizeof(literal) - 1})
 
 static bool contains_from(TlBytes text, TlBytes word, int first_byte)
@@ -45,16 +46,32 @@ static bool is_plain(TlBytes word)
             (number.data[1] == '.' && !tl_json_text_is(tl_bytes_clip(number, 0, 6), "0.0000")));
 }
 
-/* `args` have no escapes. */
-static bool has_only_plain_words(TlBytes args)
+/* False if it has come before, or if there are too many to tell. */
+static bool add_name(TlBytes names[MOST_NAMES], size_t *count, TlBytes name)
 {
+    for (size_t i = 0; i < *count; i++) {
+        if (names[i].size == name.size && memcmp(names[i].data, name.data, name.size) == 0)
+            return false;
+    }
+    if (*count == MOST_NAMES)
+        return false;
+    names[(*count)++] = name;
+    return true;
+}
+
+/* `args` have no escapes. With `all_shown`, no member may be hidden by a later one of its name either. */
+static bool has_only_plain_words(TlBytes args, bool all_shown)
+{
+    TlBytes names[MOST_NAMES];
+    size_t n_names = 0;
     TlJsonReader reader = tl_json_reader(args);
     while (tl_json_peek(&reader)) {
         TlBytes token;
         if (*reader.at == ',' || *reader.at == ':' || (*reader.at | 0x20) == '{' ||
             (*reader.at | 0x20) == '}')
             reader.at++;
-        else if (!tl_json_read_token(&reader, 0, &token) || !(*token.data == '"' || is_plain(token)))
+        else if (!tl_json_read_token(&reader, 0, &token) || !(*token.data == '"' || is_plain(token)) ||
+                 (all_shown && tl_json_take(&reader, ':') && !add_name(names, &n_names, token)))
             return false;
     }
     return true;
@@ -95,10 +112,10 @@ static TlVerdict sift(void *source, void *scratch G_GNUC_UNUSED, const TlEntry *
     if (part.size == 0 || memchr(args.data, '\\', args.size) || contains(TEXT("args"), part))
         return TL_VERDICT_ASK;
     if (!contains(args, part))
-        return may_be_in_real(part) && !has_only_plain_words(args) ? TL_VERDICT_ASK : TL_VERDICT_DROP;
+        return may_be_in_real(part) && !has_only_plain_words(args, false) ? TL_VERDICT_ASK : TL_VERDICT_DROP;
     bool is_shown = !log->is_own_export && !strpbrk(word, MARKS_BETWEEN "\":") &&
                     memmem(args.data, MIN(args.size, SURELY_SHOWN), part.data, part.size) &&
-                    has_only_plain_words(args);
+                    has_only_plain_words(args, true);
     return is_shown ? TL_VERDICT_KEEP : TL_VERDICT_ASK;
 }
 

@@ -71,10 +71,10 @@ static void read_nodes(TlChromeStacks *stacks, TlBytes table, GString *buffer)
     bool is_object = tl_json_take(&members, '{');
     for (TlBytes id, frame; is_object && tl_json_next_member(&members, &id, &frame);) {
         Node *node = node_of(stacks, id, buffer);
-        TlBytes parent = tl_json_find_member(frame, "parent");
-        *node =
-            (Node){.name = keep_text(stacks, tl_json_find_member(frame, "name"), buffer), .is_defined = true};
-        node->category = keep_text(stacks, tl_json_find_member(frame, "category"), buffer);
+        TlBytes parent = tl_chrome_find_member(frame, "parent");
+        *node = (Node){.name = keep_text(stacks, tl_chrome_find_member(frame, "name"), buffer),
+                       .is_defined = true};
+        node->category = keep_text(stacks, tl_chrome_find_member(frame, "category"), buffer);
         node->parent = parent.size > 0 ? node_of(stacks, parent, buffer) : NULL;
     }
 }

@@ -229,7 +229,7 @@ bool tl_chrome_tracks_describe(TlChromeTracks *tracks, const TlChromeEntry *entr
     else if (!subject || !g_str_has_prefix(subject, "thread_") || owner.tid_kind == TL_CHROME_ID_NONE)
         return false;
     const char *what = strchr(subject, '_') + 1;
-    TlBytes value = tl_json_find_member(tl_chrome_entry_get(entry, TL_CHROME_ARGS), what);
+    TlBytes value = tl_chrome_find_member(tl_chrome_entry_get(entry, TL_CHROME_ARGS), what);
     TlChromeTrack *track = value.size > 0 ? add_owner(tracks, &owner, entry, threads) : NULL;
     if (!track)
         return false;

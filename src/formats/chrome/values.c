@@ -2,6 +2,7 @@
 
 #define MAX_NUMBER_LENGTH 400
 #define MAX_EXACT_DIGITS 15
+#define MOST_NAMES_TO_COMPARE 32
 
 /* With few enough digits, one division gives the nearest double. */
 static bool parse_short_real(TlBytes text, double *number)
@@ -70,10 +71,39 @@ const char *tl_chrome_value_name(TlChromeValues *values, TlBytes name)
     return copy;
 }
 
+static TlValue *find_named(TlValue *members, guint count, const char *name)
+{
+    for (guint i = 0; i < count; i++) {
+        if (*members[i].name == *name && g_str_equal(members[i].name, name))
+            return &members[i];
+    }
+    return NULL;
+}
+
+/* A name keeps its first place and its last value, as in JavaScript. Returns how many are left. */
+static guint merge_repeats(TlValue *members, guint count)
+{
+    g_autoptr(GHashTable) by_name =
+        count > MOST_NAMES_TO_COMPARE ? g_hash_table_new(g_str_hash, g_str_equal) : NULL;
+    guint n_kept = 0;
+    for (guint i = 0; i < count; i++) {
+        const char *name = members[i].name;
+        TlValue *place = by_name ? g_hash_table_lookup(by_name, name) : find_named(members, n_kept, name);
+        place = place ? place : &members[n_kept++];
+        *place = members[i];
+        if (by_name)
+            g_hash_table_insert(by_name, (char *)name, place);
+    }
+    return n_kept;
+}
+
 TlValue tl_chrome_value_gather(TlChromeValues *values, const char *name, TlValueKind kind, guint first)
 {
-    TlValue container = tl_value_container(name, kind, values->arena, values->pending->len - first);
-    for (guint i = first; i < values->pending->len; i++)
+    guint count = values->pending->len - first;
+    if (kind == TL_VALUE_STRUCT && count > 1)
+        count = merge_repeats(&g_array_index(values->pending, TlValue, first), count);
+    TlValue container = tl_value_container(name, kind, values->arena, count);
+    for (guint i = first; i < first + count; i++)
         tl_value_add(&container, g_array_index(values->pending, TlValue, i));
     g_array_set_size(values->pending, first);
     return container;

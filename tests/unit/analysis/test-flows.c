@@ -11,6 +11,60 @@ typedef struct {
     int sources[N_EVENTS]; /* the naive twin: where the flow to each event comes from, or -1 */
 } Script;
 
+static TlFlowPoint point_of(const Script *script, int event)
+{
+    return script->meanings[event].flows[0];
+}
+
+/* Of the events with the id and the time of `event`, from `first` on: the first start, or -1. */
+static int find_start(const Script *script, int event, int first)
+{
+    for (int i = first; i < N_EVENTS && script->events[i].time <= script->events[event].time; i++) {
+        TlFlowPoint point = point_of(script, i);
+        if (script->events[i].time == script->events[event].time && point.id == point_of(script, event).id &&
+            point.leaves && !point.arrives)
+            return i;
+    }
+    return -1;
+}
+
+/* Events of one time take their turns by this: a start, the steps after it, the ends after it. */
+static int turn_of(const Script *script, int event, bool is_under_way)
+{
+    int start = find_start(script, event, 0), n_starts = start >= 0 && !is_under_way;
+    for (start = n_starts ? find_start(script, event, start + 1) : start; start >= 0 && start <= event;
+         start = find_start(script, event, start + 1))
+        n_starts++;
+    TlFlowPoint point = point_of(script, event);
+    return (n_starts * 3 + point.arrives + !point.leaves) * N_EVENTS + event;
+}
+
+static void join_naively(Script *script, uint64_t id)
+{
+    bool is_done[N_EVENTS] = {0}, is_reached = true, is_under_way = false;
+    for (int source = -1, previous = -1;;) {
+        int next = -1;
+        for (int i = 0; i < N_EVENTS; i++) {
+            if (is_done[i] || point_of(script, i).id != id)
+                continue;
+            if (next < 0 && (previous < 0 || script->events[previous].time < script->events[i].time))
+                is_under_way = !is_reached;
+            if (next < 0 || (script->events[i].time == script->events[next].time &&
+                             turn_of(script, i, is_under_way) < turn_of(script, next, is_under_way)))
+                next = i;
+        }
+        if (next < 0)
+            return;
+        TlFlowPoint point = point_of(script, next);
+        bool crosses_loss = source >= 0 && script->events[source].time < script->loss.time &&
+                            script->events[next].time > script->loss.time;
+        script->sources[next] = point.arrives && !crosses_loss ? source : -1;
+        is_reached = !point.leaves && (is_reached || point.arrives);
+        source = point.leaves ? next : source;
+        is_done[previous = next] = true;
+    }
+}
+
 static void write_script(Script *script, GRand *random, uint32_t n_ids)
 {
     int64_t time = 0;
@@ -20,14 +74,9 @@ static void write_script(Script *script, GRand *random, uint32_t n_ids)
             (TlSyntheticEvent){time, tl_track_key(TL_TRACK_NAMED, g_rand_int(random) % 4), .name = "hop"};
         TlFlowPoint point = {g_rand_int(random) % n_ids, g_rand_boolean(random), g_rand_boolean(random)};
         script->meanings[i] = (TlSyntheticMeaning){.flows = {point}, .n_flows = 1};
-        int source = point.arrives ? i - 1 : -1;
-        while (source >= 0 && !(script->meanings[source].flows[0].leaves &&
-                                script->meanings[source].flows[0].id == point.id))
-            source--;
-        bool crosses_loss =
-            source >= 0 && script->events[source].time < script->loss.time && time > script->loss.time;
-        script->sources[i] = crosses_loss ? -1 : source;
     }
+    for (uint64_t id = 0; id < n_ids; id++)
+        join_naively(script, id);
 }
 
 static bool list_flow(const TlFlow *flow, void *out)
@@ -57,8 +106,10 @@ static void check_event(const Script *script, const TlFlows *flows, int event)
     tl_flows_visit_event(
         flows, (TlEntry){script->events[event].time, .locator = (uint64_t)event * TL_SYNTHETIC_STRIDE},
         list_flow, found);
+    if (script->sources[event] >= 0)
+        g_string_append_printf(expected, "%d>%d ", script->sources[event], event);
     for (int i = 0; i < N_EVENTS; i++) {
-        if (script->sources[i] >= 0 && (i == event || script->sources[i] == event))
+        if (script->sources[i] == event)
             g_string_append_printf(expected, "%d>%d ", script->sources[i], i);
     }
     ck_assert_str_eq(found->str, expected->str);
