@@ -80,14 +80,23 @@ typedef enum {
     TL_PHASE_ID_RECEIVE, /* takes the latest message with `id`, if any. The span's end has `next_id` */
 } TlSpanPhase;
 
+/* For formats whose writers do not keep their ids apart. An end closes a begin of its own process if one is
+ * open, and otherwise one of any process. If it has a name, the begin must have the same. Where times are
+ * equal, it takes the nearest begin before it in the file. Both are hashes. */
+typedef struct {
+    uint32_t process; /* 0 if the id says all */
+    uint32_t name;    /* 0 for none */
+} TlIdQualifiers;
+
 /* What one event says about a span. */
 typedef struct {
     TlSpanPhase phase;
     int64_t duration; /* of a complete span. Negative if unknown: the span is then open */
     bool is_cut;      /* a complete span lasted at least its duration, so it is open too */
     uint64_t id; /* for the whole trace: mix in whatever else must agree, such as a process or a category */
-    const char *name; /* of a complete span or a begin. NULL for the name of the event's type */
-    uint64_t next_id; /* what has waited for it so far gets no end */
+    const char *name;          /* of a complete span or a begin. NULL for the name of the event's type */
+    uint64_t next_id;          /* what has waited for it so far gets no end */
+    TlIdQualifiers qualifiers; /* of a begin or an end with an id */
 } TlSpanEvent;
 
 /* The values with one name, from events of one type on one of the loader's tracks make up a counter. */
@@ -97,7 +106,8 @@ typedef struct {
 } TlCounterValue;
 
 /* An event's part in a flow. One that `arrives` is joined to the latest earlier event that `leaves` with the
- * same id, on any track. Several may arrive from one. A step in the middle of a chain does both. */
+ * same id, on any track, or to one of the same time. Several may arrive from one. A step in the middle of a
+ * chain does both. */
 typedef struct {
     uint64_t id; /* for the whole trace, and unrelated to the ids of spans */
     bool arrives, leaves;

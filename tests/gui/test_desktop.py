@@ -93,7 +93,7 @@ class Samples(WindowTest):
         for steps, name in enumerate(["router.elog", "web-server.ctf", "pipeline.perf.data", "convoy.perf.data"]):
             self.start()
             self.wait_for_title("Tracelane")
-            self.press(*["Tab"] * (2 + steps), "Return")
+            self.press(*["Tab"] * (3 + steps), "Return")
             self.wait_for_title(name)
             self.close()
         return (self.folder / "data/recently-used.xbel").read_text()

@@ -26,7 +26,7 @@ class LiveTest(WindowTest):
         self.press("ctrl+shift+m")
         self.send(entry(3000, "short", ph="X", dur=4000) + entry(8000, "long", ph="X", dur=6000))
         self.send(entry(20000, "later", ph="X", dur=7000))
-        self.press("alt+1")
+        self.press("Escape")
         self.assertEqual(self.details()["Name"], "long")
 
     def test_a_pipe_with_a_marker_is_saved_before_it_closes(self):

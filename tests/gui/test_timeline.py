@@ -65,10 +65,10 @@ class Timeline(WindowTest):
         self.assertEqual(self.details()["Name"], "step")
 
     def test_a_cancelled_load_shows_nothing(self):
-        self.start("-", stdin=subprocess.PIPE)
+        self.start("-", stdin=subprocess.PIPE, bufsize=0)
         with self.process.stdin as pipe:
             self.wait_for(lambda: self.x("getactivewindow", "getwindowname") == "Tracelane", "the window")
             self.press("ctrl+period")
-            pipe.write(self.ladder().read_bytes())
+            self.assertRaises(BrokenPipeError, pipe.write, self.ladder().read_bytes())
         self.settle()
         self.assertEqual(self.x("getactivewindow", "getwindowname"), "Tracelane")

@@ -159,7 +159,9 @@ static uint32_t *edit_stack(TlMatches *matches, const TlMatchKey *key, unsigned 
     TlIdQualifiers asked = {stack & BY_PROCESS ? key->qualifiers.process : 0,
                             stack & BY_NAME ? key->qualifiers.name : 0};
     return edit_latest(
-        matches, tl_hash_mix(tl_hash_mix(TL_HASH_SEED, key->begin_key), tl_id_qualifiers_pack(asked)), time);
+        matches,
+        tl_hash_mix(tl_hash_mix(TL_HASH_SEED, key->begin_key), (uint64_t)asked.name << 32 | asked.process),
+        time);
 }
 
 /* The latest open begin, or 0. But times do not tell the order of those that tie with it, or with the end: of

@@ -4,7 +4,7 @@
 
 #include "analysis/id-map.h"
 #include "analysis/spans/resume.h"
-#include "model/id-qualifiers.h"
+#include "model/meaning.h"
 
 /* A span. Links are positions in TlMatches.items, which count from 1; 0 is none. */
 typedef struct {

@@ -79,7 +79,7 @@ static void read_id(TlDecoder *decoder, const TlEventRef *ref, void *item, void 
                                        event.phase == TL_PHASE_ID_END,
                                        sends,
                                        receives,
-                                       tl_id_qualifiers_unpack(sends || receives ? 0 : event.next_id)};
+                                       event.qualifiers};
 }
 
 static void match_event(const TlEventRef *event, const void *item, void *data)

@@ -3,7 +3,6 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "formats/chrome/values.h"
-#include "model/id-qualifiers.h"
 
 #include <math.h>
 
@@ -131,7 +130,7 @@ static void identify_span(const TlChromeLog *log, const TlChromeEntry *entry, GS
     if (log->has_nameless_ends && tl_chrome_entry_has_name(entry))
         qualifiers.name = qualifier_of(entry, TL_CHROME_NAME, buffer);
     event->id = identify(entry, !log->has_nameless_ends, buffer);
-    event->next_id = tl_id_qualifiers_pack(qualifiers);
+    event->qualifiers = qualifiers;
 }
 
 /* Tracelane's export ties each flow to a slice that is no span, and says which spans had no end. */

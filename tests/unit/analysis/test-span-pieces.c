@@ -1,5 +1,4 @@
 /* Pairing in pieces: those of a long track, and those of a trace that grows. */
-#include "model/id-qualifiers.h"
 #include "support/analyses.h"
 #include "support/suite.h"
 #include "support/synthetic.h"
@@ -107,7 +106,7 @@ static void choose_other(GRand *random, TlSyntheticEvent *event, TlSpanEvent *sp
                           .name = span_names[event->value % 3],
                           .next_id = g_rand_int_range(random, 0, 6)};
     if (span->phase == TL_PHASE_ID_BEGIN || span->phase == TL_PHASE_ID_END)
-        span->next_id = tl_id_qualifiers_pack((TlIdQualifiers){span->next_id / 2, span->next_id % 2});
+        span->qualifiers = (TlIdQualifiers){span->next_id / 2, span->next_id % 2};
 }
 
 static Recording record(uint32_t seed, size_t count, int odds, bool with_others)
