@@ -104,7 +104,7 @@ def keep_rows(bench: Bench) -> Iterator[Row]:
                                              stdin=subprocess.PIPE, bufsize=0))
         source = stack.enter_context(trace.open("rb"))
         assert window.stdin
-        screen.drawing(window, time.perf_counter())
+        screen.active_window(window)
         start, busy = time.perf_counter(), processor_seconds(window.pid)
         for piece in range(n_pieces):
             time.sleep(max(start + piece / 100 - time.perf_counter(), 0))
