@@ -156,6 +156,7 @@ unsigned tl_test_follow_in_pieces(const char *path, uint32_t seed, TlSnapshotFun
         count++;
     }
     ck_assert_msg(!error, "%s", error->message);
+    ck_assert_ptr_nonnull(latest);
     tl_test_assert_same_trace(latest, whole);
     ck_assert(tl_trace_is_damaged(latest) == tl_trace_is_damaged(whole));
     return count;

@@ -62,11 +62,11 @@ static void show_update(TlLive *live, const TlLiveUpdate *update, int64_t now)
     live->owes_totals = true;
 }
 
-static void stop_at_match(TlLive *live, const TlLiveUpdate *update)
+static void stop_at_match(TlLive *live, const TlPlace *match)
 {
     live->is_armed = false;
     g_auto(TlEdit) edit = tl_session_edit(live->session);
-    tl_place_visit(edit.scene, update->advance.content->whole, &update->match);
+    tl_place_visit(edit.scene, edit.scene->content->whole, match);
     tl_edit_end(&edit);
     live->state = TL_LIVE_HOLDING;
     tl_session_announce(live->session, TL_CHANGE_STATE);
@@ -107,10 +107,6 @@ static void finish(void *owner, void *result, const GError *error G_GNUC_UNUSED)
         show_update(live, update, now);
         change = TL_CHANGE_GROWN | TL_CHANGE_ROWS;
     }
-    if (is_current && (update->has_ended || live->is_stopping)) {
-        end(live, update->failure);
-        return;
-    }
     if (live->owes_totals && now - live->totals_at >= TOTALS_EVERY_US) {
         live->owes_totals = false;
         live->totals_at = now;
@@ -119,7 +115,9 @@ static void finish(void *owner, void *result, const GError *error G_GNUC_UNUSED)
     if (change)
         tl_session_announce_scene(session, change);
     if (is_current && live->is_armed && update->match.kind != TL_PLACE_NONE)
-        stop_at_match(live, update);
+        stop_at_match(live, &update->match);
+    if (is_current && (update->has_ended || live->is_stopping))
+        end(live, update->failure);
 }
 
 static void discard_update(void *update)

@@ -147,6 +147,13 @@ static int pages_height_beside(const Layout *layout, const TlScene *scene)
     return MAX(spare, layout->usual_pages_height);
 }
 
+/* It goes by the allocations, which lag behind a position that was just set, but agree with each other. */
+static void set_pages_height(GtkPaned *paned, int height)
+{
+    gtk_paned_set_position(paned, gtk_widget_get_allocated_height(gtk_paned_get_child1(paned)) +
+                                      gtk_widget_get_allocated_height(gtk_paned_get_child2(paned)) - height);
+}
+
 /* A paned counts from its top, so the pane at its bottom can be placed only once its height is known. */
 static void follow_pages(Layout *layout, const GdkRectangle *whole, GtkPaned *paned)
 {
@@ -160,7 +167,7 @@ static void follow_pages(Layout *layout, const GdkRectangle *whole, GtkPaned *pa
     if (layout->pages_are_placed)
         layout->pages_height = height;
     else
-        gtk_paned_set_position(paned, gtk_paned_get_position(paned) + height - layout->pages_height);
+        set_pages_height(paned, layout->pages_height);
     layout->pages_are_placed = true;
 }
 
@@ -189,10 +196,7 @@ static void share_room(TlWindow *window, TlChange change)
     if (layout->pages_are_dragged || scene->is_in_use || !layout->pages_are_placed ||
         tl_window_page_is_enlarged(window) || !gtk_widget_get_visible(pages))
         return;
-    GtkPaned *paned = paned_of(pages);
-    int height = gtk_widget_get_allocated_height(pages);
-    gtk_paned_set_position(paned,
-                           gtk_paned_get_position(paned) + height - pages_height_beside(layout, scene));
+    set_pages_height(paned_of(pages), pages_height_beside(layout, scene));
 }
 
 void tl_window_remember_layout(TlWindow *window)

@@ -81,7 +81,8 @@ bool tl_sidecar_write(const TlTrace *trace, TlSidecarKind kind, uint64_t size, c
     return written;
 }
 
-TlSidecar *tl_sidecar_open(const TlTrace *trace, TlSidecarKind kind, bool (*refill)(uint8_t *bytes, void *data), void *data)
+TlSidecar *tl_sidecar_open(const TlTrace *trace, TlSidecarKind kind,
+                           bool (*refill)(uint8_t *bytes, void *data), void *data)
 {
     if (trace->cache_use == TL_CACHE_NONE)
         return NULL;

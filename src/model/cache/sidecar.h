@@ -41,5 +41,6 @@ typedef struct {
 
 /* NULL if there is none for the trace as it is now. If a block turns out to be damaged, `refill` writes the
  * same bytes again, over zeros. */
-TlSidecar *tl_sidecar_open(const TlTrace *trace, TlSidecarKind kind, bool (*refill)(uint8_t *bytes, void *data), void *data);
+TlSidecar *tl_sidecar_open(const TlTrace *trace, TlSidecarKind kind,
+                           bool (*refill)(uint8_t *bytes, void *data), void *data);
 void tl_sidecar_free(TlSidecar *sidecar);
