@@ -26,6 +26,7 @@ session_library = static_library(
   'session/path-finding.c',
   'session/querying.c',
   'session/recording.c',
+  'session/resolving.c',
   'session/session.c',
   'session/step-name.c',
   'session/task.c',
