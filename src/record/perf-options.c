@@ -15,10 +15,24 @@
 /* cpu-clock works in virtual machines too, and its samples are times. */
 static const char *const basics[] = {"record",    "-g", "--switch-events", "--sample-cpu", "-k", "mono", "-e",
                                      "cpu-clock", NULL};
-static const char *const tracepoints[] = {"-e", "sched:sched_switch,sched:sched_waking", "-e",
-                                          "raw_syscalls:sys_enter,raw_syscalls:sys_exit", NULL};
-/* A busy program fills the usual buffers with system calls faster than perf empties them. */
-static const char *const large_buffers[] = {"-m", "8M", NULL};
+
+#define TRACEPOINTS \
+    "-e", "sched:sched_switch,sched:sched_waking", "-e", "raw_syscalls:sys_enter,raw_syscalls:sys_exit"
+
+typedef struct {
+    const char *options[7];
+    bool has_tracepoints;
+} Choice;
+
+/* The first that perf takes is used. */
+static const Choice choices[] = {
+    /* A busy program fills the usual buffers with system calls faster than perf empties them. */
+    {{TRACEPOINTS, "-m", "8M"}, true},
+    {{TRACEPOINTS}, true},
+    {{NULL}, false},
+    /* Some kernels refuse -g to a user unless it leaves their own frames out. */
+    {{"--user-callchains"}, false},
+};
 
 static void add_all(GPtrArray *arguments, const char *const *more)
 {
@@ -26,15 +40,12 @@ static void add_all(GPtrArray *arguments, const char *const *more)
         g_ptr_array_add(arguments, g_strdup(*more));
 }
 
-static GPtrArray *make_command(const char *perf, const TlRecordRequest *request, unsigned n_extras)
+static GPtrArray *make_command(const char *perf, const TlRecordRequest *request, const Choice *choice)
 {
     GPtrArray *arguments = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(arguments, g_strdup(perf));
     add_all(arguments, basics);
-    if (n_extras >= 1)
-        add_all(arguments, tracepoints);
-    if (n_extras >= 2)
-        add_all(arguments, large_buffers);
+    add_all(arguments, choice->options);
     if (!request->command)
         g_ptr_array_add(arguments, g_strdup_printf("--pid=%" G_GINT64_FORMAT, request->pid));
     return arguments;
@@ -107,11 +118,11 @@ GPtrArray *tl_perf_command_for(const TlRecordRequest *request, const char **shor
     if (!check_target(request, error))
         return NULL;
     g_autofree char *complaint = NULL;
-    for (unsigned n_extras = 3; n_extras-- > 0;) {
-        g_autoptr(GPtrArray) command = make_command(perf, request, n_extras);
+    for (const Choice *choice = choices; choice < choices + G_N_ELEMENTS(choices); choice++) {
+        g_autoptr(GPtrArray) command = make_command(perf, request, choice);
         if (!try_command(command, &complaint))
             continue;
-        *shortfall = n_extras > 0
+        *shortfall = choice->has_tracepoints
                          ? NULL
                          : N_("System calls and wake-ups are not recorded. They need root, or "
                               "kernel.perf_event_paranoid=-1 and leave to read /sys/kernel/tracing.");

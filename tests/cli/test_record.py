@@ -30,6 +30,12 @@ class WithoutPerfTest(CliTest):
         arguments = (self.folder / "perf.data").read_text().splitlines()
         self.assertEqual(arguments[-4:], ["--", "echo", "$HOME; x", "-o"])
 
+    def test_takes_user_stacks_where_the_kernel_refuses_its_own(self):
+        self.stand_in(b'case "$*" in *--user-callchains*--control*) echo "$@" > perf.data;;'
+                      b' *--user-callchains*) ;; *) exit 1;; esac')
+        self.run_program("record", "true")
+        self.assertIn(" -g ", (self.folder / "perf.data").read_text())
+
     def test_leaves_no_file_if_perf_writes_none(self):
         self.stand_in(b"exit 0")
         self.run_program("record", "--", "true", status=1)

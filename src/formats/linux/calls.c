@@ -2,6 +2,8 @@
 
 #include "formats/linux/call-tables.inc"
 
+#include <fnmatch.h>
+
 #define X32_BIT 0x40000000
 #define ARM_PRIVATE_BASE 0xf0000
 #define MIPS_O32_BASE 4000
@@ -69,7 +71,7 @@ TlLinuxAbi tl_linux_abi_of_machine(const char *machine)
         {"alpha", {TL_LINUX_ALPHA, 64}},
     };
     for (size_t i = 0; machine && i < G_N_ELEMENTS(machines); i++) {
-        if (g_pattern_match_simple(machines[i].pattern, machine))
+        if (fnmatch(machines[i].pattern, machine, 0) == 0)
             return machines[i].abi;
     }
     return (TlLinuxAbi){0};

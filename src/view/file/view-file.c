@@ -187,9 +187,9 @@ bool tl_view_file_recognise(const char *path)
         return false;
     g_autofree char *converted = NULL;
     TlBytes head = tl_text_file_decode(tl_bytes_clip(tl_mapped_file_bytes(mapped), 0, 4096), &converted);
-    return head.size > 0 && *head.data == '{' &&
-           memmem(head.data, head.size, FORMAT_NAME, strlen(FORMAT_NAME)) &&
-           !memmem(head.data, head.size, "\"traceEvents\"", strlen("\"traceEvents\""));
+    const char *text = (const char *)head.data;
+    return head.size > 0 && *text == '{' && g_strstr_len(text, (gssize)head.size, FORMAT_NAME) &&
+           !g_strstr_len(text, (gssize)head.size, "\"traceEvents\"");
 }
 
 static size_t line_of(TlBytes text, size_t offset)

@@ -41,6 +41,8 @@ START_TEST(test_numbers_have_the_kernels_names)
         tl_linux_call_append_name(tl_linux_call(abi, calls[i].number, false), name);
         ck_assert_str_eq(name->str, calls[i].name);
     }
+    /* GLib's patterns abort on text that is not UTF-8. */
+    ck_assert_int_eq(tl_linux_abi_of_machine("abcdefg\xf0").family, TL_LINUX_OTHER);
     ck_assert_int_eq(tl_linux_abi_of_release("6.1.0-18-amd64").family, TL_LINUX_X86);
     ck_assert_int_eq(tl_linux_abi_of_release("5.14.0-70.el9.aarch64").family, TL_LINUX_ARM);
     ck_assert_int_eq(tl_linux_abi_of_release("4.15.0-43-generic").family, TL_LINUX_OTHER);

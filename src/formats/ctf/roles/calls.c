@@ -1,6 +1,8 @@
 #include "formats/ctf/roles/calls.h"
 #include "formats/ctf/roles/program-bits.h"
 
+#include <fnmatch.h>
+
 /* Tracepoints and calls that only one family has. */
 static TlLinuxFamily family_of_event(const char *name)
 {
@@ -14,7 +16,7 @@ static TlLinuxFamily family_of_event(const char *name)
         {"*sys*_arm_fadvise64_64", TL_LINUX_ARM},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(signs); i++) {
-        if (g_pattern_match_simple(signs[i].pattern, name))
+        if (fnmatch(signs[i].pattern, name, 0) == 0)
             return signs[i].family;
     }
     return TL_LINUX_OTHER;

@@ -2,6 +2,8 @@
 
 #include "formats/perf/records/members.h"
 
+#include <fnmatch.h>
+
 #define MAX_DETAILS 32
 
 typedef struct {
@@ -127,7 +129,7 @@ static const char *register_name(const char *architecture, unsigned number, TlAr
                                       "ip", "flags", "cs", "ss", "ds", "es", "fs", "gs"};
     static const char *const arm[] = {"fp", "ip", "sp", "lr", "pc"};
     static const char *const arm64[] = {"lr", "sp", "pc"};
-    if (g_str_has_prefix(architecture, "x86") || g_pattern_match_simple("i?86", architecture)) {
+    if (g_str_has_prefix(architecture, "x86") || fnmatch("i?86", architecture, 0) == 0) {
         if (number < G_N_ELEMENTS(x86))
             return x86[number];
         if (number < 24)
