@@ -47,6 +47,11 @@ WRAP(void, g_atomic_rc_box_release_full, void *box, GDestroyNotify clear)
     real_g_atomic_rc_box_release_full(box, acquire_and_clear);
 }
 
+WRAP(void, g_atomic_rc_box_release, void *box)
+{
+    wrap_g_atomic_rc_box_release_full(box, NULL);
+}
+
 /* GLib allocates the entries of its queues in one thread and frees them in another, under locks that it takes
  * itself and that no wrapper sees. So the calls that fill a queue go unwatched. They run no code of ours. */
 void ignore_accesses(const char *file, int line) __asm__("AnnotateIgnoreWritesBegin");
@@ -131,7 +136,8 @@ static void finish_task(GObject *source, GAsyncResult *result, void *data)
 {
     g_autofree Task *note = data;
     __tsan_acquire(note);
-    note->callback(source, result, note->data);
+    if (note->callback)
+        note->callback(source, result, note->data);
 }
 
 WRAP(GTask *, g_task_new, void *source, GCancellable *cancellable, GAsyncReadyCallback callback, void *data)
