@@ -32,8 +32,9 @@ class FollowTest(CliTest):
         self.assertEqual([json.loads(self.process.stdout.readline())["name"] for _ in names], list(names))
 
     def expect_end(self, status=0):
-        self.assertEqual((self.process.stdout.read(), self.process.wait()), (b"", status))
-        return self.process.stderr.read().decode()
+        rest, messages = self.process.stdout.read(), self.process.stderr.read().decode()
+        self.assertEqual((rest, self.process.wait()), (b"", status), messages)
+        return messages
 
     def test_a_file_until_its_closing_bracket(self):
         self.append("live.json", b"[" + entry(20, "b") + entry(10, "a", tid=2))

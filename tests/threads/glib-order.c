@@ -52,6 +52,14 @@ WRAP(void, g_atomic_rc_box_release, void *box)
     wrap_g_atomic_rc_box_release_full(box, NULL);
 }
 
+/* An array has no hook for its last reference, so each thread that drops one comes after those before it. */
+WRAP(void, g_ptr_array_unref, GPtrArray *array)
+{
+    __tsan_release(array);
+    __tsan_acquire(array);
+    real_g_ptr_array_unref(array);
+}
+
 /* GLib allocates the entries of its queues in one thread and frees them in another, under locks that it takes
  * itself and that no wrapper sees. So the calls that fill a queue go unwatched. They run no code of ours. */
 void ignore_accesses(const char *file, int line) __asm__("AnnotateIgnoreWritesBegin");

@@ -5,8 +5,8 @@ if get_option('b_sanitize') == 'thread'
   wraps = []
   foreach name : ['atomic_rc_box_release', 'atomic_rc_box_release_full', 'cond_wait', 'file_monitor_directory',
                   'get_home_dir', 'get_tmp_dir', 'get_user_cache_dir', 'get_user_data_dir', 'mutex_lock',
-                  'mutex_unlock', 'task_new', 'task_run_in_thread', 'thread_pool_free', 'thread_pool_new',
-                  'thread_pool_push']
+                  'mutex_unlock', 'ptr_array_unref', 'task_new', 'task_run_in_thread', 'thread_pool_free',
+                  'thread_pool_new', 'thread_pool_push']
     wraps += '-Wl,--wrap=g_' + name
   endforeach
   glib_order = static_library('glib-order', 'glib-order.c', dependencies: glib)
