@@ -4,8 +4,8 @@
 
 #include <glib-unix.h>
 
-/* A trace that has had no news for so long holds no records back. */
-#define IDLE_AFTER_US (150 * 1000)
+#define SHORTEST_WAIT (150 * TL_NS_PER_MS)
+#define LONGEST_WAIT (1500 * TL_NS_PER_MS)
 /* Ctrl+C reaches the writer of a pipe too, which then writes what it still has. */
 #define LAST_WORDS_US G_USEC_PER_SEC
 
@@ -52,6 +52,14 @@ static bool take_news(Watch *watch, int64_t unwritten, GError **error)
     return !newest || tl_opened_update(opened, newest, error);
 }
 
+/* Records are held back for as long as their trace says that others may be late, and then no longer. */
+static bool holds_back(const TlTrace *trace, int64_t last_news)
+{
+    int64_t lateness = tl_time_subtract(trace->end, trace->settled);
+    return trace->is_growing &&
+           (g_get_monotonic_time() - last_news) * 1000 < CLAMP(lateness, SHORTEST_WAIT, LONGEST_WAIT);
+}
+
 /* The time on the axis before which no further record is expected. */
 static int64_t settled_until(const Watch *watch)
 {
@@ -59,7 +67,7 @@ static int64_t settled_until(const Watch *watch)
     int64_t until = tl_time_add(timeline->end, 1);
     for (size_t i = 0; i < timeline->n_traces; i++) {
         const TlAlignedTrace *aligned = &timeline->traces[i];
-        if (aligned->trace->is_growing && g_get_monotonic_time() - watch->last_news[i] < IDLE_AFTER_US)
+        if (holds_back(aligned->trace, watch->last_news[i]))
             until = MIN(until, tl_time_add(aligned->trace->settled, aligned->shift));
     }
     return until;
