@@ -201,7 +201,7 @@ static TlTrace *read_on(TlFollower *follower, TlKeep keep, bool is_last, TlProgr
 
 TlTrace *tl_follower_poll(TlFollower *follower, TlKeep keep, TlProgress *progress)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&follower->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&follower->lock);
     if (follower->has_ended)
         return NULL;
     GError *error = NULL;
@@ -249,7 +249,7 @@ bool tl_follower_reads_pipe(const TlFollower *follower)
 
 bool tl_follower_save(TlFollower *follower, TlSink sink, GError **error)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&follower->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&follower->lock);
     TlBytes bytes = follower->file ? tl_mapped_file_bytes(follower->file) : (TlBytes){(const uint8_t *)"", 0};
     return follower->series ? tl_series_write(follower->series, bytes, sink, error)
                             : tl_sink_write(sink, bytes.data, bytes.size, error);

@@ -305,7 +305,7 @@ int64_t tl_regrouping_changed_from(const char *field, const TlTrace *trace, cons
 TlGrouping *tl_regrouping_carry_on(TlRegrouping *regrouping, const TlGrouping *earlier, TlTrace *trace,
                                    int64_t from)
 {
-    g_autoptr(GMutexLocker) running = g_mutex_locker_new(&regrouping->running);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) running = g_mutex_locker_new(&regrouping->running);
     if (regrouping->is_spoilt)
         return NULL;
     g_autoptr(TlIndexBuilder) builder = read_keys(regrouping, trace, from, INT64_MAX, NULL);

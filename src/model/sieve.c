@@ -342,8 +342,8 @@ TlSieve *tl_sieve_new(const TlTrace *trace, const TlIndex *index, const char *wo
             tl_index_type_count(index, (uint16_t)type) > 0)
             g_hash_table_insert(type_numbers, (char *)trace->types[type].name, &sieve->types[type]);
     }
-    g_autoptr(GArray) parts = sieve->parts = g_array_new(FALSE, FALSE, sizeof(Part));
-    g_autoptr(GString) literals = sieve->literals = g_string_new(NULL);
+    G_GNUC_UNUSED g_autoptr(GArray) parts = sieve->parts = g_array_new(FALSE, FALSE, sizeof(Part));
+    G_GNUC_UNUSED g_autoptr(GString) literals = sieve->literals = g_string_new(NULL);
     if (sieve_class->describe)
         sieve_class->describe(inside->source, sieve);
     return sieve;

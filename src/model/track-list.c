@@ -157,7 +157,8 @@ static void add_groups(List *list, GHashTable *uses, const TlTimeline *timeline)
 TlTrackList *tl_track_list_new(const TlTimeline *timeline)
 {
     List *list = g_atomic_rc_box_new0(List);
-    list->tracks = g_array_new(FALSE, FALSE, sizeof(TlTrackInfo));
+    /* With room, so that an empty list is no NULL for loops to add to. */
+    list->tracks = g_array_sized_new(FALSE, FALSE, sizeof(TlTrackInfo), 1);
     list->by_name = g_hash_table_new(g_str_hash, g_str_equal);
     list->by_number = tl_arena_new0(&list->arena, const TlTrackInfo **, timeline->n_traces);
     g_autoptr(GHashTable) uses = g_hash_table_new(g_str_hash, g_str_equal);

@@ -91,7 +91,8 @@ class LiveSession(CliTest):
         self.assert_as_babeltrace(records)
 
     def test_buffers_for_each_process_in_files_of_one_packet(self):
-        process = self.follow("--buffers-pid --subbuf-size=4096 --tracefile-size=4096", "bench:*")
+        """The buffers hold a whole run, since LTTng drops events from full ones in spite of the timeout."""
+        process = self.follow("--buffers-pid --subbuf-size=4096 --num-subbuf=128 --tracefile-size=4096", "bench:*")
         records = self.run_and_read(process) + self.run_and_read(process)
         self.end(process)
         self.assertEqual(len({record["pid"] for record in records}), 2)

@@ -123,7 +123,7 @@ static void try_other_spans(const char *trace_path, TlReader patches, TlTrace *t
 {
     g_autofree char *path = tl_sidecar_path_for(trace_path, TL_SIDECAR_SPANS);
     unlink(path);
-    g_autoptr(TlSpans) sound = tl_spans_new(trace, trace->grouping, NULL, NULL, NULL);
+    G_GNUC_UNUSED g_autoptr(TlSpans) sound = tl_spans_new(trace, trace->grouping, NULL, NULL, NULL);
     if (access(path, F_OK) != 0)
         return;
     File file = map_cached_file(path);

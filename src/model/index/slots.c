@@ -72,7 +72,7 @@ bool tl_slots_add_segment(TlSlots *slots, uint64_t *first_slot)
 
 bool tl_slots_take(TlSlots *slots, unsigned count, uint64_t *first_slot)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&slots->taking_lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&slots->taking_lock);
     if (slots->end_of_free - slots->next_free < count) {
         if (!tl_slots_add_segment(slots, first_slot))
             return false;

@@ -74,7 +74,7 @@ void tl_profile_store_unref(TlProfileStore *store)
 static const TlProfile *read_trace(Store *store, bool with_lines, TlProgress *progress, GError **error)
 {
     Form *form = &store->forms[with_lines];
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&form->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&form->lock);
     TlProfileFlags flags =
         (store->public.by_thread ? TL_PROFILE_BY_THREAD : 0) | (with_lines ? TL_PROFILE_LINES : 0);
     if (!form->profile)
@@ -90,7 +90,7 @@ const TlProfile *tl_profile_store_profile(TlProfileStore *store, bool with_lines
     if (!plain || !own->plain)
         return plain;
     Form *form = &own->forms[with_lines];
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&form->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&form->lock);
     g_autofree TlTransform *transforms = g_new(TlTransform, store->transforms->len);
     for (guint i = 0; i < store->transforms->len; i++)
         transforms[i] = *(const TlTransform *)store->transforms->pdata[i];
@@ -106,7 +106,7 @@ const TlCallTree *tl_profile_store_tree(TlProfileStore *store, bool with_lines, 
     if (!profile)
         return NULL;
     Form *form = &((Store *)store)->forms[with_lines];
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&form->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&form->lock);
     if (!form->trees[direction])
         form->trees[direction] = tl_call_tree_new(profile, direction);
     return form->trees[direction];

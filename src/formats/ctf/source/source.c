@@ -155,7 +155,7 @@ void tl_ctf_source_label_track(TlCtfSource *source, TlTrackKey key, TlBytes name
 void tl_ctf_source_append_track_label(void *data, uint64_t id, GString *label)
 {
     const TlCtfSource *source = data;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(source->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(source->lock);
     const char *known = g_hash_table_lookup(source->track_labels, &id);
     if (id < source->streams->len) {
         g_string_append(label, ((const TlCtfStream *)source->streams->pdata[id])->label);

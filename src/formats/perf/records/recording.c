@@ -142,7 +142,7 @@ bool tl_perf_recording_regrow(TlPerfRecording *recording, TlMappedFile *file, ui
     TlBytes bytes = tl_mapped_file_bytes(file);
     if (bytes.size > TL_LOCATOR_MAX - part->base)
         return fail_for_size(file, "1 TiB", error);
-    g_autoptr(TlMappedFile) outdated = part->file;
+    G_GNUC_UNUSED g_autoptr(TlMappedFile) outdated = part->file;
     part->file = tl_mapped_file_ref(file);
     part->bytes = bytes;
     part->end = MIN(MAX(end, part->begin), bytes.size);
