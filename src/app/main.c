@@ -102,6 +102,8 @@ static void do_without_opengl(void)
     g_setenv("GDK_GL", "disable", TRUE);
     gdk_parse_args(&(int){0}, &(char **){NULL});
     g_unsetenv("GDK_GL");
+    /* GTK has GDK work this out once more, without freeing it. */
+    gdk_set_program_class(NULL);
 }
 
 /* The first icon costs several times as much as the others, since it loads the library that reads SVG. */
