@@ -5,10 +5,11 @@ TlTracePrivate *tl_trace_new(const char *path)
     TlTracePrivate *trace = g_atomic_rc_box_new0(TlTracePrivate);
     trace->report = tl_report_new();
     trace->threads = tl_threads_new();
-    trace->types = g_array_new(FALSE, FALSE, sizeof(TlEventType));
-    trace->losses = g_array_new(FALSE, FALSE, sizeof(TlLoss));
-    trace->blind_spots = g_array_new(FALSE, FALSE, sizeof(TlBlindSpot));
-    trace->retimings = g_array_new(FALSE, FALSE, sizeof(TlRetiming));
+    /* With room, so that an empty list is no NULL for loops to add to. */
+    trace->types = g_array_sized_new(FALSE, FALSE, sizeof(TlEventType), 1);
+    trace->losses = g_array_sized_new(FALSE, FALSE, sizeof(TlLoss), 1);
+    trace->blind_spots = g_array_sized_new(FALSE, FALSE, sizeof(TlBlindSpot), 1);
+    trace->retimings = g_array_sized_new(FALSE, FALSE, sizeof(TlRetiming), 1);
     trace->files = g_ptr_array_new_with_free_func((GDestroyNotify)tl_mapped_file_unref);
     trace->public.share = 1;
     trace->public.path = tl_arena_strdup(&trace->texts, path);
