@@ -83,7 +83,7 @@ class Settings(WindowTest):
         self.open(self.ladder())
         self.press("F10")
         self.press("d")
-        self.assertTrue(self.is_dark())
+        self.wait_for(self.is_dark, "the dark style")
         self.close()
         self.assertFalse(self.file.exists())
 
