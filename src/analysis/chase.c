@@ -21,7 +21,7 @@ typedef struct {
     /* For the trace at hand. */
     uint32_t trace_id;
     bool *has_name; /* for each type */
-    TlDecoder *decoders[TL_MAX_WORKERS];
+    TlWorkerDecoders decoders;
 
     GMutex lock;
     GArray *finds;
@@ -93,10 +93,10 @@ static bool find_on_track(const Chase *chase, TlDecoder *decoder, TlEventRef *fi
 static void chase_track(size_t track, unsigned worker, void *data)
 {
     Chase *chase = data;
-    if (!chase->decoders[worker])
-        chase->decoders[worker] = tl_decoder_new(chase->timeline->traces[chase->trace_id].trace);
+    TlDecoder *decoder =
+        tl_worker_decoder(&chase->decoders, worker, chase->timeline->traces[chase->trace_id].trace);
     TlEventRef find = {.trace_id = chase->trace_id, .track = (uint32_t)track};
-    if (find_on_track(chase, chase->decoders[worker], &find)) {
+    if (find_on_track(chase, decoder, &find)) {
         g_mutex_lock(&chase->lock);
         g_array_append_val(chase->finds, find);
         g_mutex_unlock(&chase->lock);
@@ -111,8 +111,7 @@ static void chase_trace(Chase *chase)
     for (size_t type = 0; type < aligned->trace->n_types; type++)
         chase->has_name[type] = g_str_equal(aligned->trace->types[type].name, chase->event->name);
     tl_parallel_for(aligned->grouping->n_tracks, chase_track, chase);
-    for (unsigned worker = 0; worker < TL_MAX_WORKERS; worker++)
-        g_clear_pointer(&chase->decoders[worker], tl_decoder_free);
+    tl_worker_decoders_clear(&chase->decoders);
     g_free(chase->has_name);
 }
 

@@ -17,16 +17,14 @@ typedef struct {
     TlValue value;
     TlProgress *progress;
     TlTrace *trace;
-    TlDecoder *decoders[TL_MAX_WORKERS];
+    TlWorkerDecoders decoders;
 } Search;
 
 static uint32_t test_entries(const TlEntry *entries, unsigned count, size_t track G_GNUC_UNUSED,
                              unsigned worker, void *data)
 {
     Search *search = data;
-    if (!search->decoders[worker])
-        search->decoders[worker] = tl_decoder_new(search->trace);
-    TlDecoder *decoder = search->decoders[worker];
+    TlDecoder *decoder = tl_worker_decoder(&search->decoders, worker, search->trace);
     for (unsigned i = 0; i < count; i++)
         tl_decoder_prefetch(decoder, entries[i]);
     uint32_t chosen = 0;
@@ -54,8 +52,7 @@ static TlIndex *search_trace(const TlTimeline *timeline, uint32_t trace_id, void
     }
     TlIndex *part = tl_index_select_among(timeline->traces[trace_id].index, verdicts, test_entries, search,
                                           search->progress, error);
-    for (unsigned worker = 0; worker < TL_MAX_WORKERS; worker++)
-        g_clear_pointer(&search->decoders[worker], tl_decoder_free);
+    tl_worker_decoders_clear(&search->decoders);
     return part;
 }
 

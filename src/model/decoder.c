@@ -24,6 +24,19 @@ void tl_decoder_free(TlDecoder *decoder)
     g_free(decoder);
 }
 
+TlDecoder *tl_worker_decoder(TlWorkerDecoders *decoders, unsigned worker, TlTrace *trace)
+{
+    if (!decoders->of_worker[worker])
+        decoders->of_worker[worker] = tl_decoder_new(trace);
+    return decoders->of_worker[worker];
+}
+
+void tl_worker_decoders_clear(TlWorkerDecoders *decoders)
+{
+    for (unsigned worker = 0; worker < TL_MAX_WORKERS; worker++)
+        g_clear_pointer(&decoders->of_worker[worker], tl_decoder_free);
+}
+
 static void decode_loss(const TlLoss *loss, TlEvent *event)
 {
     event->cpu = loss->cpu;

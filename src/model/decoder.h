@@ -2,6 +2,7 @@
  * reading its record from the trace again. */
 #pragma once
 
+#include "base/parallel.h"
 #include "model/trace.h"
 
 /* Decodes the events of one trace, for one thread at a time. Keeps a reference to the trace. */
@@ -36,5 +37,14 @@ uint64_t tl_decoder_read_weight(TlDecoder *decoder, TlEntry entry);
 /* A hash that is equal for events with the same stack and symbols, and the event's weight, at a small part of
  * the cost of decoding it. False where the format cannot tell so cheaply. It may wait for symbols. */
 bool tl_decoder_hash_stack(TlDecoder *decoder, TlEntry entry, uint64_t *hash, uint64_t *weight);
+
+/* A decoder for each worker of a parallel loop, made when that worker first asks. It starts zeroed, and
+ * serves one trace until it is cleared. */
+typedef struct {
+    TlDecoder *of_worker[TL_MAX_WORKERS];
+} TlWorkerDecoders;
+
+TlDecoder *tl_worker_decoder(TlWorkerDecoders *decoders, unsigned worker, TlTrace *trace);
+void tl_worker_decoders_clear(TlWorkerDecoders *decoders);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlDecoder, tl_decoder_free)

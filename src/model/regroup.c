@@ -333,19 +333,18 @@ bool tl_grouping_has_values(const TlGrouping *grouping)
 typedef struct {
     TlTrace *trace;
     const char *field;
-    TlDecoder *decoders[TL_MAX_WORKERS];
+    TlWorkerDecoders decoders;
 } FieldSearch;
 
 static uint32_t find_field(const TlEntry *entries, unsigned count, size_t track G_GNUC_UNUSED,
                            unsigned worker, void *data)
 {
     FieldSearch *search = data;
-    if (!search->decoders[worker])
-        search->decoders[worker] = tl_decoder_new(search->trace);
+    TlDecoder *decoder = tl_worker_decoder(&search->decoders, worker, search->trace);
     TlDecodeParts parts = tl_event_key_parts(search->field);
     TlValue value;
     for (unsigned i = 0; i < count; i++) {
-        const TlEvent *event = tl_decoder_decode(search->decoders[worker], entries[i], parts);
+        const TlEvent *event = tl_decoder_decode(decoder, entries[i], parts);
         if (event->type->kind != TL_KIND_LOSS && tl_event_get(event, search->field, &value))
             return 1U << i;
     }
@@ -359,7 +358,6 @@ bool tl_trace_has_field(TlTrace *trace, const char *field)
     g_autoptr(TlIndex) with_field = tl_index_select_range_among(
         trace->grouping->index, INT64_MAX, INT64_MIN, verdicts, find_field, &search, NULL, NULL, NULL);
     bool found = with_field && tl_index_has_any(with_field, NULL);
-    for (size_t worker = 0; worker < TL_MAX_WORKERS; worker++)
-        g_clear_pointer(&search.decoders[worker], tl_decoder_free);
+    tl_worker_decoders_clear(&search.decoders);
     return found;
 }

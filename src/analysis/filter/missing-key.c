@@ -47,7 +47,7 @@ static bool probe(const TlTimeline *timeline, const TlTerm *term)
 typedef struct {
     const TlTerm *term;
     TlTrace *trace;
-    TlDecoder *decoders[TL_MAX_WORKERS];
+    TlWorkerDecoders decoders;
 } Search;
 
 /* One is enough. */
@@ -55,10 +55,9 @@ static uint32_t look_for_key(const TlEntry *entries, unsigned count, size_t trac
                              unsigned worker, void *data)
 {
     Search *search = data;
-    if (!search->decoders[worker])
-        search->decoders[worker] = tl_decoder_new(search->trace);
+    TlDecoder *decoder = tl_worker_decoder(&search->decoders, worker, search->trace);
     for (unsigned i = 0; i < count; i++) {
-        if (has_key(search->decoders[worker], &entries[i], search->term))
+        if (has_key(decoder, &entries[i], search->term))
             return 1U << i;
     }
     return 0;
@@ -83,8 +82,7 @@ static bool search_trace(const TlAlignedTrace *aligned, int64_t from, const TlTe
                                     look_for_key, &search, NULL, progress, error);
     *found =
         with_key && (from == INT64_MIN ? tl_index_has_any(with_key, progress) : tl_index_total(with_key) > 0);
-    for (size_t worker = 0; worker < TL_MAX_WORKERS; worker++)
-        g_clear_pointer(&search.decoders[worker], tl_decoder_free);
+    tl_worker_decoders_clear(&search.decoders);
     return with_key && tl_progress_check(progress, error);
 }
 

@@ -33,7 +33,7 @@ typedef struct {
     uint64_t n_events; /* of the types with spans, on all tracks */
     Track *tracks;
     Piece *pieces;
-    TlDecoder *decoders[TL_MAX_WORKERS];
+    TlWorkerDecoders decoders;
 } Job;
 
 /* The spans of one track, in the order of their begins. */
@@ -46,9 +46,7 @@ typedef struct {
 
 static TlDecoder *get_decoder(Job *job, unsigned worker)
 {
-    if (!job->decoders[worker])
-        job->decoders[worker] = tl_decoder_new(job->spans->trace);
-    return job->decoders[worker];
+    return tl_worker_decoder(&job->decoders, worker, job->spans->trace);
 }
 
 static void read_piece(const Job *job, TlDecoder *decoder, Piece *piece)
@@ -263,8 +261,7 @@ void tl_spans_add_reported(TlSpans *spans, TlProgress *progress)
     tl_progress_begin(progress, N_("Pairing events"), total);
     tl_parallel_for(cut_pieces(&job, total), read_ahead, &job);
     tl_parallel_for(spans->grouping->n_tracks, add_track, &job);
-    for (size_t worker = 0; worker < TL_MAX_WORKERS; worker++)
-        g_clear_pointer(&job.decoders[worker], tl_decoder_free);
+    tl_worker_decoders_clear(&job.decoders);
     g_free(job.pieces);
     g_free(job.tracks);
 }

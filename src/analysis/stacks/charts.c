@@ -25,7 +25,7 @@ typedef struct {
     int64_t changed_from;
     bool *is_wanted; /* by type */
     TlLossLookup *losses;
-    TlDecoder *decoders[TL_MAX_WORKERS];
+    TlWorkerDecoders decoders;
     atomic_bool out_of_memory;
 } Build;
 
@@ -85,9 +85,8 @@ static int64_t cpu_of_sample(Build *build, unsigned worker, size_t track, int64_
     TlEntry entry = {0};
     while (tl_cursor_next(&cursor, &entry) && !build->is_wanted[entry.type])
         continue;
-    if (!build->decoders[worker])
-        build->decoders[worker] = tl_decoder_new(build->charts->trace);
-    return tl_decoder_decode(build->decoders[worker], entry, 0)->cpu;
+    TlDecoder *decoder = tl_worker_decoder(&build->decoders, worker, build->charts->trace);
+    return tl_decoder_decode(decoder, entry, 0)->cpu;
 }
 
 /* The earliest time from `begin` on after which nothing was lost up to a sample, on the sample's CPU. */
@@ -198,8 +197,7 @@ static bool make_charts(Build *build, GError **error)
         if (chart)
             charts->busiest = MAX(charts->busiest, tl_stack_chart_covered(chart, 0, chart->n_samples));
     }
-    for (size_t worker = 0; worker < TL_MAX_WORKERS; worker++)
-        g_clear_pointer(&build->decoders[worker], tl_decoder_free);
+    tl_worker_decoders_clear(&build->decoders);
     if (build->out_of_memory)
         tl_error_set_out_of_memory(error);
     return !build->out_of_memory;
