@@ -117,6 +117,7 @@ core_sources += files(
   'spans/rule.c',
   'spans/search.c',
   'spans/spans.c',
+  'spans/tied-ends.c',
   'spans/track-breaks.c',
   'spans/walk.c',
   'spans/words.c',

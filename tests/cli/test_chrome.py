@@ -142,6 +142,43 @@ class Matching(ChromeTest):
                           end(6, name="d"), end(9, name=None), end(20, name="b"))
         self.assertEqual(self.spans(path), {"a": (1, 5000), "b": (1, 19_000), "c": (1, 7000), "d": (1, 3000)})
 
+    def test_touching_spans_written_out_of_order(self):
+        def pair(name, first, last):
+            return [{"ph": "B", "ts": first, "name": name}, {"ph": "E", "ts": last}]
+        self.assertEqual(self.spans(self.trace(*pair("second", 10, 25), *pair("first", 0, 10))),
+                         {"first": (1, 10_000), "second": (1, 15_000)})
+        self.assertEqual(self.spans(self.trace(*pair("child", 0, 4), *pair("parent", 0, 10))),
+                         {"child": (1, 4000), "parent": (1, 10_000)})
+
+    def test_an_end_of_another_name_leaves_no_child_running(self):
+        steps = [("B", 0, "parent"), ("B", 2, "child"), ("B", 5, "none"), ("E", 5, "none"), ("E", 5, "parent"),
+                 ("E", 9, "child")]
+        self.assertEqual(self.spans(self.trace(*({"ph": ph, "ts": ts, "name": name} for ph, ts, name in steps))),
+                         {"parent": (1, 9000), "child": (1, 3000), "none": (1, 0)})
+
+    def test_call_trees_read_back_in_whatever_order_they_are_written(self):
+        def calls(rng, first, last, depth):
+            times = sorted(rng.randint(first, last) for _ in range(rng.randrange(6) if depth else 0))
+            for call in zip(times, times[1:]):
+                yield call
+                yield from calls(rng, *call, depth - 1)
+
+        rng = random.Random(4)
+        for order in ("by begin", "by end", "shuffled", "begins first"):
+            truth = [call for at in range(0, 3000, 10) for call in [(at, at + 10), *calls(rng, at, at + 10, 3)]]
+            pairs = [({"ph": "B", "ts": first, "name": str(n), "args": {"n": n}},
+                      {"ph": "E", "ts": last, "args": {"m": n}}) for n, (first, last) in enumerate(truth)]
+            if order == "by end":
+                pairs.sort(key=lambda pair: (pair[1]["ts"], -pair[0]["args"]["n"]))
+            elif order != "by begin":
+                rng.shuffle(pairs)
+            entries = [entry for pair in pairs for entry in pair]
+            if order == "begins first":
+                entries = [pair[0] for pair in pairs] + [{**pair[1], "name": pair[0]["name"]} for pair in pairs]
+            rows = self.rows("query", "select name, duration, field(end_id, 'm') as m from spans", self.trace(*entries))
+            self.assertEqual({row["name"]: (row["duration"], row["m"]) for row in rows},
+                             {str(n): ((last - first) * 1000, n) for n, (first, last) in enumerate(truth)}, order)
+
     def test_tied_begins_go_by_the_file(self):
         written = [(10, 10), (10, 20), (20, 25), (10, 30), (10, 90), (100, 110), (95, 100)]
         entries = [entry for n, (first, last) in enumerate(written)

@@ -7,8 +7,21 @@
 
 #include "analysis/spans/resume.h"
 
+#define TL_SPAN_ORIGIN_LOCATORS 0xffffffffffU
+#define TL_SPAN_ORIGIN_NAMES 0xffffffU
+
+/* What tells a begin or an end from others of its time: see tied-ends.h. */
 typedef struct {
-    int64_t begin, end;
+    uint64_t locator : 40;
+    uint64_t name_hash : 24;
+} TlSpanOrigin;
+
+typedef struct {
+    int64_t begin;
+    union {
+        int64_t end;
+        TlSpanOrigin origin; /* of a begin or an end, until it is paired */
+    };
     uint64_t rank; /* of its begin */
     uint32_t label;
     uint8_t begin_tie, end_tie;

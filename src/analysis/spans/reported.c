@@ -1,6 +1,6 @@
 /* Reads the spans that a format reports event by event: complete ones, and begins and ends that nest. Reading
  * takes most of the time, so all cores share that of a long track. charts.c lays them out. */
-#include "analysis/spans/charts.h"
+#include "analysis/spans/tied-ends.h"
 #include "analysis/spans/track-breaks.h"
 #include "base/pages.h"
 #include "base/units.h"
@@ -42,6 +42,7 @@ typedef struct {
     uint64_t count;
     GArray *opens; /* their positions, the innermost last */
     TlBreak next_break;
+    TlTiedEnds ends;
 } SpanList;
 
 static TlDecoder *get_decoder(Job *job, unsigned worker)
@@ -70,7 +71,8 @@ static void read_piece(const Job *job, TlDecoder *decoder, Piece *piece)
         if (event.phase != TL_PHASE_BEGIN && event.phase != TL_PHASE_END && event.phase != TL_PHASE_COMPLETE)
             continue;
         bool has_length = event.phase == TL_PHASE_COMPLETE && event.duration >= 0;
-        piece->events[piece->count++] = (TlReportedSpan){
+        TlReportedSpan *item = &piece->events[piece->count++];
+        *item = (TlReportedSpan){
             .begin = entry.time,
             .end = has_length ? tl_time_add(entry.time, event.duration) : entry.time,
             .rank = rank,
@@ -79,6 +81,8 @@ static void read_piece(const Job *job, TlDecoder *decoder, Piece *piece)
             .end_tie = TL_NO_END_EVENT,
             .phase = (uint8_t)event.phase,
             .open = !has_length || event.is_cut};
+        if (event.phase != TL_PHASE_COMPLETE)
+            item->origin = tl_span_origin(entry, event.name);
     }
     tl_progress_advance(job->progress, piece->end - piece->first);
 }
@@ -107,36 +111,75 @@ static void pass_break(const Job *job, TlDecoder *decoder, size_t track, SpanLis
     list->next_break = tl_break_find(&job->breaks, decoder, track, rank);
 }
 
-static void add_event(SpanList *list, TlReportedSpan event)
+static void add_span(SpanList *list, TlReportedSpan span)
 {
-    if (event.phase == TL_PHASE_BEGIN)
+    if (span.phase == TL_PHASE_BEGIN)
         g_array_append_val(list->opens, list->count);
-    if (event.phase != TL_PHASE_END) {
-        list->items[list->count++] = event;
-    } else if (list->opens->len > 0) {
-        TlReportedSpan *span = end_innermost(list, event.begin);
-        span->end_tie = event.begin_tie;
-        span->open = false;
+    list->items[list->count++] = span;
+}
+
+/* `end` is the first of `count` events that are yet to be added. */
+static void add_end(SpanList *list, const TlReportedSpan *end, uint64_t count)
+{
+    if (list->ends.n_left == 0) {
+        list->ends = (TlTiedEnds){end->begin, 0, end->begin};
+        for (uint64_t i = 0; i < count && end[i].begin == end->begin; i++)
+            list->ends.n_left += end[i].phase == TL_PHASE_END;
     }
+    if (list->opens->len == 0) {
+        list->ends.n_left--;
+        return;
+    }
+    uint64_t *opens = (uint64_t *)list->opens->data;
+    size_t chosen = tl_tied_ends_choose(&list->ends, end, list->items, opens, list->opens->len);
+    TlReportedSpan *span = &list->items[opens[chosen]];
+    for (list->opens->len--; chosen < list->opens->len; chosen++)
+        opens[chosen] = opens[chosen + 1];
+    span->end = end->begin;
+    span->end_tie = end->begin_tie;
+    span->open = false;
 }
 
 static void add_piece(const Job *job, TlDecoder *decoder, const Piece *piece, SpanList *list)
 {
     for (uint64_t i = 0; i < piece->count; i++) {
         pass_break(job, decoder, piece->track, list, piece->events[i].rank);
-        add_event(list, piece->events[i]);
+        if (piece->events[i].phase == TL_PHASE_END)
+            add_end(list, &piece->events[i], piece->count - i);
+        else
+            add_span(list, piece->events[i]);
     }
 }
 
-static void add_running(SpanList *list, const TlChartsCheckpoint *checkpoint)
+static int compare_ranks(const void *left, const void *right, void *items)
 {
+    uint64_t left_rank = ((const TlReportedSpan *)items)[*(const uint64_t *)left].rank;
+    uint64_t right_rank = ((const TlReportedSpan *)items)[*(const uint64_t *)right].rank;
+    return (left_rank > right_rank) - (left_rank < right_rank);
+}
+
+static void add_running(const TlSpans *spans, const Track *track, SpanList *list)
+{
+    const TlChartsCheckpoint *checkpoint = tl_track_checkpoints_last(track->checkpoints);
     for (uint32_t i = 0; checkpoint && i < checkpoint->n_running; i++) {
         TlReportedSpan span = checkpoint->running[i].span;
-        if (span.phase == TL_PHASE_BEGIN)
-            span = (TlReportedSpan){span.begin,      span.begin,     span.rank, span.label, span.begin_tie,
-                                    TL_NO_END_EVENT, TL_PHASE_BEGIN, true,      false};
-        add_event(list, span);
+        if (span.phase == TL_PHASE_BEGIN) {
+            span.origin = tl_span_origin(tl_index_get(spans->grouping->index, track->track, span.rank),
+                                         tl_span_names_text(spans->names, span.label));
+            span.end_tie = TL_NO_END_EVENT;
+            span.open = true;
+            span.is_broken = false;
+        }
+        add_span(list, span);
     }
+    g_array_sort_with_data(list->opens, compare_ranks, list->items);
+}
+
+/* A piece ends at `rank` or after it, since the events of one time are paired together. */
+static uint64_t end_piece(const TlIndex *index, size_t track, uint64_t rank)
+{
+    rank = MIN(rank, tl_index_count(index, track));
+    return tl_index_rank_after(index, track, tl_index_get(index, track, rank - 1).time);
 }
 
 /* Returns how many spans the track's items have then. */
@@ -146,17 +189,21 @@ static uint64_t pair_events(const Job *job, TlDecoder *decoder, const Track *tra
     uint64_t first = tl_track_checkpoints_rank(track->checkpoints);
     uint64_t end = tl_index_count(index, track->track);
     g_autoptr(GArray) opens = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    SpanList list = {track->items, 0, opens, tl_break_find(&job->breaks, decoder, track->track, first)};
-    add_running(&list, tl_track_checkpoints_last(track->checkpoints));
+    SpanList list = {track->items, 0, opens, tl_break_find(&job->breaks, decoder, track->track, first), {0}};
+    add_running(job->spans, track, &list);
     for (size_t i = 0; i < track->n_pieces; i++)
         add_piece(job, decoder, &track->pieces[i], &list);
-    for (; track->n_pieces == 0 && first < end; first += PIECE_LENGTH) {
-        Piece piece = {track->track, first, MIN(first + PIECE_LENGTH, end), list.items + list.count, 0};
+    while (track->n_pieces == 0 && first < end) {
+        Piece piece = {track->track, first, end_piece(index, track->track, first + PIECE_LENGTH),
+                       list.items + list.count, 0};
         read_piece(job, decoder, &piece);
         add_piece(job, decoder, &piece, &list);
+        first = piece.end;
     }
     pass_break(job, decoder, track->track, &list, end - 1);
     int64_t last = tl_track_last_time(index, track->track);
+    for (guint i = 0; i < opens->len; i++)
+        list.items[g_array_index(opens, uint64_t, i)].end = last;
     for (uint64_t i = 0; opens->len > 0 && i < list.count; i++)
         last = MAX(last, list.items[i].end);
     while (opens->len > 0)
@@ -217,11 +264,13 @@ static size_t cut_pieces(Job *job, uint64_t total)
             continue;
         uint64_t first = tl_track_checkpoints_rank(track->checkpoints);
         track->pieces = job->pieces + n_pieces;
-        track->n_pieces = due / PIECE_LENGTH;
-        for (uint64_t at = 0, left = track->n_pieces; left > 0; left--, at += PIECE_LENGTH)
+        for (uint64_t at = first, end = first; at < first + due; at = end, track->n_pieces++) {
+            bool is_last = first + due - at < 2 * PIECE_LENGTH;
+            end = is_last ? first + due
+                          : end_piece(job->spans->grouping->index, track->track, at + PIECE_LENGTH);
             job->pieces[n_pieces++] =
-                (Piece){track->track, first + at, first + (left > 1 ? at + PIECE_LENGTH : due),
-                        track->items + count_running(track) + at, 0};
+                (Piece){track->track, at, end, track->items + count_running(track) + (at - first), 0};
+        }
     }
     return n_pieces;
 }
@@ -257,7 +306,7 @@ void tl_spans_add_reported(TlSpans *spans, TlProgress *progress)
     tl_spans_begin_part(spans, part, NULL);
     job.tracks = g_new0(Track, spans->grouping->n_tracks);
     uint64_t total = plan_tracks(&job, part);
-    job.pieces = g_new(Piece, total / PIECE_LENGTH + 1);
+    job.pieces = g_new(Piece, 2 * total / PIECE_LENGTH + 1);
     tl_progress_begin(progress, N_("Pairing events"), total);
     tl_parallel_for(cut_pieces(&job, total), read_ahead, &job);
     tl_parallel_for(spans->grouping->n_tracks, add_track, &job);

@@ -251,6 +251,8 @@ START_TEST(agrees_with_the_naive_twin)
             TlSpanEvent span = {(TlSpanPhase)g_rand_int_range(random, TL_PHASE_COMPLETE, TL_PHASE_ID_END + 1),
                                 g_rand_int_range(random, 0, 1 << (1 + seed % 8)),
                                 .id = g_rand_int(random) % 5, .name = names[g_rand_int(random) % 3]};
+            /* In a file that is in order, an end without a begin's name takes the innermost. */
+            span.name = span.phase == TL_PHASE_END ? "other" : span.name;
             add(&script, time, g_rand_int(random) % (1 + seed % 3), span);
         }
         /* A last span beyond all others, so that only the open ones reach to the end of their tracks. */
