@@ -379,6 +379,27 @@ class Threads(CtfTest):
         self.assertEqual([(record["pid"], record["comm"]) for record in (records[0], records[3])],
                          [(4, "sh"), (9, "sh")])
 
+    def test_a_thread_that_gets_its_old_name_back_on_another_cpu(self):
+        def comm(name):
+            return name.encode().ljust(16, b"\0")
+
+        def named(name, *times):
+            return [event(0, time, 7, comm(name)) for time in times]
+
+        def visits(name, *times):
+            return [switch for time in times for switch in (event(0, time, comm("other"), 3, comm(name), 7),
+                                                            event(0, time + 1, comm(name), 7, comm("other"), 3))]
+
+        types = ("typealias integer { size = 8; encoding = UTF8; } := c8;"
+                 "typealias integer { size = 32; signed = true; } := s32;")
+        switch = "c8 prev_comm[16]; s32 prev_tid; c8 next_comm[16]; s32 next_tid;"
+        for text, seen in ((metadata({"work": ""}, "u32 vtid; c8 procname[16];"), named),
+                           (metadata({"sched_switch": switch}), visits)):
+            path = self.trace(text.replace("trace {", types + "trace {"),
+                              packet(*seen("idle", *range(10, 40, 2), *range(60, 90, 2))),
+                              packet(*seen("job", 50), cpu=1))
+            self.assertEqual(set(self.tracks(path)) - {"other (3)"}, {"idle (7)"})
+
     def test_another_channel_follows_the_switches_of_its_cpu(self):
         text = KERNEL.replace("stream_instance_id", "stream_id").replace("event { ", "event { stream_id = 0;")
         stream_block = KERNEL[KERNEL.index("stream {"):KERNEL.index("event { ")]

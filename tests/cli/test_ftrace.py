@@ -24,6 +24,7 @@ class FtraceTest(CliTest):
     def reported(self, path):
         """(time, CPU, tid, name, label) by trace-cmd, without its plugins."""
         text = self.output("report", "-t", "-N", "-i", path, program="trace-cmd")
+        self.assertRegex(text, REPORT_LINE)
         return sorted((int(seconds) * SECOND + int(rest), int(cpu), int(tid), name, label)
                       for tid, cpu, seconds, rest, name, label in REPORT_LINE.findall(text))
 
@@ -143,6 +144,16 @@ class FtraceTest(CliTest):
                          [(0, 0, "swapper/0"), (7, None, "server"), (7, None, "server"), (20, 20, "server"),
                           (20, 20, "tool"), (20, 20, "tool"), (20, 20, "tool"), (21, 20, "pool"),
                           (8, None, "listed helper")])
+
+    def test_a_thread_that_gets_its_old_name_back_on_another_cpu(self):
+        renames, switches = Trace(), Trace()
+        for cpu, time, name in ((0, 100, b"idle"), (1, 200, b"job"), (0, 300, b"idle"), (1, 400, b"job"),
+                                (0, 500, b"idle")):
+            renames.add(cpu, time, 21, "task_rename", 21, name)
+            switches.switch(cpu, time, (name, 21), 1, writer.IDLE)
+        self.assertEqual([event["comm"] for event in self.records(self.save(renames))],
+                         ["idle", "job", "idle", "job", "idle"])
+        self.assertEqual({event["track"] for event in self.records(self.save(switches))}, {"idle (21)"})
 
     def test_instances(self):
         for layout in (Layout(6), Layout(codec="zstd")):

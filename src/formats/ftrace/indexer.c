@@ -159,7 +159,6 @@ static void run_job(size_t job_number, unsigned worker_number, void *data)
                   job->end - job->begin);
     Worker *worker = indexing->workers[worker_number];
     worker->writer = tl_index_builder_begin_job(tl_load_builder(indexing->load), worker_number);
-    tl_ftrace_finder_reset(&worker->finder);
     memset(worker->latest, 0, sizeof worker->latest);
 
     uint32_t page_size = stream->instance->page_size;
@@ -184,6 +183,7 @@ static void run_job(size_t job_number, unsigned worker_number, void *data)
             add_blind_spot(indexing, stream, offset + page_size);
         is_blind = true;
     }
+    tl_ftrace_finder_end_job(&worker->finder);
     if (n_damaged > 0)
         report_damaged_pages(indexing, stream, first_damaged, n_damaged);
     tl_progress_advance(tl_load_progress(indexing->load), job->end - job->begin);

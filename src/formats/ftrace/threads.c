@@ -29,8 +29,20 @@ void tl_ftrace_finder_init(TlFtraceThreadFinder *finder, const TlFtraceRecording
                                      .kinships = g_array_new(FALSE, FALSE, sizeof(Kinship))};
 }
 
-void tl_ftrace_finder_reset(TlFtraceThreadFinder *finder)
+static void confirm_name(TlFtraceThreadFinder *finder, TlFtraceSeen *seen)
 {
+    if (seen->repeated_at != INT64_MIN)
+        tl_threads_confirm_name(finder->threads, seen->id, seen->repeated_at, (const char *)seen->name,
+                                sizeof seen->name);
+    seen->repeated_at = INT64_MIN;
+}
+
+void tl_ftrace_finder_end_job(TlFtraceThreadFinder *finder)
+{
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, finder->seen);
+    for (void *seen; g_hash_table_iter_next(&iter, &seen, NULL);)
+        confirm_name(finder, seen);
     memset((void *)finder->recent, 0, sizeof finder->recent);
     g_hash_table_remove_all(finder->seen);
     tl_arena_reset(&finder->arena);
@@ -48,7 +60,7 @@ TlFtraceSeen *tl_ftrace_finder_look_up(TlFtraceThreadFinder *finder, TlThreadId 
     if (seen)
         return seen;
     seen = tl_arena_new0(&finder->arena, TlFtraceSeen, 1);
-    seen->id = id;
+    *seen = (TlFtraceSeen){.id = id, .repeated_at = INT64_MIN};
     g_hash_table_add(finder->seen, seen);
     TlThreadChange change = change_about(TL_THREAD_SEEN, id, place.time, place.locator);
     if (change.tid == 0) {
@@ -62,7 +74,7 @@ TlFtraceSeen *tl_ftrace_finder_look_up(TlFtraceThreadFinder *finder, TlThreadId 
 }
 
 static inline void name_thread(TlFtraceThreadFinder *finder, int64_t tid, TlBytes name,
-                               const TlFtracePlace *place)
+                               const TlFtracePlace *place, bool is_rename)
 {
     if ((int32_t)tid <= 0)
         return;
@@ -72,8 +84,11 @@ static inline void name_thread(TlFtraceThreadFinder *finder, int64_t tid, TlByte
         memcpy(padded, name.data, sizeof padded);
     else
         memcpy(padded, name.data, MIN(name.size, sizeof padded - 1));
-    if (G_LIKELY(memcmp(seen->name, padded, sizeof padded) == 0))
+    if (G_LIKELY(!is_rename && memcmp(seen->name, padded, sizeof padded) == 0)) {
+        seen->repeated_at = place->time;
         return;
+    }
+    confirm_name(finder, seen);
     memcpy(seen->name, padded, sizeof padded);
     TlThreadChange change = change_about(TL_THREAD_NAMED, seen->id, place->time, place->locator);
     change.name = (const char *)seen->name;
@@ -115,11 +130,11 @@ void tl_ftrace_finder_read(TlFtraceThreadFinder *finder, const TlFtraceKind *kin
     case TL_FTRACE_SWITCH:
         for (size_t i = 0; i < 4; i += 2)
             name_thread(finder, (int32_t)tl_linux_field_number(fields[i], payload, big_endian),
-                        tl_linux_field_bytes(fields[i + 1], payload, big_endian), place);
+                        tl_linux_field_bytes(fields[i + 1], payload, big_endian), place, false);
         break;
     case TL_FTRACE_RENAME:
         name_thread(finder, fields[0] ? tl_linux_field_signed(fields[0], payload, big_endian) : tid,
-                    tl_linux_field_bytes(fields[1], payload, big_endian), place);
+                    tl_linux_field_bytes(fields[1], payload, big_endian), place, true);
         break;
     case TL_FTRACE_NEW_TASK:
         add_kinship(finder,
@@ -131,7 +146,8 @@ void tl_ftrace_finder_read(TlFtraceThreadFinder *finder, const TlFtraceKind *kin
         add_kinship(finder, FORKED, tl_linux_field_signed(fields[0], payload, big_endian), tid, place);
         break;
     case TL_FTRACE_EXEC:
-        name_thread(finder, tid, base_name(tl_linux_field_bytes(fields[0], payload, big_endian)), place);
+        name_thread(finder, tid, base_name(tl_linux_field_bytes(fields[0], payload, big_endian)), place,
+                    true);
         join_process(finder, logger, tid, place);
         break;
     case TL_FTRACE_MARKER: {

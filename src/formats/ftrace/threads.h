@@ -14,6 +14,7 @@ typedef struct {
     TlThreadId id;
     int64_t pid;
     uint8_t name[TL_FTRACE_NAME_SIZE];
+    int64_t repeated_at; /* when the name was last seen again, or INT64_MIN */
 } TlFtraceSeen;
 
 /* One for each worker. */
@@ -36,8 +37,8 @@ typedef struct {
 void tl_ftrace_finder_init(TlFtraceThreadFinder *finder, const TlFtraceRecording *recording,
                            TlThreads *threads);
 
-/* Before each job, so that the result does not depend on which worker gets which. */
-void tl_ftrace_finder_reset(TlFtraceThreadFinder *finder);
+/* After each job, so that the result does not depend on which worker gets which. */
+void tl_ftrace_finder_end_job(TlFtraceThreadFinder *finder);
 
 TlFtraceSeen *tl_ftrace_finder_look_up(TlFtraceThreadFinder *finder, TlThreadId id, TlFtracePlace place);
 

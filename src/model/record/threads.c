@@ -87,6 +87,17 @@ void tl_threads_add_change(TlThreads *threads, const TlThreadChange *change)
     g_mutex_unlock(&threads->lock);
 }
 
+void tl_threads_confirm_name(TlThreads *threads, TlThreadId id, int64_t time, const char *name, size_t length)
+{
+    tl_threads_add_change(threads, &(TlThreadChange){.kind = TL_THREAD_NAMED,
+                                                     .time = time,
+                                                     .id = id,
+                                                     .tid = (int32_t)id,
+                                                     .pid = TL_UNKNOWN,
+                                                     .name = name,
+                                                     .name_length = length});
+}
+
 void tl_threads_save(const TlThreads *threads, TlPack *pack)
 {
     tl_pack_number(pack, threads->changes->len);

@@ -75,6 +75,11 @@ void tl_threads_free(TlThreads *threads);
 /* From any thread and in any order. Each change is stored, so report changes and not every event. */
 void tl_threads_add_change(TlThreads *threads, const TlThreadChange *change);
 
+/* For the last time that a job saw a name which it had reported. Another CPU's job may have seen another name
+ * in between. */
+void tl_threads_confirm_name(TlThreads *threads, TlThreadId id, int64_t time, const char *name,
+                             size_t length);
+
 /* Write the changes to the cache and read them back, in place of any that were added. */
 void tl_threads_save(const TlThreads *threads, TlPack *pack);
 void tl_threads_restore(TlThreads *threads, TlReader *reader);

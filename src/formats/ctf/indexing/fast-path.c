@@ -71,24 +71,30 @@ G_GNUC_NO_INLINE static uint64_t skip_body(TlCtfWalker *walker, const TlCtfStrea
     return tl_ctf_run_plan(walker, stream_class->shortcuts[id].plan) ? walker->position : UINT64_MAX;
 }
 
-/* The track of one of a switch's threads, if the job has met it under this name. Otherwise 0. */
-static inline TlTrackKey known_track(const TlCtfIndexer *indexer, const uint8_t *event,
-                                     struct TlCtfThreadPlace place)
+/* One of a switch's threads, if the job has met it under this name. */
+static inline TlCtfSeenTrack *known_thread(const TlCtfIndexer *indexer, const uint8_t *event,
+                                           struct TlCtfThreadPlace place)
 {
     int64_t tid = (int32_t)tl_peek_u32(event + place.tid, false);
     TlTrackKey key = tl_ctf_thread_track(indexer->schema, tid, indexer->packet->cpu);
-    return tl_ctf_seen_track_is(tl_ctf_seen_tracks_slot(&indexer->seen, key), key, event + place.name) ? key
-                                                                                                       : 0;
+    TlCtfSeenTrack *known = tl_ctf_seen_tracks_slot(&indexer->seen, key);
+    return tl_ctf_seen_track_is(known, key, event + place.name) ? known : NULL;
 }
 
-/* The track that a switch leads to, if it leaves the running thread and tells nothing new. Otherwise 0. */
-static inline TlTrackKey track_after(const TlCtfIndexer *indexer, const uint8_t *event)
+typedef struct {
+    TlCtfSeenTrack *previous, *next;
+} Switch;
+
+/* It has a `next` only if it leaves the running thread and tells nothing new. */
+static inline Switch read_switch(const TlCtfIndexer *indexer, const uint8_t *event)
 {
     const TlCtfSwitchPlan *plan = &indexer->packet->stream_class->switch_plan;
-    if (!indexer->job->running || indexer->job->leader || indexer->running_tid == TL_UNKNOWN ||
-        known_track(indexer, event, plan->previous) != indexer->fast_path.track)
-        return 0;
-    return known_track(indexer, event, plan->next);
+    if (!indexer->job->running || indexer->job->leader || indexer->running_tid == TL_UNKNOWN)
+        return (Switch){0};
+    TlCtfSeenTrack *previous = known_thread(indexer, event, plan->previous);
+    if (!previous || previous->key != indexer->fast_path.track)
+        return (Switch){0};
+    return (Switch){previous, known_thread(indexer, event, plan->next)};
 }
 
 /* Positions are in bytes here. All that the loop reads is copied first, or each store would have it read
@@ -128,7 +134,7 @@ G_ALWAYS_INLINE static inline void run(TlCtfIndexer *indexer, uint64_t limit, Tl
 
         const TlCtfShortcut *shortcut = &shortcuts[id];
         uint64_t end = start + shortcut->size;
-        TlTrackKey next_track = 0;
+        Switch threads = {0};
         if (G_UNLIKELY(end > packet_end))
             break;
         if (G_UNLIKELY(shortcut->pass != TL_CTF_PASS_FIXED)) {
@@ -140,8 +146,8 @@ G_ALWAYS_INLINE static inline void run(TlCtfIndexer *indexer, uint64_t limit, Tl
                 /* Spare bits may be the start of the next event. */
                 end = bits % 8 && header.align < 8 ? UINT64_MAX : bits / 8 + (bits % 8 != 0);
             } else if (layout == LAYOUT_PACKED && shortcut->pass == TL_CTF_PASS_SWITCH) {
-                next_track = track_after(indexer, event);
-                end = next_track ? end : UINT64_MAX;
+                threads = read_switch(indexer, event);
+                end = threads.next ? end : UINT64_MAX;
             } else {
                 break;
             }
@@ -159,8 +165,10 @@ G_ALWAYS_INLINE static inline void run(TlCtfIndexer *indexer, uint64_t limit, Tl
             break;
         position = end;
         clock = cycles;
-        if (!next_track)
+        if (!threads.next)
             continue;
+        TlTrackKey next_track = threads.next->key;
+        threads.previous->repeated_at = threads.next->repeated_at = time;
         indexer->moment = (TlMoment){time, locator};
         tl_ctf_switch_to(indexer, (int32_t)tl_peek_u32(event + stream_class->switch_plan.next.tid, false),
                          next_track);
@@ -195,4 +203,7 @@ void tl_ctf_fast_path_run(TlCtfIndexer *indexer, uint64_t limit)
         run(indexer, limit, stretch, LAYOUT_PACKED_CONTEXT);
     else
         run(indexer, limit, stretch, LAYOUT_ANY);
+    if (fast_path->is_named && indexer->walker.position > position)
+        tl_ctf_clock_time(&fast_path->clock, indexer->walker.clock,
+                          &tl_ctf_seen_tracks_slot(&indexer->seen, fast_path->track)->repeated_at);
 }

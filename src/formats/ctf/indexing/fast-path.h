@@ -14,6 +14,7 @@ typedef struct {
     TlCtfClock clock;                       /* the stream's, shifted past its steps back */
     int64_t from, until;                    /* the times for which the track holds */
     uint64_t context[TL_CTF_CONTEXT_WORDS]; /* the bytes that named the track */
+    bool is_named;                          /* they have the name of its thread too */
 } TlCtfFastPath;
 
 /* Remembers the common context of the event whose header ends at `position`. False if it cannot be

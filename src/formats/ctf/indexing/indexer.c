@@ -36,7 +36,7 @@ G_ALWAYS_INLINE static inline TlTrackKey track_of_thread(TlCtfIndexer *indexer, 
     int64_t tid = (int64_t)indexer->walker.registers[fields.tid];
     TlTrackKey key = tl_ctf_thread_track(indexer->schema, tid, cpu);
     TlBytes name = name_in(indexer, fields.name);
-    if (G_UNLIKELY(tl_ctf_seen_tracks_add(&indexer->seen, key, pid, name)))
+    if (G_UNLIKELY(tl_ctf_seen_tracks_add(&indexer->seen, key, pid, name, indexer->moment.time)))
         report_thread(indexer, key, tid, pid, name);
     return key;
 }
@@ -47,7 +47,8 @@ static TlTrackKey track_of_name(TlCtfIndexer *indexer, TlBytes name, uint32_t sc
     for (size_t i = 0; i < name.size && name.data[i]; i++)
         hash = (hash ^ hash >> 32 ^ name.data[i]) * UINT64_C(0x9e3779b97f4a7c15);
     TlTrackKey key = tl_ctf_named_track(TL_CTF_TRACK_NAME, hash);
-    if (tl_ctf_seen_tracks_add(&indexer->seen, key, TL_UNKNOWN, (TlBytes){name.data, 0}))
+    if (tl_ctf_seen_tracks_add(&indexer->seen, key, TL_UNKNOWN, (TlBytes){name.data, 0},
+                               indexer->moment.time))
         tl_ctf_source_label_track(indexer->indexing->source, key, name, pid);
     return key;
 }
@@ -87,7 +88,8 @@ static inline TlTrackKey running_track(TlCtfIndexer *indexer, const TlCtfMeaning
         follow_leader(indexer, cpu);
     if (G_UNLIKELY(meaning->pid) && indexer->running_tid != TL_UNKNOWN) {
         int64_t pid = (int64_t)indexer->walker.registers[meaning->pid];
-        if (tl_ctf_seen_tracks_add(&indexer->seen, indexer->running_track, pid, name_in(indexer, 0)))
+        if (tl_ctf_seen_tracks_add(&indexer->seen, indexer->running_track, pid, name_in(indexer, 0),
+                                   indexer->moment.time))
             report_thread(indexer, indexer->running_track, indexer->running_tid, pid, name_in(indexer, 0));
     }
     return indexer->running_track;
@@ -122,7 +124,7 @@ G_GNUC_NO_INLINE static TlTrackKey track_in_namespace(TlCtfIndexer *indexer, con
     if (meaning->own.tid)
         key = owner->tid == 0 ? tl_ctf_thread_track(indexer->schema, 0, cpu)
                               : tl_track_key(TL_TRACK_THREAD, tl_thread_id(owner->scope, owner->tid));
-    if (tl_ctf_seen_tracks_add(&indexer->seen, key, owner->pid, name)) {
+    if (tl_ctf_seen_tracks_add(&indexer->seen, key, owner->pid, name, indexer->moment.time)) {
         if (meaning->own.tid)
             report_thread(indexer, key, owner->tid, owner->pid, name);
         tl_ctf_report_traced_process(&record);
@@ -140,7 +142,7 @@ G_GNUC_NO_INLINE static void pair_ids(TlCtfIndexer *indexer, const TlCtfMeaning 
     int64_t both = (int64_t)((uint64_t)inner.inode << 31 ^ (uint64_t)inner.tid);
     if (tl_ctf_is_container(inner.inode) &&
         tl_ctf_seen_tracks_add(&indexer->pairs, tl_track_key(TL_TRACK_THREAD, (uint32_t)tid), both,
-                               name_in(indexer, 0)))
+                               name_in(indexer, 0), indexer->moment.time))
         tl_ctf_namespaces_add(indexer->indexing->source->namespaces, inner, tid, indexer->moment.time, false);
 }
 
@@ -185,6 +187,8 @@ static void prepare_fast_path(TlCtfIndexer *indexer, const TlCtfEventClass *even
 {
     bool follows_switches = indexer->job->running && indexer->packet->stream_class->context_plan.n_words == 0;
     indexer->fast_path.track = follows_switches ? indexer->running_track : track;
+    indexer->fast_path.is_named =
+        !follows_switches && event_class->meaning.own.tid && event_class->meaning.own.name;
     indexer->on_fast_path = (event_class->allows_fast_path || follows_switches) &&
                             tl_ctf_fast_path_remember(&indexer->fast_path, indexer->packet, body);
 }

@@ -143,8 +143,8 @@ void tl_ctf_job_run(TlCtfJob *job, TlCtfIndexing *indexing, unsigned worker)
                             .running_track = job->pending,
                             .running_tid = TL_UNKNOWN,
                             .fast_path = {.from = INT64_MIN, .until = job->leader ? INT64_MIN : INT64_MAX}};
-    tl_ctf_seen_tracks_init(&indexer.seen);
-    tl_ctf_seen_tracks_init(&indexer.pairs);
+    tl_ctf_seen_tracks_init(&indexer.seen, tl_load_threads(indexing->load));
+    tl_ctf_seen_tracks_init(&indexer.pairs, tl_load_threads(indexing->load));
     for (size_t i = 0, prepared = 0; i < job->n_packets && !indexing->needs_prescan; i++) {
         if (i == prepared)
             prepared += prepare_packets(job->packets + i, job->n_packets - i);

@@ -4,15 +4,17 @@
 
 #include "base/reader.h"
 #include "formats/ctf/schema/schema.h"
+#include "model/record/threads.h"
 #include "model/record/track.h"
 
 /* Longer names count as the same if they begin alike. */
-#define TL_CTF_SEEN_NAME_SIZE 40
+#define TL_CTF_SEEN_NAME_SIZE 39
 
 typedef struct {
     TlTrackKey key; /* 0 in a free slot */
     int64_t pid;
-    size_t name_size;
+    int64_t repeated_at; /* when the name was last seen again, or INT64_MIN */
+    uint8_t name_size;
     uint8_t name[TL_CTF_SEEN_NAME_SIZE];
 } TlCtfSeenTrack;
 
@@ -20,13 +22,16 @@ typedef struct {
     TlCtfSeenTrack *slots;
     unsigned bits;
     size_t count;
+    TlThreads *threads;
 } TlCtfSeenTracks;
 
-void tl_ctf_seen_tracks_init(TlCtfSeenTracks *seen);
+/* When a name ends, or the table is cleared, `threads` is told when that name was last seen. */
+void tl_ctf_seen_tracks_init(TlCtfSeenTracks *seen, TlThreads *threads);
 void tl_ctf_seen_tracks_clear(TlCtfSeenTracks *seen);
 
 /* The slow half of tl_ctf_seen_tracks_add(). */
-bool tl_ctf_seen_tracks_update(TlCtfSeenTracks *seen, TlTrackKey key, int64_t pid, TlBytes name);
+bool tl_ctf_seen_tracks_update(TlCtfSeenTracks *seen, TlTrackKey key, int64_t pid, TlBytes name,
+                               int64_t time);
 
 static inline TlCtfSeenTrack *tl_ctf_seen_tracks_slot(const TlCtfSeenTracks *seen, TlTrackKey key)
 {
@@ -46,12 +51,17 @@ static inline bool tl_ctf_seen_track_is(const TlCtfSeenTrack *known, TlTrackKey 
 
 /* Records the track. True if it is new, or has another process or name than the last time. A `pid` of
  * TL_UNKNOWN and an empty name count as no change. */
-static inline bool tl_ctf_seen_tracks_add(TlCtfSeenTracks *seen, TlTrackKey key, int64_t pid, TlBytes name)
+static inline bool tl_ctf_seen_tracks_add(TlCtfSeenTracks *seen, TlTrackKey key, int64_t pid, TlBytes name,
+                                          int64_t time)
 {
-    const TlCtfSeenTrack *known = tl_ctf_seen_tracks_slot(seen, key);
+    TlCtfSeenTrack *known = tl_ctf_seen_tracks_slot(seen, key);
     if (G_LIKELY(known->key == key && (pid == known->pid || pid == TL_UNKNOWN))) {
-        if (name.size == 0 || (name.size == TL_CTF_COMM_SIZE && tl_ctf_seen_track_is(known, key, name.data)))
+        if (name.size == 0)
             return false;
+        if (name.size == TL_CTF_COMM_SIZE && tl_ctf_seen_track_is(known, key, name.data)) {
+            known->repeated_at = time;
+            return false;
+        }
     }
-    return tl_ctf_seen_tracks_update(seen, key, pid, name);
+    return tl_ctf_seen_tracks_update(seen, key, pid, name, time);
 }
