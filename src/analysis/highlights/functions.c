@@ -84,7 +84,7 @@ void tl_find_functions(TlFinder *finder)
 {
     g_autoptr(GArray) types = tl_profile_types(finder->scope->timeline);
     const TlProfileType *type = tl_profile_types_find(types, finder->scope->profile);
-    if (!type || (type->sampling != TL_SAMPLES_CYCLES && type->sampling != TL_SAMPLES_CPU_TIME))
+    if (!type || !tl_sampling_is_periodic(type->sampling))
         return;
     bool has_idle = false;
     g_autoptr(GPtrArray) tracks = choose_tracks(finder, &has_idle);

@@ -128,7 +128,15 @@ static bool is_library(const char *module)
     if (g_str_has_prefix(module, "jitted-"))
         return false;
     return g_str_has_suffix(module, ".so") || strstr(module, ".so.") || strstr(module, ".so (deleted)") ||
-           g_str_has_prefix(module, "[vdso") || g_str_equal(module, "[vsyscall]");
+           g_str_has_prefix(module, "[vdso") || g_str_equal(module, "[vsyscall]") ||
+           g_str_has_prefix(module, "node:") || strstr(module, "/node_modules/");
+}
+
+/* A file goes by its base name. A script keeps its URL, since so many are called index.js. */
+static const char *shorten_module(const char *module)
+{
+    const char *slash = module ? strrchr(module, '/') : NULL;
+    return slash && !g_uri_peek_scheme(module) ? slash + 1 : module;
 }
 
 /* An address in no module has no kind, even in the kernel: all of those are the one function "[unknown]". */
@@ -143,8 +151,7 @@ static TlFunctionKind kind_of(const TlFrame *frame, const char *module)
 
 const TlSite *tl_function_table_add(TlFunctionTable *table, const TlFrame *frame)
 {
-    const char *slash = frame->module ? strrchr(frame->module, '/') : NULL;
-    const char *module = slash ? slash + 1 : frame->module;
+    const char *module = shorten_module(frame->module);
     const char *shown = module ? module : "unknown";
     g_autofree char *stand_in = frame->symbol   ? NULL
                                 : *shown == '[' ? g_strdup(shown)

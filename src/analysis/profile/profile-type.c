@@ -16,7 +16,7 @@ static TlProfileType *find_exactly(const GArray *types, const char *name)
 
 static uint64_t cpu_samples(const TlProfileType *type)
 {
-    return type->sampling == TL_SAMPLES_CYCLES || type->sampling == TL_SAMPLES_CPU_TIME ? type->n_samples : 0;
+    return tl_sampling_is_periodic(type->sampling) ? type->n_samples : 0;
 }
 
 static int compare_default_first(const void *left, const void *right)

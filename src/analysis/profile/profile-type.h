@@ -23,8 +23,15 @@ const TlProfileType *tl_profile_types_find(const GArray *types, const char *name
 /* The printable names of all but `except`, which may be NULL, with commas between them. */
 char *tl_profile_types_list(const GArray *types, const TlProfileType *except);
 
+/* Whether samples come at a steady rate while a thread works. */
+static inline bool tl_sampling_is_periodic(TlSampling sampling)
+{
+    return sampling == TL_SAMPLES_CYCLES || sampling == TL_SAMPLES_CPU_TIME ||
+           sampling == TL_SAMPLES_WALL_TIME;
+}
+
 static inline bool tl_sampling_is_in_ns(TlSampling sampling)
 {
-    return sampling == TL_SAMPLES_CPU_TIME || sampling == TL_SAMPLES_WAIT_TIME ||
-           sampling == TL_SAMPLES_SPAN_TIME;
+    return sampling == TL_SAMPLES_CPU_TIME || sampling == TL_SAMPLES_WALL_TIME ||
+           sampling == TL_SAMPLES_WAIT_TIME || sampling == TL_SAMPLES_SPAN_TIME;
 }

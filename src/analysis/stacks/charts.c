@@ -143,12 +143,14 @@ static void add_samples(Build *build, unsigned worker, size_t track, const TlSch
     uint32_t count = 0;
     const TlChartSample *samples = tl_stack_samples_of(&build->charts->samples, track, &count);
     int64_t interval = MAX(build->charts->public.interval, 1);
+    bool tells_lengths = build->charts->public.sampling == TL_SAMPLES_WALL_TIME;
     TlChartSample before = first > 0 ? samples[first - 1] : (TlChartSample){INT64_MIN, 0, TL_NO_STACK};
     for (uint32_t i = first; i < count; i++) {
         TlChartSample sample = samples[i];
         /* Samples come a little early or late. */
-        bool is_next = tl_time_subtract(sample.time, before.time) <= interval + interval / 2;
-        int64_t begin = is_next ? before.time : tl_time_subtract(sample.time, interval);
+        int64_t length = tells_lengths ? MAX(sample.length, interval) : interval;
+        bool is_next = tl_time_subtract(sample.time, before.time) <= length + interval / 2;
+        int64_t begin = is_next ? before.time : tl_time_subtract(sample.time, length);
         begin = skip_losses(build, worker, track, skip_waiting(thread, begin, sample.time), sample.time);
         sample.length = (uint32_t)(sample.time - begin);
         if (sample.stack != TL_NO_STACK) {

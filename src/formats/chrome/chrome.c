@@ -22,7 +22,7 @@ static bool load_chrome(TlLoad *load, const TlInput *input, GError **error)
     tl_chrome_indexer_init(&indexer, log, load);
     tl_progress_begin_reading(tl_load_progress(load), "Reading events", end);
     tl_chrome_document_read(&(TlChromeDocument){0}, &indexer, end, true);
-    tl_chrome_indexer_report(&indexer);
+    tl_chrome_indexer_finish(&indexer, true);
     return true;
 }
 

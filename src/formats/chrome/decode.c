@@ -65,13 +65,43 @@ static void decode_stack(const TlChromeLog *log, TlChromeScratch *scratch, const
     event->stack_depth = scratch->frames->len;
 }
 
+static void decode_sample(const TlChromeLog *log, TlChromeScratch *scratch, TlEvent *event,
+                          TlDecodeParts parts)
+{
+    TlV8Sample sample;
+    if (!tl_v8_profiles_find(log->profiles, log->bytes, event->entry.locator, &sample))
+        return;
+    tl_chrome_track_identify(tl_chrome_tracks_get(log->tracks, sample.track), event);
+    event->weight = sample.weight;
+    if (parts & TL_DECODE_FIELDS) {
+        event->fields = tl_value_container(NULL, TL_VALUE_STRUCT, event->arena, 1);
+        tl_value_add(&event->fields, tl_value_uint("period", sample.weight));
+    }
+    if (!(parts & (TL_DECODE_STACK | TL_DECODE_LABEL)))
+        return;
+    tl_v8_profiles_read_stack(log->profiles, &sample, parts & TL_DECODE_STACK ? TL_CHROME_MAX_FRAMES : 1,
+                              scratch->frames);
+    const TlFrame *frames = (const TlFrame *)scratch->frames->data;
+    if (parts & TL_DECODE_LABEL && frames->symbol)
+        g_string_append(event->label, frames->symbol);
+    if (parts & TL_DECODE_STACK) {
+        event->stack = frames;
+        event->stack_depth = scratch->frames->len;
+    }
+}
+
 void tl_chrome_decode(TlChromeLog *log, TlChromeScratch *scratch, TlEvent *event, TlDecodeParts parts)
 {
+    if (event->type->kind == TL_KIND_META) {
+        decode_sample(log, scratch, event, parts);
+        return;
+    }
     const uint32_t owner =
         TL_CHROME_BIT(TL_CHROME_PH) | TL_CHROME_BIT(TL_CHROME_PID) | TL_CHROME_BIT(TL_CHROME_TID);
     TlChromeEntry entry;
     tl_chrome_log_read(log, event->entry.locator, parts ? TL_CHROME_ALL_MEMBERS : owner, &entry);
-    tl_chrome_tracks_identify(log->tracks, &entry, scratch->buffer, event);
+    const TlChromeOwner whose = tl_chrome_owner_of(&entry, scratch->buffer);
+    tl_chrome_track_identify(tl_chrome_tracks_find(log->tracks, &whose), event);
     const char *name = tl_chrome_further_name(log, event->entry, scratch);
     if (name)
         event->name = tl_arena_strdup(event->arena, name);

@@ -44,7 +44,9 @@ static bool advance(void *data, TlLoad *load, const TlInput *input, bool is_last
     /* The ids of async spans are now others than the earlier snapshots gave. */
     if (compared_names && indexer->log->has_nameless_ends && before > 0 && follower->first_kept == 0)
         return false;
-    tl_chrome_indexer_report(indexer);
+    if (!tl_chrome_indexer_finish(indexer, is_last || document->place >= TL_CHROME_AT_END) &&
+        follower->first_kept == 0)
+        return false;
     if (document->place >= TL_CHROME_AT_END) {
         is_last = true;
         tl_load_set_finished(load);
@@ -64,8 +66,15 @@ static TlByteRange forget(void *data, int64_t time G_GNUC_UNUSED, uint64_t first
 {
     Follower *follower = data;
     const TlChromeDocument *document = &follower->document;
+    const TlChromeLog *log = follower->indexer.log;
     if (document->n_lists != 1 || first_locator < document->events_offset)
         return (TlByteRange){0};
+    TlV8Sample sample;
+    if (tl_v8_is_sample(log->bytes, first_locator) &&
+        tl_v8_profiles_find(log->profiles, log->bytes, first_locator, &sample))
+        first_locator = sample.chunk;
+    /* The snapshots that are still in use share the profiles, so those forget one turn later. */
+    tl_v8_profiles_forget(log->profiles, follower->first_kept);
     follower->first_kept = first_locator;
     return (TlByteRange){document->events_offset, first_locator};
 }

@@ -28,18 +28,22 @@ void tl_chrome_indexer_init(TlChromeIndexer *indexer, TlChromeLog *log, TlLoad *
     *indexer = (TlChromeIndexer){.log = log,
                                  .load = load,
                                  .types = g_hash_table_new_full(hash_name, is_same_name, g_free, NULL),
+                                 .chunks = tl_v8_chunks_new(),
                                  .latest = INT64_MIN};
 }
 
 void tl_chrome_indexer_clear(TlChromeIndexer *indexer)
 {
     g_clear_pointer(&indexer->types, g_hash_table_unref);
+    g_clear_pointer(&indexer->chunks, tl_v8_chunks_free);
     if (indexer->descriptions)
         g_string_free(indexer->descriptions, TRUE);
 }
 
-void tl_chrome_indexer_report(TlChromeIndexer *indexer)
+bool tl_chrome_indexer_finish(TlChromeIndexer *indexer, bool is_last)
 {
+    const TlV8Outcome outcome = tl_v8_chunks_read(indexer->chunks, indexer->log, indexer->load, is_last);
+    indexer->lateness = MAX(indexer->lateness, outcome.lateness);
     TlReport *report = tl_load_report(indexer->load);
     const char *file = tl_mapped_file_name(indexer->log->file);
     tl_tally_report(&indexer->untimed, report, TL_SEVERITY_WARNING, file,
@@ -52,6 +56,7 @@ void tl_chrome_indexer_report(TlChromeIndexer *indexer)
         &indexer->endless, report, TL_SEVERITY_DAMAGE, file,
         "A span is left open: its \"dur\" is no number of microseconds, or ends beyond 292 years.");
     indexer->untimed = indexer->mistimed = indexer->endless = indexer->trackless = (TlTally){0};
+    return !outcome.is_misread;
 }
 
 static inline bool find_type(const TlChromeIndexer *indexer, TlBytes name, uint16_t *number)
@@ -111,8 +116,13 @@ void tl_chrome_indexer_prepare(const TlChromeIndexer *indexer, TlChromeWorker *w
                     !(tl_chrome_uses_of(entry) & ~g_array_index(log->uses, uint8_t, type)) &&
                     (log->has_nameless_ends || !is_nameless_end(entry)) &&
                     (log->has_repeats || !entry->has_repeats) && find_track(log, worker, entry);
-    *prepared =
-        (TlChromePrepared){time, is_ready ? worker->last_track->key : 0, locator, type, is_ready, false};
+    *prepared = (TlChromePrepared){time,
+                                   is_ready ? worker->last_track->key : 0,
+                                   locator,
+                                   type,
+                                   is_ready,
+                                   false,
+                                   tl_v8_may_be_chunk(entry)};
     if (!is_ready || entry->phase != 'X' || !tl_chrome_entry_has(entry, TL_CHROME_DUR))
         return;
     if (tl_chrome_entry_duration(entry, time, &duration))
@@ -160,6 +170,8 @@ static inline void write_entry(TlChromeIndexer *indexer, const TlChromePrepared 
     tl_index_writer_add(indexer->writer, prepared->key, prepared->time, prepared->type, prepared->locator);
     if (G_UNLIKELY(prepared->has_bad_duration))
         tl_tally_add(&indexer->endless, prepared->locator);
+    if (G_UNLIKELY(prepared->may_be_chunk))
+        tl_v8_chunks_add(indexer->chunks, prepared->time, prepared->locator);
     indexer->latest = MAX(indexer->latest, prepared->time);
     indexer->lateness = MAX(indexer->lateness, tl_time_subtract(indexer->latest, prepared->time));
 }

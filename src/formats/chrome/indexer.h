@@ -2,7 +2,7 @@
  * order of the file. Between such times, any number of threads can prepare entries that need nothing new. */
 #pragma once
 
-#include "formats/chrome/log.h"
+#include "formats/chrome/v8-chunks.h"
 #include "formats/common/tally.h"
 #include "model/load/loader.h"
 
@@ -12,6 +12,7 @@ typedef struct {
     TlIndexWriter *writer;
     GHashTable *types; /* their numbers, by name */
     bool has_further_types;
+    TlV8Chunks *chunks;
     int64_t latest;        /* the time of the latest event */
     int64_t lateness;      /* the most by which an event has come after a later one */
     GString *descriptions; /* if set, collects the entries that name or sort tracks, each with a comma */
@@ -21,8 +22,9 @@ typedef struct {
 void tl_chrome_indexer_init(TlChromeIndexer *indexer, TlChromeLog *log, TlLoad *load);
 void tl_chrome_indexer_clear(TlChromeIndexer *indexer);
 
-/* Reports the entries that were left out since the last call. */
-void tl_chrome_indexer_report(TlChromeIndexer *indexer);
+/* After a stretch of the file: adds the samples of its V8 profiles, and reports what was left out. False if
+ * it changes what an earlier stretch meant. */
+bool tl_chrome_indexer_finish(TlChromeIndexer *indexer, bool is_last);
 
 /* What each thread has for itself. */
 typedef struct {
@@ -38,6 +40,7 @@ typedef struct {
     uint64_t type : 16;
     uint64_t is_ready : 1; /* otherwise only the locator is set */
     uint64_t has_bad_duration : 1;
+    uint64_t may_be_chunk : 1;
 } TlChromePrepared;
 
 /* Changes nothing in the indexer. */

@@ -144,6 +144,7 @@ static bool step(Walk *walk, const Piece *piece, TlChromeListEnd *end)
         return false;
     } else {
         tl_chrome_report_fault(walk->indexer, &reader, "Reading goes on at the next event.");
+        tl_v8_chunks_add_fault(walk->indexer->chunks, list->at);
         reader.at = place_after_fault(walk->text.data + list->at, reader.at);
         *list = (TlChromeList){offset_of(walk, &reader), true};
     }

@@ -9,6 +9,7 @@ TlChromeLog *tl_chrome_log_new(TlMappedFile *file)
     log->tracks = tl_chrome_tracks_new();
     log->uses = g_array_new(FALSE, TRUE, 1);
     log->stacks = tl_chrome_stacks_new();
+    log->profiles = tl_v8_profiles_new();
     return log;
 }
 
@@ -25,6 +26,7 @@ TlChromeLog *tl_chrome_log_copy(const TlChromeLog *log)
     TlChromeLog *copy = g_memdup2(log, sizeof *log);
     tl_mapped_file_ref(copy->file);
     tl_chrome_stacks_ref(copy->stacks);
+    tl_v8_profiles_ref(copy->profiles);
     copy->tracks = tl_chrome_tracks_copy(log->tracks);
     copy->uses = g_array_copy(log->uses);
     return copy;
@@ -33,6 +35,7 @@ TlChromeLog *tl_chrome_log_copy(const TlChromeLog *log)
 void tl_chrome_log_free(TlChromeLog *log)
 {
     tl_chrome_stacks_unref(log->stacks);
+    tl_v8_profiles_unref(log->profiles);
     g_array_unref(log->uses);
     tl_chrome_tracks_free(log->tracks);
     tl_mapped_file_unref(log->file);
@@ -43,6 +46,7 @@ void tl_chrome_log_save(const TlChromeLog *log, TlPack *pack)
 {
     tl_chrome_tracks_save(log->tracks, pack);
     tl_pack_array(pack, log->uses);
+    tl_v8_profiles_save(log->profiles, pack);
     tl_pack_number(pack, log->frames_offset);
     tl_pack_number(pack, log->has_nameless_ends);
     tl_pack_number(pack, log->has_repeats);
@@ -53,6 +57,7 @@ void tl_chrome_log_restore(TlChromeLog *log, TlReader *reader)
 {
     tl_chrome_tracks_restore(log->tracks, reader);
     tl_unpack_array(reader, log->uses);
+    tl_v8_profiles_restore(log->profiles, reader);
     log->frames_offset = tl_unpack_number(reader);
     log->has_nameless_ends = tl_unpack_number(reader);
     log->has_repeats = tl_unpack_number(reader);

@@ -4,6 +4,7 @@
 #include "base/mapped-file.h"
 #include "formats/chrome/stacks.h"
 #include "formats/chrome/tracks.h"
+#include "formats/chrome/v8-profiles.h"
 
 /* A type is a name, and its events may be of any phase. These say which occur. */
 typedef enum {
@@ -21,6 +22,7 @@ typedef struct {
     TlChromeTracks *tracks;
     GArray *uses; /* a byte of TlChromeUses for each type */
     TlChromeStacks *stacks;
+    TlV8Profiles *profiles;
     uint64_t frames_offset; /* of `stackFrames`, or 0 */
     bool has_nameless_ends; /* of async spans, whose ids then leave out their names */
     bool has_repeats;       /* some entry has a member twice, so each must be read to its end */

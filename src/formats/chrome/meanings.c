@@ -36,7 +36,7 @@ static bool is_flow(char phase)
     return phase == 's' || phase == 't' || phase == 'f';
 }
 
-/* The samples of V8's profiler have an id, and no stack of their own. */
+/* The events of V8's profiler have an id. They are no samples, but hold some. */
 static unsigned stack_uses_of(const TlChromeEntry *entry)
 {
     bool has_stack = tl_chrome_entry_has_stack(entry);

@@ -12,5 +12,7 @@ core_sources += files(
   'source.c',
   'stacks.c',
   'tracks.c',
+  'v8-chunks.c',
+  'v8-profiles.c',
   'values.c',
 )

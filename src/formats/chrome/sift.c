@@ -101,6 +101,8 @@ static TlBytes longest_part(const char *word)
 static TlVerdict sift(void *source, void *scratch G_GNUC_UNUSED, const TlEntry *at, TlSifting *sifting)
 {
     const TlChromeLog *log = source;
+    if (tl_v8_is_sample(log->bytes, at->locator))
+        return TL_VERDICT_ASK;
     const char *word = tl_sieve_word(sifting->sieve);
     TlBytes part = longest_part(word);
     TlChromeEntry entry;

@@ -1,6 +1,7 @@
 #include "formats/chrome/source.h"
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "formats/chrome/decode.h"
 #include "formats/chrome/meanings.h"
 #include "formats/chrome/sift.h"
@@ -43,6 +44,19 @@ static void prefetch(void *source, uint64_t locator)
     const TlBytes bytes = ((const TlChromeLog *)source)->bytes;
     for (uint64_t at = locator; at < MIN(locator + 192, bytes.size); at += 64)
         __builtin_prefetch(bytes.data + at);
+}
+
+static bool hash_stack(void *source, void *scratch G_GNUC_UNUSED, TlEntry entry, uint64_t *hash,
+                       uint64_t *weight)
+{
+    const TlChromeLog *log = source;
+    TlV8Sample sample;
+    if (!tl_v8_is_sample(log->bytes, entry.locator) ||
+        !tl_v8_profiles_find(log->profiles, log->bytes, entry.locator, &sample))
+        return false;
+    *hash = tl_hash_mix(tl_hash_mix(TL_HASH_SEED, sample.node), sample.line);
+    *weight = sample.weight;
+    return true;
 }
 
 static void report_late(void *source, TlReport *report)
@@ -94,6 +108,7 @@ bool tl_chrome_set_source(TlLoad *load, TlChromeLog *log, GError **error)
                                                .report_late = report_late,
                                                .meaning = &tl_chrome_meaning_class,
                                                .sieve = &tl_chrome_sieve_class,
+                                               .hash_stack = hash_stack,
                                                .save = save,
                                                .restore = restore};
     tl_load_set_source(load, "Chrome JSON", &source_class, log);

@@ -242,13 +242,16 @@ bool tl_chrome_tracks_describe(TlChromeTracks *tracks, const TlChromeEntry *entr
     return is_new;
 }
 
-void tl_chrome_tracks_identify(const TlChromeTracks *tracks, const TlChromeEntry *entry, GString *buffer,
-                               TlEvent *event)
+const TlChromeTrack *tl_chrome_tracks_get(const TlChromeTracks *tracks, uint64_t number)
 {
-    TlChromeOwner owner = tl_chrome_owner_of(entry, buffer);
-    const TlChromeTrack *track = tl_chrome_tracks_find(tracks, &owner);
+    return number < tracks->all->len ? tracks->all->pdata[number] : NULL;
+}
+
+void tl_chrome_track_identify(const TlChromeTrack *track, TlEvent *event)
+{
     if (!track)
         return;
+    const TlChromeOwner owner = track->owner;
     if (owner.pid_kind == TL_CHROME_ID_NUMBER)
         event->pid = owner.pid;
     if (owner.tid_kind == TL_CHROME_ID_NUMBER)

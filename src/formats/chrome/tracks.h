@@ -56,9 +56,11 @@ const TlChromeTrack *tl_chrome_tracks_add(TlChromeTracks *tracks, const TlChrome
 bool tl_chrome_tracks_describe(TlChromeTracks *tracks, const TlChromeEntry *entry, uint64_t locator,
                                TlThreads *threads);
 
-/* Sets the event's process and thread. */
-void tl_chrome_tracks_identify(const TlChromeTracks *tracks, const TlChromeEntry *entry, GString *buffer,
-                               TlEvent *event);
+/* NULL if there is none with this number. */
+const TlChromeTrack *tl_chrome_tracks_get(const TlChromeTracks *tracks, uint64_t number);
+
+/* Sets the event's process and thread, unless `track` is NULL. */
+void tl_chrome_track_identify(const TlChromeTrack *track, TlEvent *event);
 
 /* These four serve TlSourceClass. */
 void tl_chrome_tracks_label(const TlChromeTracks *tracks, uint64_t id, GString *label);

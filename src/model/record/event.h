@@ -38,6 +38,7 @@ typedef enum {
     TL_SAMPLES_COUNT,     /* page faults, cache misses, hits of a tracepoint */
     TL_SAMPLES_CYCLES,    /* CPU time, in cycles or in no known unit */
     TL_SAMPLES_CPU_TIME,  /* CPU time, in nanoseconds */
+    TL_SAMPLES_WALL_TIME, /* nanoseconds since the thread's last sample, whether or not it had a CPU */
     TL_SAMPLES_WAIT_TIME, /* time off the CPU, in nanoseconds */
     TL_SAMPLES_SWITCHES,  /* a count too: each is taken as its thread leaves a CPU */
     TL_SAMPLES_SPAN_TIME, /* nanoseconds in spans. It is that of a profile, never of an event type */
