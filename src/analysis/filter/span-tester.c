@@ -189,3 +189,16 @@ bool tl_filter_may_need_whole_span(const TlFilter *filter)
     return filter->terms->len > 1 || (first && (first->key == TL_KEY_NAME || first->key == TL_KEY_NONE ||
                                                 first->question != TL_ASKS_EITHER_EVENT));
 }
+
+bool tl_filter_is_word_in_no_name(const TlFilter *filter, const char *const *names, size_t n_names)
+{
+    const TlTerm *term = filter->root ? filter->root->term : NULL;
+    if (!term || filter->root->negated || term->key != TL_KEY_NONE)
+        return false;
+    g_autoptr(TlMatcher) matcher = tl_matcher_new(filter);
+    for (size_t i = 0; i < n_names; i++) {
+        if (test_name(matcher, term, names[i]))
+            return false;
+    }
+    return true;
+}

@@ -34,4 +34,7 @@ bool tl_filter_names_only_span(const TlFilter *filter, const TlTimeline *timelin
 /* False if a span can match only where one of its events does. */
 bool tl_filter_may_need_whole_span(const TlFilter *filter);
 
+/* Whether the filter is one bare word, which none of these names of spans has. */
+bool tl_filter_is_word_in_no_name(const TlFilter *filter, const char *const *names, size_t n_names);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlSpanTester, tl_span_tester_free)

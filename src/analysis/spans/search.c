@@ -202,6 +202,19 @@ static bool is_about_records(const TlSpanSearch *search, const TlTimeline *found
     return false;
 }
 
+/* For a filter that no record matches. If it has seen every event, a word can only be in a span's name. */
+static bool is_word_in_no_span(const TlSpanSearch *search, TlSpans *const *spans)
+{
+    bool is_absent = search->from == INT64_MIN && search->to == INT64_MAX;
+    for (size_t i = 0; is_absent && i < search->shown->n_traces; i++) {
+        const TlAlignedTrace *shown = &search->shown->traces[i];
+        is_absent = shown->index == shown->grouping->index &&
+                    tl_filter_is_word_in_no_name(search->filter, tl_spans_names(spans[i]),
+                                                 tl_spans_n_names(spans[i]));
+    }
+    return is_absent;
+}
+
 bool tl_spans_search(const TlSpanSearch *search, TlTimeline **found, TlProgress *progress, GError **error)
 {
     *found = NULL;
@@ -225,7 +238,7 @@ bool tl_spans_search(const TlSpanSearch *search, TlTimeline **found, TlProgress 
         asks_for_spans |= tl_filter_names_only_span(filter, search->keys->whole, tl_spans_names(spans[i]),
                                                     tl_spans_n_names(spans[i]));
     }
-    if (!has_spans || !(asks_for_spans || lacks_records))
+    if (!has_spans || !(asks_for_spans || (lacks_records && !is_word_in_no_span(search, spans))))
         return true;
     g_autoptr(TlTimeline) judged = judge_spans(search, spans, progress, error);
     if (!judged)

@@ -80,6 +80,7 @@ void tl_chrome_scratch_free(TlChromeScratch *scratch)
     g_string_free(scratch->buffer, TRUE);
     g_array_unref(scratch->values);
     g_array_unref(scratch->frames);
+    g_free(scratch->word.text);
     g_free(scratch);
 }
 

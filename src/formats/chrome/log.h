@@ -54,6 +54,13 @@ static inline void tl_chrome_log_read(const TlChromeLog *log, uint64_t locator, 
     tl_chrome_entry_read(&reader, log->has_repeats ? TL_CHROME_ALL_MEMBERS : wanted, entry);
 }
 
+/* What sift.c has worked out about the word that is searched for. */
+typedef struct {
+    char *text;   /* or NULL */
+    TlBytes part; /* the longest that `args` would have as it is */
+    bool has_marks, needs_label, may_be_in_real;
+} TlChromeWord;
+
 /* What each decoder has for itself. */
 typedef struct {
     GString *text, *buffer;
@@ -61,6 +68,7 @@ typedef struct {
     GArray *frames;             /* TlFrame */
     TlJsonReader series;        /* the counter's values that are still to be read */
     size_t counter_name_length; /* in `text` */
+    TlChromeWord word;
 } TlChromeScratch;
 
 TlChromeScratch *tl_chrome_scratch_new(void);

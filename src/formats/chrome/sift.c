@@ -8,23 +8,38 @@
 #define MOST_NAMES 32
 #define TEXT(literal) ((TlBytes){(const uint8_t *)(literal), sizeof(literal) - 1})
 
-static bool contains_from(TlBytes text, TlBytes word, int first_byte)
+static inline bool is_at(const uint8_t *at, TlBytes word)
 {
-    const uint8_t *end = text.data + text.size;
-    for (const uint8_t *at = text.data; (at = memchr(at, first_byte, (size_t)(end - at))); at++) {
-        if ((size_t)(end - at) >= word.size &&
-            g_ascii_strncasecmp((const char *)at, (const char *)word.data, word.size) == 0)
+    return g_ascii_strncasecmp((const char *)at, (const char *)word.data, word.size) == 0;
+}
+
+/* In any case. Few places have both its first and its last byte, and the two cases differ in one bit. */
+static bool contains(TlBytes text, TlBytes word)
+{
+    if (text.size < word.size)
+        return false;
+    const size_t n_places = text.size - word.size + 1;
+    size_t at = 0;
+#ifdef __SSE2__
+    const __m128i bit = _mm_set1_epi8(0x20), first = _mm_set1_epi8((char)(*word.data | 0x20)),
+                  last = _mm_set1_epi8((char)(word.data[word.size - 1] | 0x20));
+    for (; n_places >= sizeof bit && at < n_places; at += sizeof bit) {
+        const uint8_t *start = text.data + MIN(at, n_places - sizeof bit);
+        const __m128i heads = _mm_or_si128(_mm_loadu_si128((const __m128i *)start), bit),
+                      tails = _mm_or_si128(_mm_loadu_si128((const __m128i *)(start + word.size - 1)), bit);
+        for (unsigned places = (unsigned)_mm_movemask_epi8(
+                 _mm_and_si128(_mm_cmpeq_epi8(heads, first), _mm_cmpeq_epi8(tails, last)));
+             places; places &= places - 1) {
+            if (is_at(start + __builtin_ctz(places), word))
+                return true;
+        }
+    }
+#endif
+    for (; at < n_places; at++) {
+        if ((text.data[at] | 0x20) == (*word.data | 0x20) && is_at(text.data + at, word))
             return true;
     }
     return false;
-}
-
-/* In any case. */
-static bool contains(TlBytes text, TlBytes word)
-{
-    const char first = (char)*word.data;
-    return contains_from(text, word, g_ascii_tolower(first)) ||
-           (g_ascii_isalpha(first) && contains_from(text, word, g_ascii_toupper(first)));
 }
 
 /* Whether a label shows a bare word as it is written, which a real such as 1e5 or 2.50 is not. */
@@ -98,25 +113,49 @@ static TlBytes longest_part(const char *word)
     return longest;
 }
 
-static TlVerdict sift(void *source, void *scratch G_GNUC_UNUSED, const TlEntry *at, TlSifting *sifting)
+static const TlChromeWord *study(TlChromeWord *word, const char *text)
+{
+    if (g_strcmp0(word->text, text) == 0)
+        return word;
+    g_free(word->text);
+    *word = (TlChromeWord){.text = g_strdup(text), .has_marks = strpbrk(text, MARKS_BETWEEN "\":")};
+    word->part = longest_part(word->text);
+    /* `args` that are no sound object are shown under that name. */
+    word->needs_label = word->part.size == 0 || contains(TEXT("args"), word->part);
+    word->may_be_in_real = !word->needs_label && may_be_in_real(word->part);
+    return word;
+}
+
+/* Finding an entry's end costs a fraction of finding its `args`. */
+static bool is_absent_from_entry(const TlChromeLog *log, uint64_t locator, const TlChromeWord *word)
+{
+    const TlBytes rest = tl_bytes_clip(log->bytes, locator, SIZE_MAX);
+    if (word->needs_label || word->may_be_in_real || !tl_json_token_starts(rest, '{'))
+        return false;
+    const uint8_t *end = tl_json_scan_container(rest.data, rest.data + rest.size, TL_CHROME_MAX_DEPTH);
+    const TlBytes entry = {rest.data, end ? (size_t)(end - rest.data) : 0};
+    return end && !contains(entry, word->part) && !memchr(entry.data, '\\', entry.size);
+}
+
+static TlVerdict sift(void *source, void *scratch, const TlEntry *at, TlSifting *sifting)
 {
     const TlChromeLog *log = source;
     if (tl_v8_is_sample(log->bytes, at->locator))
         return TL_VERDICT_ASK;
-    const char *word = tl_sieve_word(sifting->sieve);
-    TlBytes part = longest_part(word);
+    const TlChromeWord *word = study(&((TlChromeScratch *)scratch)->word, tl_sieve_word(sifting->sieve));
+    if (is_absent_from_entry(log, at->locator, word))
+        return TL_VERDICT_DROP;
     TlChromeEntry entry;
     tl_chrome_log_read(log, at->locator, TL_CHROME_BIT(TL_CHROME_ARGS), &entry);
     TlBytes args = tl_chrome_entry_get(&entry, TL_CHROME_ARGS);
     if (args.size == 0)
         return TL_VERDICT_DROP;
-    /* `args` that are no sound object are shown under that name. */
-    if (part.size == 0 || memchr(args.data, '\\', args.size) || contains(TEXT("args"), part))
+    if (word->needs_label || memchr(args.data, '\\', args.size))
         return TL_VERDICT_ASK;
-    if (!contains(args, part))
-        return may_be_in_real(part) && !has_only_plain_words(args, false) ? TL_VERDICT_ASK : TL_VERDICT_DROP;
-    bool is_shown = !log->is_own_export && !strpbrk(word, MARKS_BETWEEN "\":") &&
-                    memmem(args.data, MIN(args.size, SURELY_SHOWN), part.data, part.size) &&
+    if (!contains(args, word->part))
+        return word->may_be_in_real && !has_only_plain_words(args, false) ? TL_VERDICT_ASK : TL_VERDICT_DROP;
+    bool is_shown = !log->is_own_export && !word->has_marks &&
+                    memmem(args.data, MIN(args.size, SURELY_SHOWN), word->part.data, word->part.size) &&
                     has_only_plain_words(args, true);
     return is_shown ? TL_VERDICT_KEEP : TL_VERDICT_ASK;
 }
