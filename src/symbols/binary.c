@@ -235,6 +235,11 @@ static bool translate(TlBinary *binary, const TlMapping *mapping, uint64_t addre
 {
     /* Asked for each mapping, because a program may be rebuilt between two runs in one trace. */
     const char *objection = tl_provenance_objection(&binary->search->provenance, &binary->stamp, mapping);
+    if (!objection && binary->file && mapping && mapping->kind == TL_MAPPING_WHOLE_FILE &&
+        !tl_elf_file_has_extent(binary->file, mapping))
+        objection =
+            "No symbols: the file does not fit the addresses at which it was mapped. Copy the file that "
+            "ran to the same path under a folder DIR, and give --symfs=DIR.";
     if (objection) {
         binary->objection = objection;
         return false;

@@ -217,6 +217,29 @@ static bool translate_by_section(const TlElfFile *file, const TlMapping *mapping
     return distance < code->sh_size;
 }
 
+bool tl_elf_file_has_extent(const TlElfFile *file, const TlMapping *mapping)
+{
+    static const uint64_t page_sizes[] = {1 << 12, 1 << 14, 1 << 16};
+    if (file->segments->len == 0)
+        return false;
+    /* A last segment of only zeros takes nothing from the file, but the gap before it may. */
+    uint64_t least = 0, most = 0;
+    for (size_t i = 0; i < file->segments->len; i++) {
+        const GElf_Phdr *segment = &g_array_index(file->segments, GElf_Phdr, i);
+        most = segment->p_vaddr + segment->p_filesz;
+        least = segment->p_filesz > 0 ? most : least;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(page_sizes); i++) {
+        const uint64_t page = page_sizes[i],
+                       first = g_array_index(file->segments, GElf_Phdr, 0).p_vaddr & -page;
+        const uint64_t end = first + mapping->size;
+        if ((mapping->start | mapping->size) % page == 0 && end >= least && end < most + page &&
+            (file->header.e_type == ET_DYN || first == mapping->start))
+            return true;
+    }
+    return false;
+}
+
 bool tl_elf_file_translate(const TlElfFile *file, const TlMapping *mapping, uint64_t address,
                            uint64_t *result)
 {
@@ -229,7 +252,7 @@ bool tl_elf_file_translate(const TlElfFile *file, const TlMapping *mapping, uint
         return translate_by_section(file, mapping, distance, result);
     if (file->segments->len == 0)
         return false;
-    if (mapping->kind == TL_MAPPING_BY_BASE) {
+    if (mapping->kind == TL_MAPPING_BY_BASE || mapping->kind == TL_MAPPING_WHOLE_FILE) {
         uint64_t base = g_array_index(file->segments, GElf_Phdr, 0).p_vaddr;
         *result = file->header.e_type == ET_DYN ? base + distance : address;
         return true;

@@ -43,6 +43,9 @@ const char *tl_elf_file_section_name(const TlElfFile *file, const GElf_Shdr *hea
 /* The checksum that a debug link holds. */
 uint32_t tl_elf_file_crc(const TlElfFile *file);
 
+/* Whether loading the file gives this mapping of the kind TL_MAPPING_WHOLE_FILE. */
+bool tl_elf_file_has_extent(const TlElfFile *file, const TlMapping *mapping);
+
 /* From an address in a mapping of the file to the address that its symbols use. */
 bool tl_elf_file_translate(const TlElfFile *file, const TlMapping *mapping, uint64_t address,
                            uint64_t *result);

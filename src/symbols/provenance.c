@@ -17,6 +17,8 @@
 #define ADVICE                                                                                           \
     " The trace has no build id to check it by. Copy the file that ran to the same path under a folder " \
     "DIR and give --symfs=DIR, or give --symfs=/ if this is the same program."
+#define WRITTEN_LATER \
+    "No symbols: the file was written after it was recorded, so it may have been rebuilt." ADVICE
 
 static int64_t nanoseconds(struct statx_timestamp time)
 {
@@ -114,12 +116,35 @@ static int64_t mapped_by(const TlProvenance *provenance, const TlFileStamp *file
     return told > 0 && (provenance->ended <= 0 || told < provenance->ended) ? told : provenance->ended;
 }
 
+/* Only its path is known. A package's files come with old dates, so when it was created counts too. A
+ * library that was mapped before the recording may have been replaced at any time since the machine booted.
+ */
+static const char *object_to_bare_path(const TlProvenance *provenance, const TlFileStamp *file,
+                                       const TlMapping *mapping)
+{
+    if (!provenance->host || tl_provenance_is_other_host(provenance))
+        return "No symbols: the trace was not recorded under this host name, so the file here may be "
+               "another." ADVICE;
+    const int64_t told =
+        provenance->last_wall_time > 0 ? provenance->last_wall_time : provenance->ended_if_here;
+    const int64_t in_use = told > 0 ? MIN(told, provenance->ended) : provenance->ended;
+    const int64_t changed = MAX(file->created, file->written);
+    if (changed > in_use)
+        return WRITTEN_LATER;
+    if (mapping->already_there && changed > in_use - provenance->last_uptime)
+        return "No symbols: the file was written since the machine booted, perhaps after the process had "
+               "loaded another." ADVICE;
+    return NULL;
+}
+
 const char *tl_provenance_objection(const TlProvenance *provenance, const TlFileStamp *file,
                                     const TlMapping *mapping)
 {
+    if (mapping && mapping->kind == TL_MAPPING_WHOLE_FILE)
+        return file->inode.number != 0 ? object_to_bare_path(provenance, file, mapping) : NULL;
     int64_t in_use = mapped_by(provenance, file, mapping);
     if (in_use > 0 && file->written > in_use)
-        return "No symbols: the file was written after it was recorded, so it may have been rebuilt." ADVICE;
+        return WRITTEN_LATER;
     if (mapping && is_other_inode(provenance, &mapping->inode, &file->inode))
         return "No symbols: the file at this path is not the one that was recorded, so it may have been "
                "rebuilt or replaced." ADVICE;

@@ -37,9 +37,10 @@ typedef struct {
 } TlInode;
 
 typedef enum {
-    TL_MAPPING_BY_OFFSET, /* `start` shows the file from `file_offset` on (perf) */
-    TL_MAPPING_BY_BASE,   /* an ELF file was loaded at `start`, position-independent or not (LTTng) */
-    TL_MAPPING_IN_PLACE,  /* generated code, whose symbols have the addresses that it ran at (simpleperf) */
+    TL_MAPPING_BY_OFFSET,  /* `start` shows the file from `file_offset` on (perf) */
+    TL_MAPPING_BY_BASE,    /* an ELF file was loaded at `start`, position-independent or not (LTTng) */
+    TL_MAPPING_WHOLE_FILE, /* the same, and it ends with the last page that the file fills (trace.dat) */
+    TL_MAPPING_IN_PLACE,   /* generated code, whose symbols have the addresses that it ran at (simpleperf) */
 } TlMappingKind;
 
 /* A mapping cuts away what it overlaps. These paths have a meaning of their own:

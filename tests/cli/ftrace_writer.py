@@ -5,9 +5,11 @@ import zlib
 from typing import NamedTuple
 
 DATE, BUFFER, CLOCK, UNAME, OFFSET, CPU_COUNT, TIME_SHIFT, TSC_TO_NS, FIRST_PART = 1, 3, 4, 5, 7, 8, 12, 14, 16
+ADDRESS_MAP = 10
 PADDING, TIME_EXTENSION, ABSOLUTE_TIME = 29, 30, 31
 HARD, SOFT = 0x08, 0x10
 CLONE_THREAD = 0x10000
+POINTER = 0x7ffc00001000
 
 
 class Layout(NamedTuple):
@@ -40,9 +42,10 @@ EVENTS = {
     "sched:sched_waking": ({"char comm[16]": "16s", "pid_t pid": "i"}, '"comm=%s pid=%d", REC->comm, REC->pid'),
     "sched:sched_process_fork": ({"pid_t child_pid": "i"}, '"child_pid=%d", REC->child_pid'),
     "sched:sched_process_exec": ({"pid_t pid": "i", "char filename[]": "*"}, '"filename=%s", REC->filename'),
+    "sched:sched_process_exit": ({"pid_t pid": "i"}, '"pid=%d", REC->pid'),
     "task:task_newtask": ({"pid_t pid": "l", "unsigned long clone_flags": "L"}, '"pid=%d", REC->pid'),
     "task:task_rename": ({"pid_t pid": "i", "char newcomm[16]": "16s"}, '"newcomm=%s", REC->newcomm'),
-    "raw_syscalls:sys_enter": ({"long id": "l"}, '"NR %ld", REC->id'),
+    "raw_syscalls:sys_enter": ({"long id": "l", "unsigned long args[1]": "L"}, '"NR %ld", REC->id'),
     "raw_syscalls:sys_exit": ({"long id": "l", "long ret": "l"}, '"NR %ld = %ld", REC->id, REC->ret'),
     "irq:softirq_entry": ({"unsigned int vec": "I"}, '"vec=%u", REC->vec'),
     "irq:softirq_exit": ({"unsigned int vec": "I"}, '"vec=%u", REC->vec'),
@@ -105,6 +108,9 @@ class Trace:
 
     def mark(self, cpu, time, tid, text, **options):
         self.add(cpu, time, tid, "print", FUNCTIONS["tracing_mark_write"], text.encode() + b"\n\0", **options)
+
+    def enter(self, cpu, time, tid, call, argument=POINTER, **options):
+        self.add(cpu, time, tid, "sys_enter", call, argument % 256**self.layout.long_size, **options)
 
     def switch(self, cpu, time, previous, state, following, **options):
         """The threads are (name, tid)."""
@@ -235,6 +241,12 @@ class Trace:
         return bytes(out)
 
 
+def address_map(pid, program, ranges):
+    """The option that --proc-map writes. Each range is a start and an end in hex, and a path."""
+    lines = [f"{pid:x} {len(ranges):x} {program}", *map(" ".join, ranges)]
+    return ADDRESS_MAP, "".join(f"{line}\n" for line in lines).encode() + b"\0"
+
+
 SERVER, CLIENT, IDLE = (b"server", 7), (b"client", 9), (b"swapper/0", 0)
 
 
@@ -242,7 +254,7 @@ def add_scheduling(trace):
     """The server reads, sleeps for 3,000 ns until a packet comes, and waits 500 ns for its CPU."""
     read = 0 if trace.layout.long_size == 8 else 3
     trace.switch(0, 1000, IDLE, 0, SERVER)
-    trace.add(0, 1500, 7, "sys_enter", read)
+    trace.enter(0, 1500, 7, read)
     trace.switch(0, 2000, SERVER, 1, IDLE)
     trace.stack(0, 2010, 7, ["schedule", "pipe_read", "vfs_read"])
     trace.add(0, 2020, 7, "user_stack", 7, trace.pack("LL", 0x401000, 0))

@@ -159,7 +159,7 @@ class FtraceTest(CliTest):
         for layout in (Layout(6), Layout(codec="zstd")):
             trace = Trace(layout)
             for instance in ("", "copy"):
-                trace.add(0, 1000, 7, "sys_enter", 1, instance=instance)
+                trace.enter(0, 1000, 7, 1, instance=instance)
                 trace.add(0, 1400, 7, "sys_exit", 1, 0, instance=instance)
             trace.add(1, 1100, 9, "softirq_entry", 1, instance="copy")
             trace.add(1, 1200, 9, "softirq_exit", 1, instance="copy")
@@ -173,7 +173,7 @@ class FtraceTest(CliTest):
 
     def test_the_cache_keeps_stacks_and_instances(self):
         trace = told(writer.add_scheduling, layout=Layout(codec="zstd"))
-        trace.add(0, 1500, 7, "sys_enter", 0, instance="copy")
+        trace.enter(0, 1500, 7, 0, instance="copy")
         path = self.save(trace)
         self.environment["TRACELANE_CACHE_THRESHOLD"] = "0"
         for arguments in ([], ["--filter=id == 0"]):
@@ -183,7 +183,7 @@ class FtraceTest(CliTest):
     def test_lost_events(self):
         for layout in LAYOUTS[:2]:
             trace = Trace(layout)
-            trace.add(0, 1000, 7, "sys_enter", 1)
+            trace.enter(0, 1000, 7, 1)
             trace.add(0, 5000, 7, "sys_exit", 1, 0, lost=42)
             trace.mark(1, 3000, 9, "after the buffer wrapped", lost=0)
             path = self.save(trace)

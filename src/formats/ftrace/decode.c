@@ -12,6 +12,7 @@
 
 typedef struct {
     const TlFtraceRecording *recording;
+    TlResolver *resolver;
     TlEvent *event;
     TlDecodeParts parts;
     const TlFtraceKind *kind;
@@ -64,7 +65,8 @@ static void decode_stack(const Decoding *decoding)
 {
     TlFtraceStack stack =
         tl_ftrace_find_stack(decoding->recording, &decoding->found, decoding->event->entry.locator);
-    tl_ftrace_name_stack(decoding->recording, stack, stack.kernel.size > 0 && may_find_symbols(decoding),
+    tl_ftrace_name_stack(decoding->recording, decoding->resolver, stack,
+                         stack.kernel.size > 0 && may_find_symbols(decoding), decoding->parts,
                          decoding->event);
 }
 
@@ -172,10 +174,13 @@ static void decode_details(const Decoding *decoding)
     tl_linux_add_fields(event, common, tracepoint, payload, true, NULL);
 }
 
-void tl_ftrace_decode(void *source, void *scratch G_GNUC_UNUSED, TlEvent *event, TlDecodeParts parts)
+void tl_ftrace_decode(void *source, void *scratch, TlEvent *event, TlDecodeParts parts)
 {
     const TlFtraceRecording *recording = source;
-    Decoding decoding = {.recording = recording, .event = event, .parts = parts};
+    Decoding decoding = {.recording = recording,
+                         .resolver = ((TlFtraceScratch *)scratch)->resolver,
+                         .event = event,
+                         .parts = parts};
     if (!tl_ftrace_event_at(recording, event->entry.locator, &decoding.found))
         return;
     decoding.kind = tl_ftrace_kind_of(recording, decoding.found.payload);
@@ -218,14 +223,16 @@ static uint64_t mix_addresses(uint64_t hash, TlBytes addresses)
     return tl_hash_mix(hash, addresses.size);
 }
 
-bool tl_ftrace_hash_stack(void *source, void *scratch G_GNUC_UNUSED, TlEntry entry, uint64_t *hash,
-                          uint64_t *weight)
+bool tl_ftrace_hash_stack(void *source, void *scratch, TlEntry entry, uint64_t *hash, uint64_t *weight)
 {
     TlFtraceEvent event;
     if (!tl_ftrace_event_at(source, entry.locator, &event))
         return false;
     TlFtraceStack stack = tl_ftrace_find_stack(source, &event, entry.locator);
     *hash = mix_addresses(mix_addresses(tl_hash_mix(TL_HASH_SEED, entry.type), stack.kernel), stack.user);
+    TlResolver *resolver = ((TlFtraceScratch *)scratch)->resolver;
+    if (tl_ftrace_seek_space(source, resolver, &stack, entry, 0))
+        *hash = tl_hash_mix(*hash, tl_resolver_space_identity(resolver, false));
     *weight = 1;
     return true;
 }

@@ -1,5 +1,6 @@
 #include "formats/ftrace/ftrace.h"
 
+#include "formats/ftrace/address-maps.h"
 #include "formats/ftrace/decode.h"
 #include "formats/ftrace/header.h"
 #include "formats/ftrace/indexer.h"
@@ -17,13 +18,36 @@ static bool recognise(const TlInput *input)
 
 static void report_late(void *source, TlReport *report)
 {
-    tl_ftrace_symbols_report(((TlFtraceRecording *)source)->symbols, report);
+    const TlFtraceRecording *recording = source;
+    tl_ftrace_symbols_report(recording->symbols, report);
+    tl_symbols_report(recording->user_symbols, report);
+}
+
+static bool lacks_symbols(void *source)
+{
+    return tl_symbols_are_missing(((TlFtraceRecording *)source)->user_symbols);
+}
+
+static void *new_scratch(void *source)
+{
+    const TlFtraceScratch scratch = {.resolver =
+                                         tl_resolver_new(((TlFtraceRecording *)source)->user_symbols)};
+    return g_memdup2(&scratch, sizeof scratch);
+}
+
+static void free_scratch(void *scratch)
+{
+    tl_resolver_free(((TlFtraceScratch *)scratch)->resolver);
+    g_free(scratch);
 }
 
 static void save(void *source, TlPack *pack)
 {
     const TlFtraceRecording *recording = source;
     tl_pack_array(pack, recording->copy_types);
+    tl_pack_array(pack, recording->programs);
+    tl_pack_number(pack, (uint64_t)recording->end);
+    tl_symbols_save(recording->user_symbols, pack);
     for (guint i = 0; i < recording->kinds->len; i++)
         tl_pack_number(pack, tl_ftrace_kind(recording, i)->tracepoint != NULL);
 }
@@ -32,6 +56,10 @@ static void restore(void *source, TlReader *reader)
 {
     TlFtraceRecording *recording = source;
     tl_unpack_array(reader, recording->copy_types);
+    tl_unpack_array(reader, recording->programs);
+    recording->end = (int64_t)tl_unpack_number(reader);
+    tl_symbols_restore(recording->user_symbols, reader);
+    tl_ftrace_report_origin(recording);
     for (guint i = 0; i < recording->kinds->len; i++) {
         if (tl_unpack_number(reader))
             tl_ftrace_parse_kind(recording, tl_ftrace_kind(recording, i));
@@ -41,6 +69,9 @@ static void restore(void *source, TlReader *reader)
 static const TlSourceClass source_class = {
     .decode = tl_ftrace_decode,
     .free = tl_ftrace_recording_free,
+    .scratch_new = new_scratch,
+    .scratch_free = free_scratch,
+    .lacks_symbols = lacks_symbols,
     .prefetch = tl_ftrace_prefetch,
     .mark_types_with_field = tl_ftrace_mark_types_with_field,
     .report_late = report_late,
@@ -82,6 +113,8 @@ static void describe_time(const TlFtraceRecording *recording, TlLoad *load)
 static bool load_recording(TlLoad *load, const TlInput *input, GError **error)
 {
     TlFtraceRecording *recording = tl_ftrace_recording_new(input->file);
+    recording->user_symbols = tl_symbols_new(&(TlSymbolOptions){
+        .symfs = input->options->symfs, .recording = input->path, .no_inline = input->options->no_inline});
     tl_load_set_source(load, "trace.dat", &source_class, recording);
     uint64_t n_locators = 0;
     if (!tl_ftrace_read_header(recording, input->options, tl_load_report(load), error) ||

@@ -79,7 +79,7 @@ static void read_options_6(Header *header, TlReader *reader)
         size_t offset = reader->offset;
         TlReader option = tl_reader(tl_reader_bytes(reader, tl_reader_u32(reader)), reader->big_endian);
         if (id != TL_FTRACE_OPTION_BUFFER)
-            tl_ftrace_read_option(&header->options, id, &option, &header->recording->arena);
+            tl_ftrace_read_option(&header->options, id, &option, header->recording);
         else if (header->n_buffers < G_N_ELEMENTS(header->buffers))
             header->buffers[header->n_buffers++] = option.bytes;
         if (option.overrun)
@@ -192,7 +192,7 @@ static uint64_t read_options_7(Header *header, TlReader *reader)
         else if (id >= TL_FTRACE_OPTION_FIRST_PART && id <= TL_FTRACE_OPTION_TASK_NAMES)
             header->parts[id - TL_FTRACE_OPTION_FIRST_PART] = tl_reader_u64(&option);
         else
-            tl_ftrace_read_option(&header->options, id, &option, &header->recording->arena);
+            tl_ftrace_read_option(&header->options, id, &option, header->recording);
         if (option.overrun)
             report_missing(header, 0, "an option");
     }

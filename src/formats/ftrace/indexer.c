@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "base/read-ahead.h"
+#include "formats/ftrace/address-maps.h"
 #include "formats/ftrace/kinds.h"
 #include "formats/ftrace/stack.h"
 #include "formats/ftrace/threads.h"
@@ -298,6 +299,10 @@ void tl_ftrace_index(TlFtraceRecording *recording, TlLoad *load)
         tl_parallel_for(jobs->len, run_job, &indexing);
         gather_findings(&indexing, occurs);
     }
-    tl_ftrace_finders_finish(finders, indexing.n_workers);
+    g_autoptr(GArray) clues = tl_ftrace_finders_finish(finders, indexing.n_workers);
+    tl_ftrace_programs_find(recording->programs, clues, recording->abi.family);
+    tl_ftrace_report_address_maps(recording, clues);
+    recording->end = indexing.end;
+    tl_ftrace_report_origin(recording);
     parse_kinds(recording, occurs, tl_load_report(load));
 }

@@ -1,4 +1,5 @@
 core_sources += files(
+  'address-maps.c',
   'clock.c',
   'compression.c',
   'decode.c',
@@ -9,6 +10,7 @@ core_sources += files(
   'kinds.c',
   'markers.c',
   'options.c',
+  'programs.c',
   'recording.c',
   'roles.c',
   'sift.c',

@@ -34,8 +34,10 @@ static void read_tsc_rate(TlFtraceClock *clock, TlReader *reader)
     }
 }
 
-void tl_ftrace_read_option(TlFtraceOptions *options, unsigned id, TlReader *reader, TlArena *arena)
+void tl_ftrace_read_option(TlFtraceOptions *options, unsigned id, TlReader *reader,
+                           TlFtraceRecording *recording)
 {
+    TlArena *arena = &recording->arena;
     switch (id) {
     case TL_FTRACE_OPTION_DATE:
         add_offset(&options->clock, text_of(reader->bytes, arena), TL_NS_PER_US);
@@ -63,6 +65,9 @@ void tl_ftrace_read_option(TlFtraceOptions *options, unsigned id, TlReader *read
     case TL_FTRACE_OPTION_CPU_COUNT:
         options->n_cpus = tl_reader_u32(reader);
         break;
+    case TL_FTRACE_OPTION_ADDRESS_MAP:
+        g_ptr_array_add(recording->address_maps, (char *)text_of(reader->bytes, arena));
+        break;
     case TL_FTRACE_OPTION_TIME_SHIFT:
         tl_ftrace_clock_read_shifts(&options->clock, reader, arena);
         break;
@@ -80,6 +85,7 @@ static void apply_machine(const TlFtraceOptions *options, TlFtraceRecording *rec
     g_auto(GStrv) words = g_strsplit(options->uname ? options->uname : "", " ", 4);
     if (g_strv_length(words) == 4) {
         recording->host = tl_arena_strdup(&recording->arena, words[1]);
+        recording->release = tl_arena_strdup(&recording->arena, words[2]);
         recording->abi = tl_linux_abi_of_machine(words[3]);
         tl_report_property(report, "Machine", "Host", "%s", words[1]);
         tl_report_property(report, "Machine", "Kernel", "%s", words[2]);

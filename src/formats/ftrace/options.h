@@ -14,6 +14,7 @@ typedef enum {
     TL_FTRACE_OPTION_OFFSET = 7,
     TL_FTRACE_OPTION_CPU_COUNT,
     TL_FTRACE_OPTION_VERSION,
+    TL_FTRACE_OPTION_ADDRESS_MAP,
     TL_FTRACE_OPTION_TIME_SHIFT = 12,
     TL_FTRACE_OPTION_TSC_TO_NS = 14,
     TL_FTRACE_OPTION_FIRST_PART = 16, /* and so on for each TlLinuxPart: where its section is */
@@ -31,7 +32,8 @@ typedef struct {
 } TlFtraceOptions;
 
 /* Skips an id that it does not know. Sets the reader's `overrun` if the option is malformed. */
-void tl_ftrace_read_option(TlFtraceOptions *options, unsigned id, TlReader *reader, TlArena *arena);
+void tl_ftrace_read_option(TlFtraceOptions *options, unsigned id, TlReader *reader,
+                           TlFtraceRecording *recording);
 
 /* "global" for "local [global] counter", and NULL if there are no brackets. */
 const char *tl_ftrace_chosen_clock(TlBytes choices, TlArena *arena);

@@ -9,6 +9,8 @@ TlFtraceRecording *tl_ftrace_recording_new(TlMappedFile *file)
     recording->streams = g_array_new(FALSE, FALSE, sizeof(TlFtraceStream));
     recording->kinds = g_array_new(FALSE, FALSE, sizeof(TlFtraceKind));
     recording->copy_types = g_array_new(FALSE, FALSE, sizeof(uint16_t));
+    recording->address_maps = g_ptr_array_new();
+    recording->programs = g_array_new(FALSE, FALSE, sizeof(TlFtraceProgram));
     return recording;
 }
 
@@ -18,6 +20,9 @@ void tl_ftrace_recording_free(void *data)
     g_clear_pointer(&recording->symbols, tl_ftrace_symbols_free);
     g_clear_pointer(&recording->data, tl_linux_tracing_data_free);
     g_clear_pointer(&recording->inflated, tl_mapped_file_unref);
+    tl_symbols_free(recording->user_symbols);
+    g_array_unref(recording->programs);
+    g_ptr_array_unref(recording->address_maps);
     g_array_unref(recording->copy_types);
     g_array_unref(recording->kinds);
     g_array_unref(recording->streams);

@@ -6,8 +6,9 @@
 #include "formats/ftrace/clock.h"
 #include "formats/ftrace/kernel-symbols.h"
 #include "formats/ftrace/pages.h"
-#include "formats/linux/calls.h"
+#include "formats/ftrace/programs.h"
 #include "formats/linux/tracing-data.h"
+#include "symbols/symbols.h"
 
 #define TL_FTRACE_MAX_INSTANCES 256
 #define TL_FTRACE_MAX_CPUS 8192
@@ -46,6 +47,9 @@ typedef enum {
     TL_FTRACE_NEW_TASK,
     TL_FTRACE_FORK,
     TL_FTRACE_EXEC,
+    TL_FTRACE_EXIT,
+    TL_FTRACE_SYSCALL_ENTRY,
+    TL_FTRACE_SYSCALL_EXIT,
     TL_FTRACE_MARKER,
     TL_FTRACE_PRINTK,
     TL_FTRACE_PUTS,
@@ -79,15 +83,25 @@ typedef struct {
     TlFtraceCodec codec;
     TlLinuxTracingData *data;
     TlFtraceSymbols *symbols;
-    TlBytes task_names; /* lines of "tid name" */
+    TlSymbols *user_symbols;
+    GPtrArray *address_maps; /* the text of each */
+    GArray *programs;        /* TlFtraceProgram, if the kernel has 64 bits */
+    int64_t end;             /* the time of the last event */
+    TlBytes task_names;      /* lines of "tid name" */
     TlLinuxAbi abi;
-    const char *host; /* or NULL */
+    const char *host, *release; /* or NULL */
     GPtrArray *instances;
     GArray *streams;    /* those of an instance follow each other */
     GArray *kinds;      /* the first is for ids without a format */
     GArray *copy_types; /* of uint16_t: the types of events that an earlier instance has too */
     uint16_t kind_of_id[TL_FTRACE_N_IDS];
 } TlFtraceRecording;
+
+/* What each decoder has for itself. */
+typedef struct {
+    TlResolver *resolver;
+    TlFtraceProgram program; /* the one that was last asked for */
+} TlFtraceScratch;
 
 TlFtraceRecording *tl_ftrace_recording_new(TlMappedFile *file);
 void tl_ftrace_recording_free(void *data);

@@ -37,18 +37,7 @@ static void describe(void *source, const TlTrace *trace, TlMeaning *meanings)
     }
 }
 
-/* No event tells whether its program has 32 bits. Programs are taken to be like the kernel, unless trace-cmd
- * itself was not. */
-static bool identify_call(const TlFtraceRecording *recording, TlRole role, int32_t id, uint64_t *call)
-{
-    TlLinuxAbi abi = recording->abi;
-    if (recording->data->user_long_size != recording->long_size)
-        abi.bits = 0;
-    *call = tl_linux_call(abi, id, false);
-    return role == TL_ROLE_BEGIN || tl_linux_exit_identifies_call(abi.family, id);
-}
-
-static bool read_number(void *source, void *scratch G_GNUC_UNUSED, TlEntry entry, const TlMeaning *meaning,
+static bool read_number(void *source, void *scratch, TlEntry entry, const TlMeaning *meaning,
                         uint64_t *number)
 {
     const TlFtraceRecording *recording = source;
@@ -56,9 +45,16 @@ static bool read_number(void *source, void *scratch G_GNUC_UNUSED, TlEntry entry
     if (!tl_ftrace_event_at(recording, entry.locator, &event))
         return false;
     *number = tl_linux_field_number(meaning->notes[0], event.payload, recording->big_endian);
-    if (meaning->kind == TL_SPAN_SYSCALL)
-        return identify_call(recording, meaning->role, (int32_t)*number, number);
-    return true;
+    if (meaning->kind != TL_SPAN_SYSCALL)
+        return true;
+    const int32_t id = (int32_t)*number;
+    TlLinuxAbi abi = recording->abi;
+    if (abi.bits == 64)
+        abi.bits =
+            tl_ftrace_program_bits(recording->programs, tl_ftrace_tid(event.payload, recording->big_endian),
+                                   entry.time, &((TlFtraceScratch *)scratch)->program);
+    *number = tl_linux_call(abi, id, false);
+    return meaning->role == TL_ROLE_BEGIN || tl_linux_exit_identifies_call(abi.family, id);
 }
 
 static bool hash_payload(void *source, void *scratch G_GNUC_UNUSED, TlEntry entry, uint64_t *hash)

@@ -25,6 +25,12 @@ static void take_addresses(const TlFtraceRecording *recording, const TlFtraceKin
             break;
     }
     *(in_kernel ? &stack->kernel : &stack->user) = (TlBytes){all.data, size};
+    if (!in_kernel) {
+        stack->tid = tl_ftrace_tid(payload, recording->big_endian);
+        stack->pid = kind->fields[1]
+                         ? (int32_t)tl_linux_field_number(kind->fields[1], payload, recording->big_endian)
+                         : 0;
+    }
 }
 
 TlFtraceStack tl_ftrace_find_stack(const TlFtraceRecording *recording, const TlFtraceEvent *event,
@@ -69,27 +75,69 @@ TlFtraceStack tl_ftrace_find_stack(const TlFtraceRecording *recording, const TlF
     return stack;
 }
 
-void tl_ftrace_name_stack(const TlFtraceRecording *recording, TlFtraceStack stack, bool with_symbols,
-                          TlEvent *event)
+bool tl_ftrace_seek_space(const TlFtraceRecording *recording, TlResolver *resolver,
+                          const TlFtraceStack *stack, TlEntry entry, TlDecodeParts parts)
 {
-    size_t long_size = recording->long_size;
-    size_t n_kernel = stack.kernel.size / long_size;
-    size_t depth = n_kernel + stack.user.size / long_size;
-    TlFrame *frames = tl_arena_alloc(event->arena, depth * sizeof *frames);
-    for (size_t i = 0; i < depth; i++) {
-        bool in_kernel = i < n_kernel;
-        const uint8_t *at =
-            in_kernel ? stack.kernel.data + i * long_size : stack.user.data + (i - n_kernel) * long_size;
-        uint64_t address = tl_ftrace_peek_long(at, recording->long_size, recording->big_endian);
-        if (!in_kernel || !with_symbols) {
-            frames[i] = (TlFrame){.address = address, .in_kernel = in_kernel};
-            continue;
-        }
-        /* An interrupt comes between two instructions, and not from a call. */
-        bool is_return_address =
-            i > 0 && !(frames[i - 1].symbol && tl_is_interrupt_entry(frames[i - 1].symbol));
-        tl_ftrace_symbols_find(recording->symbols, address, is_return_address, &frames[i]);
+    if (stack->user.size == 0 || recording->address_maps->len == 0)
+        return false;
+    /* trace-cmd takes a map for each thread that it follows, and for no other. */
+    const TlMoment moment = {entry.time, entry.locator};
+    tl_resolver_seek(resolver, stack->tid, moment, parts);
+    if (!tl_resolver_has_mappings(resolver))
+        tl_resolver_seek(resolver, stack->pid, moment, parts);
+    return true;
+}
+
+typedef struct {
+    TlFrame *frames;
+    size_t depth, room;
+    TlArena *arena;
+} Frames;
+
+static void append(Frames *list, TlFrame frame)
+{
+    if (list->depth == list->room) {
+        list->room *= 2;
+        list->frames = memcpy(tl_arena_alloc(list->arena, list->room * sizeof frame), list->frames,
+                              list->depth * sizeof frame);
     }
-    event->stack = depth > 0 ? frames : NULL;
-    event->stack_depth = depth;
+    list->frames[list->depth++] = frame;
+}
+
+static void append_user_frame(Frames *list, TlResolver *resolver, uint64_t address, bool is_return_address)
+{
+    TlFrame frame;
+    (is_return_address ? tl_resolver_find_caller : tl_resolver_find)(resolver, address, false, &frame);
+    for (size_t i = 0; frame.module && i < tl_resolver_count_inlined(resolver); i++)
+        append(list, tl_resolver_inlined(resolver, &frame, i));
+    append(list, frame);
+}
+
+void tl_ftrace_name_stack(const TlFtraceRecording *recording, TlResolver *resolver, TlFtraceStack stack,
+                          bool with_symbols, TlDecodeParts parts, TlEvent *event)
+{
+    const unsigned long_size = recording->long_size;
+    Frames list = {.room = (stack.kernel.size + stack.user.size) / long_size, .arena = event->arena};
+    list.frames = tl_arena_alloc(event->arena, list.room * sizeof(TlFrame));
+    TlFrame frame = {0};
+    for (size_t at = 0; at < stack.kernel.size; at += long_size) {
+        uint64_t address = tl_ftrace_peek_long(stack.kernel.data + at, long_size, recording->big_endian);
+        /* An interrupt comes between two instructions, and not from a call. */
+        bool is_return_address = at > 0 && !(frame.symbol && tl_is_interrupt_entry(frame.symbol));
+        frame = (TlFrame){.address = address, .in_kernel = true};
+        if (with_symbols)
+            tl_ftrace_symbols_find(recording->symbols, address, is_return_address, &frame);
+        append(&list, frame);
+    }
+    const bool has_space = tl_ftrace_seek_space(recording, resolver, &stack, event->entry, parts);
+    for (size_t at = 0; at < stack.user.size; at += long_size) {
+        uint64_t address = tl_ftrace_peek_long(stack.user.data + at, long_size, recording->big_endian);
+        if (has_space)
+            append_user_frame(&list, resolver, address, at > 0);
+        else
+            append(&list, (TlFrame){.address = address});
+    }
+    event->provisional |= has_space && tl_resolver_is_provisional(resolver);
+    event->stack = list.depth > 0 ? list.frames : NULL;
+    event->stack_depth = list.depth;
 }

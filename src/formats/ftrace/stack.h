@@ -6,6 +6,7 @@
 /* The addresses of each half, innermost first, as longs of the kernel. */
 typedef struct {
     TlBytes kernel, user;
+    int32_t tid, pid; /* with a user half. `pid` may be 0 */
 } TlFtraceStack;
 
 static inline bool tl_ftrace_is_stack(const TlFtraceKind *kind)
@@ -17,6 +18,10 @@ static inline bool tl_ftrace_is_stack(const TlFtraceKind *kind)
 TlFtraceStack tl_ftrace_find_stack(const TlFtraceRecording *recording, const TlFtraceEvent *event,
                                    uint64_t locator);
 
-/* Sets the event's stack. */
-void tl_ftrace_name_stack(const TlFtraceRecording *recording, TlFtraceStack stack, bool with_symbols,
-                          TlEvent *event);
+/* Has the resolver look at the address space of the stack's user half. False if the file has none for it. */
+bool tl_ftrace_seek_space(const TlFtraceRecording *recording, TlResolver *resolver,
+                          const TlFtraceStack *stack, TlEntry entry, TlDecodeParts parts);
+
+/* Sets the event's stack. Only `with_symbols` does its kernel half get names. */
+void tl_ftrace_name_stack(const TlFtraceRecording *recording, TlResolver *resolver, TlFtraceStack stack,
+                          bool with_symbols, TlDecodeParts parts, TlEvent *event);

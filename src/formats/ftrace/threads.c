@@ -20,13 +20,22 @@ typedef struct {
     Relation relation;
 } Kinship;
 
+static uint8_t find_exec_widths(TlLinuxFamily family, int32_t number)
+{
+    return (uint8_t)(32 * tl_linux_may_be_exec((TlLinuxAbi){family, 32}, number) +
+                     64 * tl_linux_may_be_exec((TlLinuxAbi){family, 64}, number));
+}
+
 void tl_ftrace_finder_init(TlFtraceThreadFinder *finder, const TlFtraceRecording *recording,
                            TlThreads *threads)
 {
     *finder = (TlFtraceThreadFinder){.threads = threads,
                                      .recording = recording,
                                      .seen = g_hash_table_new(tl_hash_int64, g_int64_equal),
-                                     .kinships = g_array_new(FALSE, FALSE, sizeof(Kinship))};
+                                     .kinships = g_array_new(FALSE, FALSE, sizeof(Kinship)),
+                                     .clues = g_array_new(FALSE, FALSE, sizeof(TlFtraceClue))};
+    for (int32_t number = 0; number < TL_FTRACE_KNOWN_CALLS; number++)
+        finder->exec_calls[number] = find_exec_widths(recording->abi.family, number);
 }
 
 static void confirm_name(TlFtraceThreadFinder *finder, TlFtraceSeen *seen)
@@ -120,6 +129,59 @@ static TlBytes base_name(TlBytes path)
     return tl_bytes_clip(path, slash ? (size_t)(slash - path.data) + 1 : 0, TL_FTRACE_NAME_SIZE - 1);
 }
 
+static void add_clue(TlFtraceThreadFinder *finder, TlFtraceClueKind kind, int64_t tid, uint32_t value,
+                     const TlFtracePlace *place)
+{
+    g_array_append_vals(finder->clues, &(TlFtraceClue){place->time, (int32_t)tid, kind, value}, 1);
+}
+
+static inline void see_bits(TlFtraceThreadFinder *finder, TlFtraceSeen *thread, uint8_t bits,
+                            const TlFtracePlace *place)
+{
+    if (thread->bits != bits)
+        add_clue(finder, bits == 64 ? TL_FTRACE_CLUE_64_BITS : TL_FTRACE_CLUE_32_BITS, (int32_t)thread->id, 0,
+                 place);
+    thread->bits = bits;
+}
+
+static inline bool has_wide_value(TlBytes longs, bool big_endian)
+{
+    for (size_t at = 0; at + 8 <= longs.size; at += 8) {
+        if (tl_linux_argument_is_wide(tl_peek_u64(longs.data + at, big_endian)))
+            return true;
+    }
+    return false;
+}
+
+/* A job sees one CPU, and an exec may begin on one and end on another. After either, the width is news again.
+ */
+static inline void read_call(TlFtraceThreadFinder *finder, const TlFtraceKind *kind, TlBytes payload,
+                             TlFtraceSeen *thread, const TlFtracePlace *place)
+{
+    const TlFtraceRecording *recording = finder->recording;
+    if (recording->long_size != 8)
+        return;
+    const int32_t number = (int32_t)tl_linux_field_number(kind->fields[0], payload, recording->big_endian);
+    const uint8_t widths = (uint32_t)number < TL_FTRACE_KNOWN_CALLS
+                               ? finder->exec_calls[number]
+                               : find_exec_widths(recording->abi.family, number);
+    const bool enters = kind->role == TL_FTRACE_SYSCALL_ENTRY;
+    if (G_LIKELY(widths == 0 && thread->bits == 64))
+        return;
+    if (widths != 0 && !enters && !thread->is_in_call)
+        thread->bits = 0;
+    const bool is_wide = has_wide_value(tl_linux_field_bytes(kind->fields[1], payload, recording->big_endian),
+                                        recording->big_endian);
+    if (is_wide)
+        see_bits(finder, thread, 64, place);
+    const bool may_exec = enters && widths & (is_wide ? 64 : 32 | 64);
+    thread->is_in_call = enters && widths != 0 && !may_exec;
+    if (may_exec) {
+        add_clue(finder, TL_FTRACE_CLUE_EXEC_CALL, (int32_t)thread->id, (uint32_t)number, place);
+        thread->bits = 0;
+    }
+}
+
 void tl_ftrace_finder_read(TlFtraceThreadFinder *finder, const TlFtraceKind *kind, TlBytes payload,
                            TlFtraceSeen *logger, const TlFtracePlace *place)
 {
@@ -149,6 +211,17 @@ void tl_ftrace_finder_read(TlFtraceThreadFinder *finder, const TlFtraceKind *kin
         name_thread(finder, tid, base_name(tl_linux_field_bytes(fields[0], payload, big_endian)), place,
                     true);
         join_process(finder, logger, tid, place);
+        add_clue(finder, TL_FTRACE_CLUE_EXEC, tid,
+                 tl_ftrace_hash_program(tl_linux_field_bytes(fields[0], payload, big_endian)), place);
+        logger->bits = 0;
+        break;
+    case TL_FTRACE_EXIT:
+        add_clue(finder, TL_FTRACE_CLUE_EXITED, tid, 0, place);
+        logger->bits = 0;
+        break;
+    case TL_FTRACE_SYSCALL_ENTRY:
+    case TL_FTRACE_SYSCALL_EXIT:
+        read_call(finder, kind, payload, logger, place);
         break;
     case TL_FTRACE_MARKER: {
         TlFtraceMarker marker = tl_ftrace_marker_parse(
@@ -157,9 +230,14 @@ void tl_ftrace_finder_read(TlFtraceThreadFinder *finder, const TlFtraceKind *kin
             join_process(finder, logger, marker.pid, place);
         break;
     }
-    case TL_FTRACE_USER_STACK:
+    case TL_FTRACE_USER_STACK: {
         join_process(finder, logger, tl_linux_field_signed(fields[1], payload, big_endian), place);
+        TlBytes first = tl_bytes_clip(payload, fields[0]->offset, 8);
+        if (finder->recording->long_size == 8 && first.size == 8 &&
+            tl_is_code_of_32_bits(tl_peek_u64(first.data, big_endian)))
+            see_bits(finder, logger, 32, place);
         break;
+    }
     default:
         break;
     }
@@ -227,15 +305,26 @@ static void report_listed_names(TlThreads *threads, TlBytes list)
     }
 }
 
-void tl_ftrace_finders_finish(TlFtraceThreadFinder *const *finders, size_t count)
+GArray *tl_ftrace_finders_finish(TlFtraceThreadFinder *const *finders, size_t count)
 {
+    GArray *clues = g_array_new(FALSE, FALSE, sizeof(TlFtraceClue));
     g_autoptr(GArray) kinships = g_array_new(FALSE, FALSE, sizeof(Kinship));
     for (size_t i = 0; i < count; i++) {
         g_array_append_vals(kinships, finders[i]->kinships->data, finders[i]->kinships->len);
         g_array_unref(finders[i]->kinships);
+        g_array_append_vals(clues, finders[i]->clues->data, finders[i]->clues->len);
+        g_array_unref(finders[i]->clues);
         g_hash_table_unref(finders[i]->seen);
         tl_arena_clear(&finders[i]->arena);
     }
     report_kinships(finders[0]->threads, kinships);
     report_listed_names(finders[0]->threads, finders[0]->recording->task_names);
+    for (guint i = 0; i < kinships->len; i++) {
+        const Kinship *kinship = &g_array_index(kinships, Kinship, i);
+        if (kinship->relation != MEMBER)
+            g_array_append_vals(clues, &(TlFtraceClue){kinship->time, kinship->tid, TL_FTRACE_CLUE_BORN, 0},
+                                1);
+    }
+    tl_ftrace_clues_sort(clues);
+    return clues;
 }

@@ -8,6 +8,7 @@
 
 #define TL_FTRACE_RECENT_THREADS 1024
 #define TL_FTRACE_NAME_SIZE 16
+#define TL_FTRACE_KNOWN_CALLS 512
 
 /* What was last reported about a thread. */
 typedef struct {
@@ -15,6 +16,8 @@ typedef struct {
     int64_t pid;
     uint8_t name[TL_FTRACE_NAME_SIZE];
     int64_t repeated_at; /* when the name was last seen again, or INT64_MIN */
+    uint8_t bits;        /* of its program, or 0 */
+    bool is_in_call;     /* which is no exec */
 } TlFtraceSeen;
 
 /* One for each worker. */
@@ -25,6 +28,8 @@ typedef struct {
     GHashTable *seen;
     TlArena arena;
     GArray *kinships;
+    GArray *clues;
+    uint8_t exec_calls[TL_FTRACE_KNOWN_CALLS]; /* by number: the widths in which it is an exec, added up */
 } TlFtraceThreadFinder;
 
 /* Where an event lies. */
@@ -56,5 +61,6 @@ static inline TlFtraceSeen *tl_ftrace_finder_meet(TlFtraceThreadFinder *finder, 
 void tl_ftrace_finder_read(TlFtraceThreadFinder *finder, const TlFtraceKind *kind, TlBytes payload,
                            TlFtraceSeen *logger, const TlFtracePlace *place);
 
-/* Reports what follows from all finders together, and frees what they hold. There is at least one. */
-void tl_ftrace_finders_finish(TlFtraceThreadFinder *const *finders, size_t count);
+/* Reports what follows from all finders together, and frees what they hold. There is at least one.
+ * Returns their TlFtraceClue, sorted. */
+GArray *tl_ftrace_finders_finish(TlFtraceThreadFinder *const *finders, size_t count);
