@@ -1,6 +1,6 @@
 python = find_program('python3')
 
-foreach name : ['cache', 'changing', 'chrome', 'compressed', 'critical_path', 'ctf', 'ctf_containers', 'ctf_drafts', 'ctf_live', 'ctf_random', 'ctf_repair', 'ctf_scale', 'ctf_spans', 'diff', 'dump', 'export', 'filter', 'flows', 'follow', 'ftrace', 'highlights', 'info', 'limits', 'progress', 'query', 'query_agrees', 'real_files', 'recordings', 'render', 'same_threads', 'span_names', 'split', 'stats', 'symbols', 'threads', 'titles', 'usage', 'view']
+foreach name : ['cache', 'changing', 'chrome', 'compressed', 'critical_path', 'ctf', 'ctf_containers', 'ctf_drafts', 'ctf_live', 'ctf_random', 'ctf_repair', 'ctf_scale', 'ctf_spans', 'diff', 'dump', 'export', 'filter', 'flows', 'follow', 'ftrace', 'ftrace_programs', 'highlights', 'info', 'limits', 'progress', 'query', 'query_agrees', 'real_files', 'recordings', 'render', 'same_threads', 'span_names', 'split', 'stats', 'symbols', 'threads', 'titles', 'usage', 'v8_profiles', 'view']
   test(
     'cli-' + name,
     python,

@@ -40,6 +40,7 @@ class Writers:
 def chrome(writers: Writers) -> Seeds:
     yield writers.made("chrome")
     yield [(TESTS / "cli/phases.json").read_bytes()]
+    yield [(TESTS / "cli/v8-profiles.json").read_bytes()]
     yield [b'[{"ph":"B","name":"a\\u00e9\\ud83d\\ude00","ts":1.5e3,"tid":0},\n{"ph":"E","ts":"1600.25","tid":0},']
 
 
@@ -72,6 +73,14 @@ def ftrace(writers: Writers) -> Seeds:
                 trace.add(1, 5000, 7, "funcgraph_entry", 1, 0, instance="other", lost=3)
                 trace.options += [trace.time_shift(True, [[(1000, 50, 1, 0), (9000, 70, 2, 1)]] * 2),
                                   (ftrace_writer.TSC_TO_NS, trace.pack("IIQ", 3, 1, 0))]
+            if story is ftrace_writer.add_scheduling:
+                trace.enter(1, 8000, 7, 59)
+                trace.add(1, 8100, 7, "sched_process_exec", 7, b"/none/tool\0")
+                trace.add(1, 8200, 7, "user_stack", 7, trace.pack("LL", 0x401000, 0xf7f00549))
+                trace.add(1, 8300, 7, "sched_process_exit", 7)
+                trace.options.append(ftrace_writer.address_map(7, "/none/tool (deleted)", [
+                    ("400000", "401000", "/none/tool"), ("401000", "402000", "/none/tool"),
+                    ("f7f00000", "f7f02000", "[vdso]")]))
             yield [trace.content()]
 
 

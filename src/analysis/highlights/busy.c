@@ -127,8 +127,11 @@ static const char *say_events(TlFinder *finder, int64_t count)
 
 void tl_find_busy(TlFinder *finder)
 {
-    bool by_work =
-        finder->scope->timeline->timed && finder->n_spans * MOST_RECORDS_PER_SPAN >= finder->n_records;
+    uint64_t n_events = 0; /* side-band records, however many, say nothing against the spans */
+    for (uint32_t id = 0; id < finder->n_traces; id++)
+        n_events += finder->traces[id].aligned->trace->n_events;
+    bool by_work = finder->scope->timeline->timed &&
+                   finder->n_spans * MOST_RECORDS_PER_SPAN >= MIN(finder->n_records, n_events);
     Ranking ranking = rank_tracks(finder, by_work);
     if (by_work && ranking.count == 0) {
         by_work = false;

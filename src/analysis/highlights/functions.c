@@ -7,15 +7,23 @@
 #define HOT_SHARE 0.15 /* stands out, if it is also twice an even share */
 #define LEAST_UNNAMED_SHARE 0.1
 
-static const char *say_share(TlFinder *finder, double part, double whole, bool has_idle)
+typedef enum {
+    CPU_TIME,
+    BUSY_CPU_TIME,
+    WALL_TIME,
+} Sampled;
+
+static const char *say_share(TlFinder *finder, double part, double whole, Sampled sampled)
 {
     return tl_say(finder,
-                  has_idle ? _("%s of the sampled CPU time outside idle") : _("%s of the sampled CPU time"),
+                  sampled == WALL_TIME       ? _("%s of the sampled time")
+                  : sampled == BUSY_CPU_TIME ? _("%s of the sampled CPU time outside idle")
+                                             : _("%s of the sampled CPU time"),
                   tl_say_percent(finder, part, whole));
 }
 
 static void report_hottest(TlFinder *finder, const TlCost *functions, size_t count, double whole,
-                           bool has_idle)
+                           Sampled sampled)
 {
     TlHighlight *found = NULL;
     for (const TlCost *function = functions;
@@ -33,14 +41,14 @@ static void report_hottest(TlFinder *finder, const TlCost *functions, size_t cou
                               !functions->site->function->has_symbol
                                   ? _("The hottest function with a name is %s, with %s.")
                                   : _("The hottest function is %s, with %s."),
-                              name, say_share(finder, (double)function->self, whole, has_idle));
+                              name, say_share(finder, (double)function->self, whole, sampled));
         found->place = function->typical->place;
         found->stands_out = share >= HOT_SHARE && share * (double)count >= 2;
     }
 }
 
 static void report_unnamed(TlFinder *finder, const TlCost *functions, size_t count, double whole,
-                           bool has_idle)
+                           Sampled sampled)
 {
     const TlCost *largest = NULL;
     double sum = 0;
@@ -54,7 +62,7 @@ static void report_unnamed(TlFinder *finder, const TlCost *functions, size_t cou
         return;
     TlHighlight *found =
         tl_finder_add(finder, TL_HIGHLIGHT_SYMBOLS, 0.01 * sum / whole, _("Symbols are missing for %s."),
-                      say_share(finder, sum, whole, has_idle));
+                      say_share(finder, sum, whole, sampled));
     found->place = largest->typical->place;
     /* Without a module there is no file to go and fetch. */
     found->stands_out = largest->site->function->module != NULL;
@@ -98,6 +106,9 @@ void tl_find_functions(TlFinder *finder)
     size_t count = 0;
     while (count < costs->len && functions[count].self > 0)
         count++;
-    report_hottest(finder, functions, count, (double)profile->weight, has_idle);
-    report_unnamed(finder, functions, count, (double)profile->weight, has_idle);
+    Sampled sampled = type->sampling == TL_SAMPLES_WALL_TIME ? WALL_TIME
+                      : has_idle                             ? BUSY_CPU_TIME
+                                                             : CPU_TIME;
+    report_hottest(finder, functions, count, (double)profile->weight, sampled);
+    report_unnamed(finder, functions, count, (double)profile->weight, sampled);
 }

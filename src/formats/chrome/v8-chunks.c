@@ -335,6 +335,6 @@ TlV8Outcome tl_v8_chunks_read(TlV8Chunks *chunks, TlChromeLog *log, TlLoad *load
         report(
             &chunks->unbegun, &reading, TL_SEVERITY_WARNING,
             "A \"ProfileChunk\" gives no samples: the \"Profile\" event that tells their thread and time is "
-            "missing.");
+            "missing, or that thread has over 32 profiles at once.");
     return reading.outcome;
 }

@@ -109,8 +109,12 @@ static void describe(const TlScene *scene, const TlIntervalRef *ref, TlDescripti
     g_autofree char *number = tl_units_count(count);
     g_autofree char *type = tl_text_printable(charts->type);
     tl_description_add(description, _("Samples"), g_strdup_printf("%s (%s)", number, type));
+    /* Samples of the wall clock come at uneven steps, and the box is as long as they add up to. */
     if (charts->measures_time)
-        tl_description_add_length(description, scene, _("Estimated time"), 0, count * charts->interval);
+        tl_description_add_length(description, scene, _("Estimated time"), 0,
+                                  charts->sampling == TL_SAMPLES_WALL_TIME
+                                      ? tl_time_subtract(ref->interval.end, ref->interval.begin)
+                                      : count * charts->interval);
     tl_description_add_time(description, scene, ref, _("First sample"),
                             chart->samples[ref->interval.position].time);
     if (count > 1)

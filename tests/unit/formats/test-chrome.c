@@ -191,8 +191,60 @@ START_TEST(what_was_kept_is_saved_as_whole_json_with_its_names)
     tl_test_assert_same_trace(second, again);
 }
 
+#define PROFILE_EVENT "{\"ph\":\"P\",\"id\":1,\"pid\":1,\"tid\":%d,\"ts\":%d,\"name\":\"Profile"
+
+/* Each has a new function, and two samples in it 10 µs apart. Number 0 begins the profile. */
+static void append_chunk(GString *text, int number)
+{
+    g_string_append_printf(text, PROFILE_EVENT, number == 0 ? 1 : 2, 20 * number);
+    if (number == 0)
+        g_string_append(text, "\"},\n");
+    else
+        g_string_append_printf(
+            text,
+            "Chunk\",\"args\":{\"data\":{\"timeDeltas\":[10,10],\"cpuProfile\":{\"nodes\":["
+            "{\"id\":%d,\"callFrame\":{\"functionName\":\"f%d\"}}],\"samples\":[%d,%d]}}}},\n",
+            number, number, number, number);
+}
+
+START_TEST(following_a_profile_whose_chunks_come_late)
+{
+    for (uint32_t seed = 0; seed < 8; seed++) {
+        g_autoptr(TlScratch) scratch = tl_scratch_new();
+        GString *text = g_string_new("[");
+        for (int i = 0; i < 64; i++)
+            append_chunk(text, i ^ (int)(seed * seed % 64));
+        tl_test_follow_in_pieces(write_text(scratch, text), seed, NULL, NULL);
+    }
+}
+
+START_TEST(kept_samples_outlive_the_start_of_their_profile)
+{
+    g_autoptr(TlScratch) scratch = tl_scratch_new();
+    const char *path = write_text(scratch, g_string_new("["));
+    g_autoptr(TlFollower) follower = tl_follower_new(path, NULL, NULL);
+    g_autoptr(TlTrace) last = NULL;
+    for (int i = 0; i < 40; i++) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        append_chunk(text, i);
+        append_to(path, text->str);
+        g_clear_pointer(&last, tl_trace_unref);
+        last = tl_follower_poll(follower, (TlKeep){100000, INT64_MAX}, NULL);
+    }
+    g_autofree char *listing = tl_test_listing(last);
+    ck_assert(last->has_dropped && !strstr(listing, "|js-sample|\n"));
+    ck_assert_ptr_nonnull(strstr(listing, "\n690000|thread (1)|js-sample|f35\n"));
+
+    GString *saved = g_string_new(NULL);
+    TlJsonFault fault;
+    ck_assert(tl_follower_save(follower, tl_sink_for_string(saved), NULL));
+    ck_assert(tl_json_check((TlBytes){(const uint8_t *)saved->str, saved->len}, 9, &fault));
+    g_string_free(saved, TRUE);
+}
+
 TL_TEST_MAIN("chrome", pieces_give_each_event_once_whatever_they_start_in,
              a_file_cut_anywhere_gives_what_is_whole, flows_go_by_id_and_by_binding,
              tracks_go_by_their_sort_indexes, following_in_pieces_gives_the_finished_trace,
              the_first_nameless_end_does_not_carry_on_the_earlier_ids,
-             what_was_kept_is_saved_as_whole_json_with_its_names)
+             what_was_kept_is_saved_as_whole_json_with_its_names, following_a_profile_whose_chunks_come_late,
+             kept_samples_outlive_the_start_of_their_profile)
