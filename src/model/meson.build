@@ -37,6 +37,7 @@ core_sources += files(
   'record/event-key.c',
   'record/event.c',
   'record/report.c',
+  'record/threads-carry.c',
   'record/threads.c',
   'record/value.c',
 )

@@ -1,6 +1,7 @@
 #include "model/load/series.h"
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "model/load/load-private.h"
 
 /* The snapshots between two drops. One that somebody keeps for long holds on to its own bytes, and no others.
@@ -96,7 +97,7 @@ static void carry_on_gaps(TlLoad *load, const TlTrace *earlier, int64_t kept_fro
 }
 
 /* The next load starts out with all that was reported so far, but the entries. */
-static void begin_load(TlSeries *series, const char *path, int64_t kept_from)
+static void begin_load(TlSeries *series, const char *path, const TlThreadsKept *kept)
 {
     series->blank.path = path;
     TlLoad *load = series->load = tl_load_new(series->format, &series->blank, NULL);
@@ -111,8 +112,8 @@ static void begin_load(TlSeries *series, const char *path, int64_t kept_from)
     load->trace->snapshot = tl_trace_private(earlier)->snapshot + 1;
     for (size_t i = 0; i < earlier->n_types; i++)
         tl_load_add_type(load, &earlier->types[i]);
-    tl_threads_carry_on(load->trace->threads, earlier->threads, kept_from);
-    carry_on_gaps(load, earlier, kept_from);
+    tl_threads_carry_on(load->trace->threads, earlier->threads, kept);
+    carry_on_gaps(load, earlier, kept ? kept->from : INT64_MIN);
     tl_load_set_title(load, earlier->title);
     tl_load_set_system_clock(load, &earlier->system_clock);
     trace->written.timed = earlier->written.timed;
@@ -171,7 +172,7 @@ TlTrace *tl_series_advance(TlSeries *series, const TlInput *input, bool is_last,
     TlInput own = *input;
     for (unsigned attempt = 0; attempt < 2; attempt++) {
         if (!series->load)
-            begin_load(series, input->path, INT64_MIN);
+            begin_load(series, input->path, NULL);
         TlLoad *load = series->load;
         load->progress = progress;
         load->trace->public.is_growing = !is_last;
@@ -200,15 +201,29 @@ static void note_forgotten(TlSeries *series, TlByteRange range)
     begin_era(series);
 }
 
+static GHashTable *find_threads_with_events(const TlGrouping *grouping, int64_t from)
+{
+    GHashTable *ids = g_hash_table_new_full(tl_hash_int64, g_int64_equal, g_free, NULL);
+    for (size_t track = 0; track < grouping->n_tracks; track++) {
+        TlTrackKey key = grouping->tracks[track].key;
+        TlThreadId id = tl_track_key_id(key);
+        if (tl_track_key_kind(key) == TL_TRACK_THREAD &&
+            tl_index_rank(grouping->index, track, from) < tl_index_count(grouping->index, track))
+            g_hash_table_add(ids, g_memdup2(&id, sizeof id));
+    }
+    return ids;
+}
+
 void tl_series_drop(TlSeries *series, int64_t time)
 {
-    begin_load(series, series->latest->path, time);
+    const TlGrouping *grouping = series->latest->grouping;
+    g_autoptr(GHashTable) with_events = find_threads_with_events(grouping, time);
+    begin_load(series, series->latest->path, &(TlThreadsKept){time, with_events});
     TlLoad *load = series->load;
     load->earlier = NULL;
     load->trace->public.has_dropped = true;
 
     /* Copying what stays lets the memory of the rest go, and leaves no gaps. */
-    const TlGrouping *grouping = series->latest->grouping;
     TlIndexWriter *writer = tl_index_builder_begin_job(load->builder, 0);
     uint64_t first_locator = UINT64_MAX;
     for (size_t track = 0; track < grouping->n_tracks; track++) {

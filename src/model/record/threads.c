@@ -1,43 +1,11 @@
-#include "model/record/threads.h"
-
 #include "base/hash.h"
-#include "base/units.h"
-
-/* A change that comes later than this may find that another, which it would have given an effect, is gone. */
-#define MOST_LATENESS (10 * TL_NS_PER_S)
-
-typedef struct {
-    TlProcess public;
-    TlThreadId id; /* that its main thread has */
-    bool has_own_name;
-    bool has_main_thread;
-} Process;
-
-typedef struct {
-    TlThread public;
-    GArray *names;
-    bool freed;
-    int64_t freed_at;
-} Thread;
+#include "model/record/threads-private.h"
 
 /* The threads that had one id, oldest first. */
 typedef struct {
     TlThreadId id;
     GPtrArray *threads;
 } Lineage;
-
-struct TlThreads {
-    GMutex lock;
-    GArray *changes;
-    bool *had_effect; /* for each change, once they are resolved */
-    GStringChunk *names;
-    TlArena arena;
-    GHashTable *lineages;        /* by id */
-    GHashTable *processes;       /* by id: the one that has it at the change being played */
-    GHashTable *track_processes; /* by the id of a named track */
-    GPtrArray *all;
-    uint32_t n_processes;
-};
 
 static void free_lineage(void *data)
 {
@@ -46,7 +14,7 @@ static void free_lineage(void *data)
 
 static void free_thread(void *data)
 {
-    g_array_unref(((Thread *)data)->names);
+    g_array_unref(((TlKnownThread *)data)->names);
 }
 
 TlThreads *tl_threads_new(void)
@@ -138,16 +106,16 @@ void tl_threads_forget_changes(TlThreads *threads)
     g_clear_pointer(&threads->had_effect, g_free);
 }
 
-static Thread *current_thread(const TlThreads *threads, TlThreadId id)
+static TlKnownThread *current_thread(const TlThreads *threads, TlThreadId id)
 {
     const Lineage *lineage = g_hash_table_lookup(threads->lineages, &id);
     return lineage ? g_ptr_array_index(lineage->threads, lineage->threads->len - 1) : NULL;
 }
 
-static Thread *start_thread(TlThreads *threads, const TlThreadChange *change)
+static TlKnownThread *start_thread(TlThreads *threads, const TlThreadChange *change)
 {
     Lineage *lineage = g_hash_table_lookup(threads->lineages, &change->id);
-    Thread *thread = tl_arena_new0(&threads->arena, Thread, 1);
+    TlKnownThread *thread = tl_arena_new0(&threads->arena, TlKnownThread, 1);
     thread->public =
         (TlThread){.id = change->id, .tid = change->tid, .born = lineage ? change->time : INT64_MIN};
     thread->names = g_array_new(FALSE, FALSE, sizeof(TlThreadName));
@@ -161,38 +129,49 @@ static Thread *start_thread(TlThreads *threads, const TlThreadChange *change)
     return thread;
 }
 
-static Process *find_process(TlThreads *threads, TlThreadId member, int64_t pid, bool is_main_thread)
+static TlThreadId process_id(TlThreadId member, int64_t pid)
 {
     uint32_t scope = (uint32_t)(member >> 32);
-    TlThreadId id = tl_thread_id(pid == 0 || scope & TL_SCOPE_OF_OWN_TIDS ? 0 : scope, pid);
-    Process *process = g_hash_table_lookup(threads->processes, &id);
+    return tl_thread_id(pid == 0 || scope & TL_SCOPE_OF_OWN_TIDS ? 0 : scope, pid);
+}
+
+const TlProcess *tl_threads_last_process(const TlThreads *threads, TlThreadId member, int64_t pid)
+{
+    TlThreadId id = process_id(member, pid);
+    return g_hash_table_lookup(threads->processes, &id);
+}
+
+static TlKnownProcess *find_process(TlThreads *threads, TlThreadId member, int64_t pid, bool is_main_thread)
+{
+    TlThreadId id = process_id(member, pid);
+    TlKnownProcess *process = g_hash_table_lookup(threads->processes, &id);
     if (process && !(is_main_thread && process->has_main_thread))
         return process;
-    process = tl_arena_new0(&threads->arena, Process, 1);
+    process = tl_arena_new0(&threads->arena, TlKnownProcess, 1);
     process->public = (TlProcess){.pid = pid, .number = threads->n_processes++};
     process->id = id;
     g_hash_table_replace(threads->processes, &process->id, process);
     return process;
 }
 
-static void join_process(TlThreads *threads, Thread *thread, int64_t pid)
+static void join_process(TlThreads *threads, TlKnownThread *thread, int64_t pid)
 {
     if (thread->public.process || pid == TL_UNKNOWN || pid < 0)
         return;
     /* A second main thread means that the pid was reused. The idle tasks are all one process. */
     bool is_main_thread = thread->public.tid == pid && pid != 0;
-    Process *process = find_process(threads, thread->public.id, pid, is_main_thread);
+    TlKnownProcess *process = find_process(threads, thread->public.id, pid, is_main_thread);
     process->has_main_thread |= is_main_thread;
     thread->public.process = &process->public;
 }
 
-static const char *last_name(const Thread *thread)
+static const char *last_name(const TlKnownThread *thread)
 {
     guint count = thread ? thread->names->len : 0;
     return count > 0 ? g_array_index(thread->names, TlThreadName, count - 1).name : NULL;
 }
 
-static void rename_thread(Thread *thread, const char *name, int64_t time)
+static void rename_thread(TlKnownThread *thread, const char *name, int64_t time)
 {
     if (!name || name == last_name(thread))
         return;
@@ -209,17 +188,18 @@ static bool play(TlThreads *threads, const TlThreadChange *change)
         return true;
     }
     if (change->kind == TL_PROCESS_NAMED) {
-        Process *process = find_process(threads, change->id, change->pid, false);
+        TlKnownProcess *process = find_process(threads, change->id, change->pid, false);
+        bool is_news = !process->has_own_name || process->public.name != change->name;
         process->public.name = change->name;
         process->has_own_name = change->name != NULL;
-        return true;
+        return is_news;
     }
 
     const char *name = change->name;
-    Thread *parent = change->kind == TL_THREAD_FORKED ? current_thread(threads, change->parent) : NULL;
+    TlKnownThread *parent = change->kind == TL_THREAD_FORKED ? current_thread(threads, change->parent) : NULL;
     if (parent && !name)
         name = last_name(parent);
-    Thread *thread = current_thread(threads, change->id);
+    TlKnownThread *thread = current_thread(threads, change->id);
     bool is_new =
         !thread || change->kind == TL_THREAD_FORKED || (thread->freed && change->kind != TL_THREAD_FREED);
     if (is_new)
@@ -235,7 +215,10 @@ static bool play(TlThreads *threads, const TlThreadChange *change)
         rename_thread(thread, name, change->time);
     thread->freed = change->kind == TL_THREAD_FREED;
     thread->freed_at = change->time;
-    return is_new || thread->freed || thread->public.process != process || thread->names->len != n_names;
+    bool starts_fleeting = change->is_fleeting && !thread->is_fleeting;
+    thread->is_fleeting |= change->is_fleeting;
+    return is_new || starts_fleeting || thread->freed || thread->public.process != process ||
+           thread->names->len != n_names;
 }
 
 static int compare_changes(const void *left_data, const void *right_data)
@@ -248,7 +231,7 @@ static int compare_changes(const void *left_data, const void *right_data)
 }
 
 /* The idle tasks "swapper/0", "swapper/1" and so on make up the process "swapper". */
-static const char *process_name_from(TlThreads *threads, const Thread *thread)
+static const char *process_name_from(TlThreads *threads, const TlKnownThread *thread)
 {
     const char *name = last_name(thread);
     return tl_thread_is_idle_task(&thread->public)
@@ -264,48 +247,13 @@ void tl_threads_resolve(TlThreads *threads)
         threads->had_effect[i] = play(threads, &g_array_index(threads->changes, TlThreadChange, i));
 
     for (guint i = 0; i < threads->all->len; i++) {
-        Thread *thread = g_ptr_array_index(threads->all, i);
+        TlKnownThread *thread = g_ptr_array_index(threads->all, i);
         thread->public.names = (const TlThreadName *)thread->names->data;
         thread->public.n_names = thread->names->len;
-        Process *process = (Process *)thread->public.process;
+        TlKnownProcess *process = (TlKnownProcess *)thread->public.process;
         if (process && !process->has_own_name && last_name(thread) &&
             (!process->public.name || thread->public.tid == process->public.pid))
             process->public.name = process_name_from(threads, thread);
-    }
-}
-
-static void add_those_alive_at(TlThreads *threads, const TlThreads *earlier, int64_t time)
-{
-    for (guint i = 0; i < earlier->all->len; i++) {
-        const Thread *thread = earlier->all->pdata[i];
-        const TlThread *known = &thread->public;
-        if ((thread->freed && thread->freed_at < time) ||
-            tl_threads_find(earlier, known->id, time - 1) != known ||
-            (known->parent && known->forked_at >= time))
-            continue;
-        tl_threads_add_change(threads,
-                              &(TlThreadChange){.kind = TL_THREAD_SEEN,
-                                                .time = time - 1,
-                                                .order = i,
-                                                .id = known->id,
-                                                .tid = known->tid,
-                                                .pid = known->process ? known->process->pid : TL_UNKNOWN,
-                                                .name = tl_thread_name_at(known, time - 1),
-                                                .name_length = SIZE_MAX});
-    }
-}
-
-void tl_threads_carry_on(TlThreads *threads, const TlThreads *earlier, int64_t kept_from)
-{
-    const TlThreadChange *changes = (const TlThreadChange *)earlier->changes->data;
-    guint count = earlier->changes->len;
-    if (kept_from > INT64_MIN)
-        add_those_alive_at(threads, earlier, kept_from);
-    for (guint i = 0; i < count; i++) {
-        bool is_of_process = changes[i].kind == TL_PROCESS_NAMED || changes[i].kind == TL_TRACK_JOINED;
-        bool is_recent = changes[i].time >= tl_time_subtract(changes[count - 1].time, MOST_LATENESS);
-        if (is_of_process || (changes[i].time >= kept_from && (earlier->had_effect[i] || is_recent)))
-            tl_threads_add_change(threads, &changes[i]);
     }
 }
 
@@ -332,7 +280,7 @@ const TlThread *tl_threads_find(const TlThreads *threads, TlThreadId id, int64_t
 
 const TlProcess *tl_threads_process_of_track(const TlThreads *threads, uint64_t id)
 {
-    const Process *process = g_hash_table_lookup(threads->track_processes, &id);
+    const TlKnownProcess *process = g_hash_table_lookup(threads->track_processes, &id);
     return process ? &process->public : NULL;
 }
 

@@ -37,6 +37,8 @@ typedef struct {
     TlThreadId parent;
     const char *name; /* or NULL; copied, up to a NUL or `name_length` bytes */
     size_t name_length;
+    bool is_fleeting; /* the thread may be forgotten with its events: it has exited, or they all tell its name
+                       */
 } TlThreadChange;
 
 typedef struct {
@@ -87,9 +89,15 @@ void tl_threads_restore(TlThreads *threads, TlReader *reader);
 /* Frees the changes, once they have been resolved and saved. */
 void tl_threads_forget_changes(TlThreads *threads);
 
+/* What stays of a followed trace when its past is dropped. */
+typedef struct {
+    int64_t from;
+    GHashTable *with_events; /* a set of TlThreadId */
+} TlThreadsKept;
+
 /* For the next snapshot of a followed trace: adds the changes of `earlier`, which is resolved. Those that
- * have long been without effect are left out, and what happened before `kept_from` is summed up. */
-void tl_threads_carry_on(TlThreads *threads, const TlThreads *earlier, int64_t kept_from);
+ * have long been without effect are left out. With `kept`, what happened before it is summed up. */
+void tl_threads_carry_on(TlThreads *threads, const TlThreads *earlier, const TlThreadsKept *kept);
 
 /* Replays the changes in time order. The functions below work from then on. */
 void tl_threads_resolve(TlThreads *threads);

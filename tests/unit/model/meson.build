@@ -1,1 +1,1 @@
-unit_tests += {'model': ['align', 'event-key', 'growth', 'index']}
+unit_tests += {'model': ['align', 'event-key', 'growth', 'index', 'threads']}

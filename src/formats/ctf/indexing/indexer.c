@@ -21,7 +21,8 @@ static void report_thread(const TlCtfIndexer *indexer, TlTrackKey key, int64_t t
                                    .tid = tid,
                                    .pid = is_idle ? 0 : pid,
                                    .name = name.size ? (const char *)name.data : NULL,
-                                   .name_length = name.size};
+                                   .name_length = name.size,
+                                   .is_fleeting = name.size > 0 && !indexer->schema->has_idle_tasks};
     tl_threads_add_change(tl_load_threads(indexer->indexing->load), &change);
 }
 

@@ -239,6 +239,15 @@ static void report_fork(const TlPerfWorker *worker, const TlPerfSideBand *record
     tl_threads_add_change(tl_load_threads(worker->load), &change);
 }
 
+/* It is not freed yet: samples and a last switch follow. */
+static void report_exit(const TlPerfWorker *worker, const TlPerfSideBand *record, TlMoment moment)
+{
+    TlThreadChange change = change_about(TL_THREAD_SEEN, &record->origin, moment.order);
+    change.is_fleeting = true;
+    if (record->origin.tid > 0)
+        tl_threads_add_change(tl_load_threads(worker->load), &change);
+}
+
 static void report_comm(const TlPerfWorker *worker, const TlPerfSideBand *record, TlMoment moment)
 {
     TlReader body = record->body;
@@ -257,6 +266,9 @@ static void report_changes(TlPerfWorker *worker, const TlPerfSideBand *record, u
         break;
     case TL_PERF_RECORD_FORK:
         report_fork(worker, record, moment);
+        break;
+    case TL_PERF_RECORD_EXIT:
+        report_exit(worker, record, moment);
         break;
     case TL_PERF_RECORD_CALLCHAIN_DEFERRED: {
         TlReader body = record->body;

@@ -1,0 +1,83 @@
+/* Chooses what the next snapshot of a followed trace needs of the changes so far. */
+#include "base/units.h"
+#include "model/record/threads-private.h"
+
+/* A change that comes later than this may find that another, which it would have given an effect, is gone. */
+#define MOST_LATENESS (10 * TL_NS_PER_S)
+/* Of the fleeting threads without events, so many stay, since they may only be idle. */
+#define MOST_SILENT 1024
+
+typedef enum {
+    PROCESS_WITHOUT_THREADS,
+    PROCESS_GONE,
+    PROCESS_STAYS
+} Fate;
+
+/* One that begins later is told of by its own changes. */
+static bool exists_at(const TlThreads *earlier, const TlKnownThread *thread, int64_t time)
+{
+    const TlThread *known = &thread->public;
+    return !(thread->freed && thread->freed_at < time) &&
+           tl_threads_find(earlier, known->id, time - 1) == known &&
+           !(known->parent && known->forked_at >= time);
+}
+
+/* Says for each thread whether it is still needed, and sets the `fates` of their processes. */
+static bool *choose_threads(const TlThreads *earlier, const TlThreadsKept *kept, Fate *fates)
+{
+    bool *stays = g_new(bool, earlier->all->len + 1);
+    size_t n_silent = 0;
+    for (guint i = earlier->all->len; i-- > 0;) {
+        const TlKnownThread *thread = earlier->all->pdata[i];
+        const TlProcess *process = thread->public.process;
+        stays[i] =
+            g_hash_table_contains(kept->with_events, &thread->public.id) ||
+            (exists_at(earlier, thread, kept->from) && (!thread->is_fleeting || n_silent++ < MOST_SILENT));
+        if (process)
+            fates[process->number] = MAX(fates[process->number], stays[i] ? PROCESS_STAYS : PROCESS_GONE);
+    }
+    return stays;
+}
+
+static void sum_up(TlThreads *threads, const TlThreads *earlier, const TlThreadsKept *kept, Fate *fates)
+{
+    g_autofree bool *stays = choose_threads(earlier, kept, fates);
+    for (guint i = 0; i < earlier->all->len; i++) {
+        const TlKnownThread *thread = earlier->all->pdata[i];
+        const TlThread *known = &thread->public;
+        const TlProcess *process = known->process;
+        bool names_process = process && process->pid == known->tid && fates[process->number] == PROCESS_STAYS;
+        if ((stays[i] || names_process) && exists_at(earlier, thread, kept->from))
+            tl_threads_add_change(threads, &(TlThreadChange){.kind = TL_THREAD_SEEN,
+                                                             .is_fleeting = thread->is_fleeting,
+                                                             .time = kept->from - 1,
+                                                             .order = i,
+                                                             .id = known->id,
+                                                             .tid = known->tid,
+                                                             .pid = process ? process->pid : TL_UNKNOWN,
+                                                             .name = tl_thread_name_at(known, kept->from - 1),
+                                                             .name_length = SIZE_MAX});
+    }
+}
+
+static bool outlasts_dropping(const TlThreads *earlier, const TlThreadChange *change, const Fate *fates)
+{
+    if (change->kind != TL_PROCESS_NAMED)
+        return change->kind == TL_TRACK_JOINED;
+    return fates[tl_threads_last_process(earlier, change->id, change->pid)->number] != PROCESS_GONE;
+}
+
+void tl_threads_carry_on(TlThreads *threads, const TlThreads *earlier, const TlThreadsKept *kept)
+{
+    const TlThreadChange *changes = (const TlThreadChange *)earlier->changes->data;
+    guint count = earlier->changes->len;
+    g_autofree Fate *fates = kept ? g_new0(Fate, earlier->n_processes + 1) : NULL;
+    if (kept)
+        sum_up(threads, earlier, kept, fates);
+    for (guint i = 0; i < count; i++) {
+        bool is_recent = changes[i].time >= tl_time_subtract(changes[count - 1].time, MOST_LATENESS);
+        if ((earlier->had_effect[i] || is_recent) &&
+            (!kept || changes[i].time >= kept->from || outlasts_dropping(earlier, &changes[i], fates)))
+            tl_threads_add_change(threads, &changes[i]);
+    }
+}
