@@ -137,6 +137,12 @@ class Matching(ChromeTest):
         self.assertEqual(self.durations(*({**entry, "ph": {"b": "S", "e": "F"}[entry["ph"]]} for entry in entries)),
                          {1: 5, 2: 99, 3: 10})
 
+    def test_the_workers_of_node_have_ids_of_their_own(self):
+        entries = [begin(0, tid=1, args={"n": 1}), begin(1, tid=2, args={"n": 2}), end(3, tid=3), end(5, tid=1),
+                   end(100, tid=2)]
+        self.assertEqual(self.durations(*({**entry, "cat": "node,node.async_hooks"} for entry in entries)),
+                         {1: 5, 2: 99})
+
     def test_a_nameless_end_leaves_named_ones_alone(self):
         path = self.trace(begin(0), begin(1, name="b"), begin(2, name="c"), begin(3, name="d"), end(5),
                           end(6, name="d"), end(9, name=None), end(20, name="b"))

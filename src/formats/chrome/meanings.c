@@ -122,7 +122,15 @@ static uint32_t qualifier_of(const TlChromeEntry *entry, TlChromeMember member, 
     return MAX(hash, 1);
 }
 
-/* Node numbers its ids in each process, and Chrome across them. A name costs less as a part of the id. */
+/* Its categories are "node,node.async_hooks" and so on. */
+static bool is_of_node(const TlChromeEntry *entry)
+{
+    TlBytes start = tl_bytes_clip(tl_chrome_entry_get(entry, TL_CHROME_CAT), 0, strlen("\"node,"));
+    return tl_json_text_is(start, "\"node,") || tl_json_text_is(start, "\"node.");
+}
+
+/* Programs number their ids in each process, Chrome across them, and Node in each worker. A name costs less
+ * as a part of the id. */
 static void identify_span(const TlChromeLog *log, const TlChromeEntry *entry, GString *buffer,
                           TlSpanEvent *event)
 {
@@ -130,6 +138,8 @@ static void identify_span(const TlChromeLog *log, const TlChromeEntry *entry, GS
     if (log->has_nameless_ends && tl_chrome_entry_has_name(entry))
         qualifiers.name = qualifier_of(entry, TL_CHROME_NAME, buffer);
     event->id = identify(entry, !log->has_nameless_ends, buffer);
+    if (is_of_node(entry))
+        event->id = mix_text(tl_hash_mix(event->id, qualifiers.process), entry, TL_CHROME_TID, buffer);
     event->qualifiers = qualifiers;
 }
 

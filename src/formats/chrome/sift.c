@@ -140,8 +140,12 @@ static bool is_absent_from_entry(const TlChromeLog *log, uint64_t locator, const
 static TlVerdict sift(void *source, void *scratch, const TlEntry *at, TlSifting *sifting)
 {
     const TlChromeLog *log = source;
-    if (tl_v8_is_sample(log->bytes, at->locator))
+    if (tl_v8_is_sample(log->bytes, at->locator)) {
+        TlV8Sample sample;
+        if (tl_v8_profiles_find(log->profiles, log->bytes, at->locator, &sample))
+            sifting->key[0] = sample.node;
         return TL_VERDICT_ASK;
+    }
     const TlChromeWord *word = study(&((TlChromeScratch *)scratch)->word, tl_sieve_word(sifting->sieve));
     if (is_absent_from_entry(log, at->locator, word))
         return TL_VERDICT_DROP;
