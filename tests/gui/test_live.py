@@ -22,7 +22,7 @@ class LiveTest(WindowTest):
             self.press(f"alt+{page}")
             self.send(entry(2000 + page, f"type {page}", tid=100 - page, ph="X", dur=1))
         self.press("alt+1", "ctrl+f")
-        self.type("duration > 5ms")
+        self.x("type", "duration > 5ms")
         self.press("ctrl+shift+m")
         self.send(entry(3000, "short", ph="X", dur=4000) + entry(8000, "long", ph="X", dur=6000))
         self.send(entry(20000, "later", ph="X", dur=7000))

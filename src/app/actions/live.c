@@ -1,6 +1,7 @@
 /* Recording a program, following traces while they are written, and saving what came through a pipe. */
 #include "app/actions/prompt.h"
 
+#include "app/bars/bars.h"
 #include "app/session/live.h"
 #include "app/session/loading.h"
 #include "app/session/recording.h"
@@ -62,7 +63,9 @@ static GVariant *following_state(const TlActionContext *context)
 
 static void toggle_trigger(const TlActionContext *context)
 {
-    if (context->view->filter || tl_live_is_armed(context->session)) {
+    GtkWidget *search_bar = context->window->search_bar;
+    if (context->view->filter || (search_bar && tl_search_bar_has_text(search_bar)) ||
+        tl_live_is_armed(context->session)) {
         tl_live_arm(context->session, !tl_live_is_armed(context->session));
         return;
     }

@@ -19,3 +19,6 @@ GtkWidget *tl_hint_new(TlSession *session);
 GtkWidget *tl_search_bar_new(TlSession *session);
 /* Shows the bar and puts the cursor in it. */
 void tl_search_bar_open(GtkWidget *widget);
+
+/* The text becomes the view's filter only a moment after it is typed. */
+bool tl_search_bar_has_text(GtkWidget *widget);

@@ -142,6 +142,11 @@ void tl_search_bar_open(GtkWidget *widget)
     gtk_widget_grab_focus(GTK_WIDGET(TL_SEARCH_BAR(widget)->entry));
 }
 
+bool tl_search_bar_has_text(GtkWidget *widget)
+{
+    return gtk_entry_get_text_length(TL_SEARCH_BAR(widget)->entry) > 0;
+}
+
 static void tl_search_bar_class_init(TlSearchBarClass *class)
 {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
