@@ -33,6 +33,28 @@ static inline bool tl_scope_has_track(const TlScope *scope, size_t trace_id, siz
     return !scope->tracks || !scope->tracks[trace_id] || scope->tracks[trace_id][track];
 }
 
+/* The times of the timeline's axis from `from` up to, but without, `until`. INT64_MAX is no limit. */
+typedef struct {
+    int64_t from, until;
+} TlStretch;
+
+#define TL_ALL_TIME ((TlStretch){INT64_MIN, INT64_MAX})
+
+static inline bool tl_stretch_ends_by(TlStretch stretch, int64_t time)
+{
+    return time >= stretch.until && stretch.until < INT64_MAX;
+}
+
+/* The scope with its range narrowed to a stretch, which may leave none. */
+static inline TlScope tl_scope_within(const TlScope *scope, TlStretch stretch)
+{
+    TlScope part = *scope;
+    part.from = MAX(part.from, stretch.from);
+    if (tl_stretch_ends_by(stretch, part.to))
+        part.to = stretch.until - 1;
+    return part;
+}
+
 /* Some neighbouring records of a track. */
 typedef struct {
     uint32_t trace_id, track;

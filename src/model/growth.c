@@ -75,6 +75,19 @@ static bool start_alike(const TlThread *thread, const TlThread *earlier, int64_t
                (earlier->process ? earlier->process->pid : TL_UNKNOWN);
 }
 
+/* Of two that start alike. */
+static int64_t renamed_from(const TlThread *thread, const TlThread *earlier)
+{
+    for (size_t i = 1; thread && i < MAX(thread->n_names, earlier->n_names); i++) {
+        if (i >= thread->n_names || i >= earlier->n_names)
+            return (i < thread->n_names ? thread : earlier)->names[i].since;
+        if (thread->names[i].since != earlier->names[i].since ||
+            g_strcmp0(thread->names[i].name, earlier->names[i].name) != 0)
+            return MIN(thread->names[i].since, earlier->names[i].since);
+    }
+    return INT64_MAX;
+}
+
 int64_t tl_threads_changed_from(const TlTrace *trace, const TlTrace *earlier)
 {
     const TlGrouping *grouping = trace->grouping;
@@ -82,10 +95,13 @@ int64_t tl_threads_changed_from(const TlTrace *trace, const TlTrace *earlier)
     int64_t first = INT64_MAX;
     for (size_t track = 0; track < grouping->n_tracks; track++) {
         size_t before = changes[track].earlier;
+        if (before == TL_NEW_TRACK)
+            continue;
+        const TlThread *now = grouping->tracks[track].thread;
+        const TlThread *then = earlier->grouping->tracks[before].thread;
         int64_t time = time_at(grouping->index, track, 0);
-        if (before != TL_NEW_TRACK &&
-            !start_alike(grouping->tracks[track].thread, earlier->grouping->tracks[before].thread, time))
-            first = MIN(first, time);
+        int64_t renamed = start_alike(now, then, time) ? renamed_from(now, then) : time;
+        first = MIN(first, MAX(renamed, time));
     }
     return first;
 }

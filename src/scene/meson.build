@@ -17,6 +17,7 @@ core_sources += files(
   'ruler.c',
   'scene-scope.c',
   'scene.c',
+  'scope-memory.c',
   'table-cells.c',
   'track-order.c',
   'trail.c',

@@ -283,6 +283,7 @@ void tl_binary_describe(TlBinary *binary, const TlMapping *mapping, TlLookup *lo
 {
     if (binary->kind == TL_BINARY_JIT_MAP) {
         describe_generated_code(binary, lookup, frame);
+        frame->awaits_name = !frame->symbol;
         return;
     }
     uint64_t address;

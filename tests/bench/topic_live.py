@@ -8,16 +8,17 @@ import time
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Iterator
+from typing import Callable, Iterator
 
 from bench.harness import Bench, anonymous_bytes
 from bench.screen_timer import Screen, running
 from bench.table import Row, at_most, events, within
-from bench.topic_perf import TRACEPOINTS, tracepoint_trace
+from bench.topic_perf import TRACEPOINTS, call_chain_trace, tracepoint_trace
 from bench.topic_window import fresh_state
 
 PER_SECOND = 1_000_000
 UPDATES_PER_SECOND = 20
+PAGES = ("highlights", "table by thread", "call tree")  # as time-updates.c prints them
 N_UPDATES = 24  # as in time-following.c
 
 
@@ -60,6 +61,20 @@ def update_rows(bench: Bench, name: str, trace: Path, total: int) -> Iterator[Ro
     yield at_most(f"{name} at 1M events a second: the frame after it", late["frame"], 8, "ms")
     yield within(f"{name}: an update after {events(total)} events", late["update"] / 1000, f"after {events(few)}",
                  early["update"] / 1000, 1.5)
+
+
+def time_pages(bench: Bench, trace: Path) -> dict[str, float]:
+    with tempfile.TemporaryDirectory(dir=bench.cache) as folder:
+        output = subprocess.check_output(
+            [bench.build / "tests/bench/time-updates", trace, Path(folder, "copy"), "pages"])
+    return dict(zip(PAGES, map(float, output.split())))
+
+
+def page_rows(bench: Bench, name: str, make: Callable[[int], Path], few: int, many: int) -> Iterator[Row]:
+    early, late = (time_pages(bench, make(count)) for count in (few, many))
+    for page in PAGES:
+        yield within(f"{name}: {page}, an update after {events(many)} events", late[page], f"after {events(few)}",
+                     early[page], 1.5)
 
 
 def record_pipe(bench: Bench, path: Path, count: int) -> None:
@@ -127,5 +142,9 @@ def measure(bench: Bench) -> Iterator[Row]:
     yield from update_rows(bench, f"perf, system calls{remark}", trace, count)
     yield from update_rows(bench, "perf, switches", bench.trace("perf-relay", count), count)
     yield from update_rows(bench, "perf, generated", bench.trace("perf", 10 * count), 10 * count)
+    yield from page_rows(bench, "perf, switches", lambda size: bench.trace("perf-relay", size), count // 10, count)
+    yield from page_rows(bench, "perf, generated", lambda size: bench.trace("perf", size), count // 10, 10 * count)
+    yield from page_rows(bench, "perf, call chains", lambda size: call_chain_trace(bench, size),
+                         count // 100, count // 10)
     if not remark:
         yield from keep_rows(bench)

@@ -80,7 +80,7 @@ static bool add_side(Diff *diff, TlStatsBy by, TlProgress *progress, GError **er
         return tl_stats_sum_spans(scope, spans, add_span, diff, progress, error);
     }
     g_autofree TlSched **sched = tl_analyses_sched(diff->analyses);
-    return tl_stats_sum_threads(scope, sched, add_thread, diff, progress, error);
+    return tl_stats_sum_threads(scope, sched, NULL, add_thread, diff, progress, error);
 }
 
 static TlMeasured measured(const TlDiffAmount *amount)

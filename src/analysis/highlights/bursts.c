@@ -29,6 +29,11 @@ typedef struct {
     double factor; /* of its rate to that of the rest of the track */
 } Burst;
 
+typedef struct {
+    bool is_searched, is_found;
+    Burst burst;
+} Memo;
+
 static int64_t time_at(const TlTrackPart *part, uint64_t rank)
 {
     return tl_index_get(part->index, part->track, rank).time;
@@ -156,13 +161,10 @@ static bool count_events(const TlFinder *finder, const TlTrackPart *part, Burst 
     return true;
 }
 
-static bool search_track(const TlFinder *finder, const TlTrackPart *part, void *result)
+static bool find_burst(const TlFinder *finder, const TlTrackPart *part, int64_t begin, double life,
+                       Burst *burst)
 {
     uint64_t total = part->end - part->first;
-    int64_t begin = time_at(part, part->first);
-    double life = (double)tl_time_subtract(time_at(part, part->end - 1), begin);
-    if (life < (double)finder->length / 10)
-        return false;
     size_t n_bins = CLAMP(total / RECORDS_PER_BIN, LEAST_BINS, MOST_BINS);
     g_autofree uint64_t *ranks = g_new(uint64_t, n_bins + 1);
     double usual = 0;
@@ -185,13 +187,27 @@ static bool search_track(const TlFinder *finder, const TlTrackPart *part, void *
     uint64_t first = ranks[run->first - 1];
     uint64_t last = ranks[run->end + 1] - 1;
     find_edges(part, (usual_rate + run_rate) / 2, &first, &last);
-    Burst *burst = result;
     *burst = (Burst){.begin = time_at(part, first), .end = time_at(part, last)};
     if (!count_events(finder, part, burst) || burst->count < LEAST_EXTRA || burst->count >= total)
         return false;
     double length = MAX((double)tl_time_subtract(burst->end, burst->begin), 1);
     burst->factor = (double)burst->count / length / ((double)(total - burst->count) / (life - length));
     return burst->factor >= LEAST_FACTOR;
+}
+
+static bool search_track(const TlFinder *finder, const TlTrackPart *part, TlTrackMemory memory, void *result)
+{
+    Memo *memo = memory.memo ? memory.memo : &(Memo){0};
+    memo->is_searched &= memory.has_same_bulk;
+    int64_t begin = time_at(part, part->first);
+    double life = (double)tl_time_subtract(time_at(part, memory.bulk.end - 1), begin);
+    if (life < (double)finder->length / 10)
+        return false;
+    if (!memo->is_searched)
+        memo->is_found = find_burst(finder, &memory.bulk, begin, life, &memo->burst);
+    memo->is_searched = true;
+    *(Burst *)result = memo->burst;
+    return memo->is_found;
 }
 
 static void report(TlFinder *finder, const TlTrackPart *part, const void *result)
@@ -217,7 +233,7 @@ static void report(TlFinder *finder, const TlTrackPart *part, const void *result
 
 void tl_find_bursts(TlFinder *finder)
 {
-    static const TlTrackSearch search = {N_("Looking for bursts"), LEAST_RECORDS, sizeof(Burst), search_track,
-                                         report};
+    static const TlTrackSearch search = {
+        N_("Looking for bursts"), LEAST_RECORDS, sizeof(Burst), sizeof(Memo), search_track, report};
     tl_finder_search_tracks(finder, &search);
 }

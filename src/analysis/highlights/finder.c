@@ -11,6 +11,7 @@
 #define SHORT_DELAY (50 * TL_NS_PER_US)
 #define LONG_DELAY TL_NS_PER_MS
 #define TRACKS_PER_JOB 256
+#define BULK_BITS 8 /* of the number of records, from the top */
 
 static void free_highlight(void *data)
 {
@@ -87,6 +88,7 @@ void tl_finder_init(TlFinder *finder, const TlScope *scope, const TlAnalyses *an
                          .words = g_ptr_array_new_with_free_func(g_free)};
     for (uint32_t id = 0; id < finder->n_traces; id++) {
         finder->traces[id] = prepare_trace(&timeline->traces[id], &analyses->traces[id]);
+        finder->is_growing |= timeline->traces[id].trace->is_growing;
         size_t n_tracks = timeline->traces[id].grouping->n_tracks;
         tl_parallel_for((n_tracks + TRACKS_PER_JOB - 1) / TRACKS_PER_JOB, find_ranks, &(Ranking){finder, id});
         for (size_t track = 0; track < n_tracks; track++)
@@ -148,12 +150,55 @@ const TlSchedThread *tl_finder_thread_of(const TlFinder *finder, const TlTrackPa
     return thread && !thread->times_unknown ? thread : NULL;
 }
 
+/* A seal has an array of these for each trace, by track. */
+typedef struct {
+    uint64_t n_in_bulk, last_in_bulk; /* a locator */
+    uint64_t memo[];
+} Kept;
+
 typedef struct {
     const TlFinder *finder;
     const TlTrackSearch *search;
     uint32_t trace_id;
     void **results; /* for each track, or NULL */
+    const TlSealing *sealing;
+    const GPtrArray *sealed; /* or NULL */
 } Searching;
+
+static size_t kept_size(const TlTrackSearch *search)
+{
+    return sizeof(Kept) + tl_align_8(search->memo_size);
+}
+
+static Kept *kept_at(const Searching *searching, const GPtrArray *sealed, size_t track)
+{
+    return (Kept *)((char *)sealed->pdata[searching->trace_id] + track * kept_size(searching->search));
+}
+
+static TlTrackMemory recall(const Searching *searching, const TlTrackPart *part)
+{
+    TlTrackPart bulk = *part;
+    uint64_t count = part->end - part->first;
+    if (searching->finder->is_growing && count >> BULK_BITS > 0)
+        bulk.end -= count % (UINT64_C(1) << (g_bit_storage(count) - BULK_BITS));
+    if (!searching->sealed)
+        return (TlTrackMemory){.bulk = bulk};
+    const TlSealing *sealing = searching->sealing;
+    const TlAlignedTrace *aligned = searching->finder->traces[part->trace_id].aligned;
+    Kept *kept = kept_at(searching, searching->sealed, part->track);
+    size_t before =
+        sealing->earlier ? tl_sealing_track_before(sealing, part->trace_id, part->track) : TL_NEW_TRACK;
+    if (before != TL_NEW_TRACK)
+        memcpy(kept, kept_at(searching, sealing->earlier, before), kept_size(searching->search));
+    TlEntry last = tl_index_get(part->index, part->track, bulk.end - 1);
+    bool is_same =
+        kept->n_in_bulk == bulk.end - bulk.first && kept->last_in_bulk == last.locator &&
+        last.time < tl_aligned_own_time(aligned, part->track, searching->finder->growth->changed_from);
+    kept->n_in_bulk = bulk.end - bulk.first;
+    kept->last_in_bulk = last.locator;
+    return (TlTrackMemory){kept->memo, tl_aligned_own_time(aligned, part->track, sealing->newly.until), bulk,
+                           is_same};
+}
 
 static void search_track(size_t track, unsigned worker G_GNUC_UNUSED, void *data)
 {
@@ -164,18 +209,33 @@ static void search_track(size_t track, unsigned worker G_GNUC_UNUSED, void *data
     if (part.end - part.first < searching->search->least || tl_progress_is_cancelled(finder->progress))
         return;
     g_autofree void *result = g_malloc0(searching->search->size);
-    if (searching->search->search(finder, &part, result))
+    if (searching->search->search(finder, &part, recall(searching, &part), result))
         searching->results[track] = g_steal_pointer(&result);
+}
+
+static const GPtrArray *begin_seal(const TlFinder *finder, const TlTrackSearch *search, TlSealing *sealing)
+{
+    if (!tl_sealing_begin(sealing, finder->growth, search->phase, 0, finder->scope))
+        return NULL;
+    tl_sealing_rest_on_events(sealing);
+    GPtrArray *sealed = g_ptr_array_new_with_free_func(g_free);
+    for (uint32_t id = 0; id < finder->n_traces; id++)
+        g_ptr_array_add(sealed,
+                        g_malloc0_n(finder->traces[id].aligned->grouping->n_tracks, kept_size(search)));
+    tl_sealing_keep(sealing, sealed, (GDestroyNotify)g_ptr_array_unref);
+    return sealed;
 }
 
 void tl_finder_search_tracks(TlFinder *finder, const TlTrackSearch *search)
 {
+    g_auto(TlSealing) sealing;
+    const GPtrArray *sealed = begin_seal(finder, search, &sealing);
     for (uint32_t id = 0; id < finder->n_traces; id++) {
         const TlAlignedTrace *aligned = finder->traces[id].aligned;
         size_t n_tracks = aligned->trace->timed ? aligned->grouping->n_tracks : 0;
         g_autofree void **results = g_new0(void *, n_tracks + 1);
         tl_progress_begin(finder->progress, search->phase, n_tracks);
-        tl_parallel_for(n_tracks, search_track, &(Searching){finder, search, id, results});
+        tl_parallel_for(n_tracks, search_track, &(Searching){finder, search, id, results, &sealing, sealed});
         for (uint32_t track = 0; track < n_tracks; track++) {
             if (!results[track])
                 continue;

@@ -34,6 +34,8 @@ typedef struct {
     int64_t length;   /* of the part of the range that was recorded; at least 1 */
     uint64_t n_spans; /* in the scope */
     uint64_t n_records;
+    bool is_growing;  /* any of the traces */
+    TlGrowth *growth; /* or NULL */
     TlProgress *progress;
     GPtrArray *found; /* TlHighlight */
     GArray *work;     /* TlWork; NULL unless tl_find_busy() is to follow */
@@ -81,14 +83,24 @@ bool tl_finder_thread(const TlFinder *finder, uint32_t trace_id, size_t thread, 
 /* The scheduling of a track's thread, or NULL if its times are unknown. */
 const TlSchedThread *tl_finder_thread_of(const TlFinder *finder, const TlTrackPart *part);
 
+/* What a search keeps of a track from one snapshot to the next. */
+typedef struct {
+    void *memo;     /* zeros, or as it was left. NULL if nothing is sealed */
+    int64_t sealed; /* on the trace's own clock: what it says of the records before this stays true */
+    /* The part to take the track's habits from. While a trace grows it leaves out the last records, under 1%
+     * of them, and so it changes ever more seldom. */
+    TlTrackPart bulk;
+    bool has_same_bulk; /* as when the memo was left */
+} TlTrackMemory;
+
 /* Calls `search` on all cores for each track with at least `least` records of a trace with times. It fills
  * in a zeroed result of `size` bytes if it finds something. `report` then gets those, in the tracks' order.
  */
 typedef struct {
     const char *phase;
     uint64_t least;
-    size_t size;
-    bool (*search)(const TlFinder *finder, const TlTrackPart *part, void *result);
+    size_t size, memo_size;
+    bool (*search)(const TlFinder *finder, const TlTrackPart *part, TlTrackMemory memory, void *result);
     void (*report)(TlFinder *finder, const TlTrackPart *part, const void *result);
 } TlTrackSearch;
 

@@ -98,7 +98,7 @@ void tl_find_functions(TlFinder *finder)
     g_autoptr(GPtrArray) tracks = choose_tracks(finder, &has_idle);
     TlScope scope = *finder->scope;
     scope.tracks = (const bool *const *)tracks->pdata;
-    g_autoptr(TlProfile) profile = tl_profile_new(&scope, 0, finder->progress, NULL);
+    g_autoptr(TlProfile) profile = tl_profile_carry_on(&scope, 0, finder->growth, finder->progress, NULL);
     if (!profile || profile->count < LEAST_SAMPLES || profile->weight == 0)
         return;
     g_autoptr(GArray) costs = tl_profile_costs(profile, TL_COSTS_BY_FUNCTION);

@@ -3,8 +3,15 @@
 TlHighlights *tl_highlights_find(const TlScope *scope, const TlAnalyses *analyses, TlProgress *progress,
                                  GError **error)
 {
+    return tl_highlights_carry_on(scope, analyses, NULL, progress, error);
+}
+
+TlHighlights *tl_highlights_carry_on(const TlScope *scope, const TlAnalyses *analyses, TlGrowth *growth,
+                                     TlProgress *progress, GError **error)
+{
     g_auto(TlFinder) finder;
     tl_finder_init(&finder, scope, analyses, progress);
+    finder.growth = growth;
     if (!tl_find_cpu_users(&finder))
         finder.work = g_array_new(FALSE, FALSE, sizeof(TlWork));
     tl_find_slow_spans(&finder);

@@ -3,9 +3,8 @@
  * what counts as unusual. */
 #pragma once
 
-#include "analysis/place.h"
 #include "analysis/results/analyses.h"
-#include "analysis/scope.h"
+#include "analysis/seal.h"
 
 /* Of two that tell of one incident, the earlier kind says more about its cause. */
 typedef enum {
@@ -49,6 +48,10 @@ typedef struct {
  * for symbols. */
 TlHighlights *tl_highlights_find(const TlScope *scope, const TlAnalyses *analyses, TlProgress *progress,
                                  GError **error);
+
+/* The same, carried on from those of an earlier snapshot. `growth` may be NULL. */
+TlHighlights *tl_highlights_carry_on(const TlScope *scope, const TlAnalyses *analyses, TlGrowth *growth,
+                                     TlProgress *progress, GError **error);
 void tl_highlights_free(TlHighlights *highlights);
 
 /* "slow-span" */

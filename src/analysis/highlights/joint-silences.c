@@ -66,17 +66,26 @@ static Gap own_gap_at(const Group *group, const TlTrackPart *part, int64_t time)
     return gap;
 }
 
-/* From the last record of a busy track at or before `time` to the first after it. */
-static Gap gap_at(const Group *group, int64_t time)
+/* From the last record of a busy track at or before `time` to the first after it. Once that is known to be
+ * shorter than `least`, the other tracks are not asked. */
+static Gap gap_at(const Group *group, int64_t time, int64_t least)
 {
     Gap gap = {group->first, group->last};
-    for (guint i = 0; i < group->busy->len; i++) {
+    for (guint i = 0; i < group->busy->len && length_of(gap) >= least; i++) {
         Gap *own = &group->recent[i];
         if (time < own->begin || time >= own->end)
             *own = own_gap_at(group, &g_array_index(group->busy, TlTrackPart, i), time);
         gap = (Gap){MAX(gap.begin, own->begin), MIN(gap.end, own->end)};
     }
     return gap;
+}
+
+static int compare_busiest_first(const void *left_data, const void *right_data)
+{
+    const TlTrackPart *left = left_data;
+    const TlTrackPart *right = right_data;
+    return (left->end - left->first < right->end - right->first) -
+           (left->end - left->first > right->end - right->first);
 }
 
 static bool find_busy_tracks(Group *group)
@@ -99,6 +108,7 @@ static bool find_busy_tracks(Group *group)
         group->last = MAX(group->last, last);
         g_array_append_val(group->busy, part);
     }
+    g_array_sort(group->busy, compare_busiest_first);
     return group->busy->len >= 2 && (double)in_busy >= LEAST_BUSY_SHARE * (double)total;
 }
 
@@ -110,9 +120,9 @@ static TlNorm usual_gaps(const Group *group)
     for (int run = 0; run < N_RUNS; run++) {
         /* The gap that a run starts in is more likely a long one, so it does not count. */
         int64_t start = tl_time_add(group->first, run * step);
-        time = start > time ? gap_at(group, start).end : time;
+        time = start > time ? gap_at(group, start, 0).end : time;
         for (int i = 0; i < RUN_LENGTH && time < group->last; i++) {
-            Gap gap = gap_at(group, time);
+            Gap gap = gap_at(group, time, 0);
             tl_spread_add(&spread, length_of(gap));
             time = gap.end;
         }
@@ -131,7 +141,7 @@ static GArray *find_gaps(const Group *group, int64_t stride)
 {
     GArray *gaps = g_array_new(FALSE, FALSE, sizeof(Gap));
     for (int64_t time = group->first; time < group->last;) {
-        Gap gap = gap_at(group, time);
+        Gap gap = gap_at(group, time, stride);
         if (length_of(gap) >= stride)
             g_array_append_val(gaps, gap);
         time = MAX(gap.end, tl_time_add(time, stride));

@@ -2,6 +2,7 @@
 #include "analysis/highlights/finder.h"
 #include "analysis/highlights/spread.h"
 #include "analysis/lanes/builder.h"
+#include "analysis/sched/mark.h"
 #include "base/parallel.h"
 
 /* A thread with fewer wake-ups is held against those of all threads. */
@@ -12,6 +13,8 @@
 #define NOTABLE_FACTOR 10
 #define GRAVE_LATENCY (10 * TL_NS_PER_MS)
 #define GRAVE_FACTOR 100
+/* The longest wait of a thread may be doubtful, so a few more are kept. */
+#define N_LONGEST 4
 
 typedef struct {
     TlTrackPart part;
@@ -86,12 +89,107 @@ typedef struct {
 } Latencies;
 
 typedef struct {
+    size_t number;
+    int64_t latency; /* 0 for none */
+} Wait;
+
+/* A thread's wake-ups up to a mark. A seal has a GArray of these for each trace, by thread. */
+typedef struct {
+    TlSchedMark mark;
+    TlSpread spread;
+    Wait longest[N_LONGEST]; /* the longest first, and of equal ones the earliest */
+} Waits;
+
+static void clear_waits(void *waits)
+{
+    tl_spread_clear(&((Waits *)waits)->spread);
+}
+
+static Waits copy_waits(const Waits *waits)
+{
+    Waits copy = *waits;
+    copy.spread = tl_spread_copy(&waits->spread);
+    return copy;
+}
+
+/* -1 if it is not all in the range. */
+static inline int64_t latency_in(const TlTrackPart *part, const TlWakeup *wakeup)
+{
+    return wakeup->time < part->from || wakeup->running > part->to
+               ? -1
+               : tl_interval_length(wakeup->time, wakeup->running);
+}
+
+static size_t count_wakeups_in(const TlSchedThread *thread, const TlTrackPart *part)
+{
+    return part->to == INT64_MAX ? thread->n_wakeups : tl_sched_wakeups_before(thread, part->to + 1);
+}
+
+/* Adds those from its mark up to number `end`. */
+static void add_waits(Waits *waits, const TlSchedThread *thread, const TlTrackPart *part, size_t end)
+{
+    size_t first = tl_sched_wakeups_before(thread, part->from);
+    size_t n_in_range = count_wakeups_in(thread, part);
+    for (size_t i = MAX(first, waits->mark.n_wakeups); i < MIN(end, n_in_range); i++) {
+        int64_t latency = latency_in(part, tl_sched_wakeup(thread, i));
+        if (latency < 0)
+            continue;
+        tl_spread_add(&waits->spread, latency);
+        if (latency <= waits->longest[N_LONGEST - 1].latency)
+            continue;
+        size_t at = N_LONGEST - 1;
+        for (; at > 0 && latency > waits->longest[at - 1].latency; at--)
+            waits->longest[at] = waits->longest[at - 1];
+        waits->longest[at] = (Wait){i, latency};
+    }
+}
+
+static void offer(Worst *worst, const TlCpuLoad *load, size_t number)
+{
+    const TlWakeup *wakeup = tl_sched_wakeup(worst->thread, number);
+    int64_t latency = latency_in(&worst->part, wakeup);
+    if (latency > worst->latency && !is_doubtful(load, wakeup)) {
+        worst->latency = latency;
+        worst->wakeup = wakeup;
+    }
+}
+
+static void choose_worst(Worst *worst, const TlCpuLoad *load, const Waits *waits)
+{
+    for (size_t i = 0; i < N_LONGEST && waits->longest[i].latency > 0; i++)
+        offer(worst, load, waits->longest[i].number);
+    if (worst->wakeup || waits->longest[N_LONGEST - 1].latency == 0)
+        return;
+    size_t end = count_wakeups_in(worst->thread, &worst->part);
+    for (size_t i = tl_sched_wakeups_before(worst->thread, worst->part.from); i < end; i++)
+        offer(worst, load, i);
+}
+
+typedef struct {
     const TlFinder *finder;
     uint32_t trace_id;
+    const TlSealing *sealing;
+    GArray *sealed; /* or NULL */
     uint64_t n_wakeups;
     Worst *threads;
     Latencies all[TL_MAX_WORKERS];
 } Measuring;
+
+static const Waits *seal_waits(const Measuring *measuring, size_t position, const Worst *worst)
+{
+    const GPtrArray *traces = measuring->sealing->earlier;
+    const GArray *earlier = traces ? traces->pdata[measuring->trace_id] : NULL;
+    Waits *waits = &g_array_index(measuring->sealed, Waits, position);
+    if (earlier && position < earlier->len &&
+        tl_sched_mark_holds(&g_array_index(earlier, Waits, position).mark, worst->thread))
+        *waits = copy_waits(&g_array_index(earlier, Waits, position));
+    int64_t shift = measuring->finder->traces[measuring->trace_id].aligned->shift;
+    TlSchedMark mark =
+        tl_sched_mark(worst->thread, tl_time_subtract(measuring->sealing->newly.until, shift), &waits->mark);
+    add_waits(waits, worst->thread, &worst->part, mark.n_wakeups);
+    waits->mark = mark;
+    return waits;
+}
 
 static void measure_thread(size_t position, unsigned worker, void *data)
 {
@@ -99,23 +197,13 @@ static void measure_thread(size_t position, unsigned worker, void *data)
     const TlAnalysedTrace *analysed = measuring->finder->traces[measuring->trace_id].analysed;
     const TlSchedThread *thread = &analysed->sched->threads[position];
     Worst worst = {.thread = thread};
-    if (thread->is_idle || tl_progress_is_cancelled(measuring->finder->progress) ||
+    if (thread->is_idle || thread->n_wakeups == 0 || tl_progress_is_cancelled(measuring->finder->progress) ||
         !tl_finder_thread(measuring->finder, measuring->trace_id, position, &worst.part))
         return;
-    g_auto(TlSpread) own = {0};
-    for (size_t i = tl_sched_wakeups_before(thread, worst.part.from); i < thread->n_wakeups; i++) {
-        const TlWakeup *wakeup = tl_sched_wakeup(thread, i);
-        int64_t latency = tl_interval_length(wakeup->time, wakeup->running);
-        if (wakeup->running > worst.part.to)
-            break;
-        if (wakeup->time < worst.part.from)
-            continue;
-        tl_spread_add(&own, latency);
-        if (latency > worst.latency && !is_doubtful(analysed->load, wakeup)) {
-            worst.latency = latency;
-            worst.wakeup = wakeup;
-        }
-    }
+    Waits waits = measuring->sealed ? copy_waits(seal_waits(measuring, position, &worst)) : (Waits){0};
+    add_waits(&waits, thread, &worst.part, thread->n_wakeups);
+    choose_worst(&worst, analysed->load, &waits);
+    g_auto(TlSpread) own = waits.spread;
     worst.has_own_norm = own.count >= LEAST_OWN_WAKEUPS;
     if (worst.has_own_norm)
         worst.norm = tl_spread_norm(&own, measuring->n_wakeups);
@@ -123,11 +211,11 @@ static void measure_thread(size_t position, unsigned worker, void *data)
     measuring->threads[position] = worst;
 }
 
-static void search_trace(TlFinder *finder, uint32_t trace_id)
+static void search_trace(TlFinder *finder, uint32_t trace_id, const TlSealing *sealing, GArray *sealed)
 {
     const TlSched *sched = finder->traces[trace_id].analysed->sched;
     g_autofree Worst *threads = g_new0(Worst, sched->n_threads + 1);
-    Measuring measuring = {finder, trace_id, .threads = threads};
+    Measuring measuring = {finder, trace_id, sealing, sealed, .threads = threads};
     for (size_t i = 0; i < sched->n_threads; i++)
         measuring.n_wakeups += sched->threads[i].n_wakeups;
     tl_parallel_for(measuring.n_wakeups > 0 ? sched->n_threads : 0, measure_thread, &measuring);
@@ -152,10 +240,27 @@ static void search_trace(TlFinder *finder, uint32_t trace_id)
                                               (double)longest->latency >= GRAVE_FACTOR * longest->norm.median;
 }
 
+static GPtrArray *new_sealed(const TlFinder *finder)
+{
+    GPtrArray *sealed = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    for (uint32_t trace_id = 0; trace_id < finder->n_traces; trace_id++) {
+        GArray *threads = g_array_new(FALSE, TRUE, sizeof(Waits));
+        g_array_set_clear_func(threads, clear_waits);
+        g_ptr_array_add(
+            sealed, g_array_set_size(threads, (guint)finder->traces[trace_id].analysed->sched->n_threads));
+    }
+    return sealed;
+}
+
 void tl_find_latencies(TlFinder *finder)
 {
+    g_auto(TlSealing) sealing;
+    GPtrArray *sealed =
+        tl_sealing_begin(&sealing, finder->growth, "latencies", 0, finder->scope) ? new_sealed(finder) : NULL;
+    if (sealed)
+        tl_sealing_keep(&sealing, sealed, (GDestroyNotify)g_ptr_array_unref);
     for (uint32_t trace_id = 0; trace_id < finder->n_traces; trace_id++) {
         if (finder->traces[trace_id].aligned->trace->timed)
-            search_trace(finder, trace_id);
+            search_trace(finder, trace_id, &sealing, sealed ? sealed->pdata[trace_id] : NULL);
     }
 }

@@ -23,13 +23,28 @@ typedef struct {
     int64_t begin, length;
 } Pause;
 
+/* What is known of the events that have been passed. */
+typedef struct {
+    int64_t first, latest;    /* the times of the first, and of the last; INT64_MIN without any */
+    Pause longest[N_LONGEST]; /* the longest first */
+} Pauses;
+
 typedef struct {
     const TlTrackPart *part;
     TlTree tree;
-    int64_t least;
-    int64_t first, latest;    /* the times of its first event, and of the last that was passed */
-    Pause longest[N_LONGEST]; /* the longest first */
+    int64_t from, to;
+    int64_t least;   /* shorter pauses are not wanted */
+    int64_t skipped; /* a shorter node is passed as a whole */
+    bool has_only_events;
+    Pauses pauses;
 } Search;
+
+typedef struct {
+    TlTail gaps;
+    bool has_pauses;
+    int64_t until;
+    Pauses pauses; /* before that, however short: what is unusual changes as the track grows */
+} Memo;
 
 typedef struct {
     Pause pause;
@@ -39,8 +54,9 @@ typedef struct {
     TlDoing doing;
 } Silence;
 
-static void sample_gaps(const TlTrackPart *part, TlSpread *spread)
+static TlTail sample_gaps(const TlTrackPart *part)
 {
+    g_auto(TlSpread) spread = {0};
     uint64_t count = part->end - part->first;
     uint64_t n_runs = count > (uint64_t)N_RUNS * RUN_LENGTH ? N_RUNS : 1;
     for (uint64_t run = 0; run < n_runs; run++) {
@@ -52,37 +68,39 @@ static void sample_gaps(const TlTrackPart *part, TlSpread *spread)
             if (!part->index->type_is_event[entry.type])
                 continue;
             if (latest != INT64_MIN)
-                tl_spread_add(spread, tl_time_subtract(entry.time, latest));
+                tl_spread_add(&spread, tl_time_subtract(entry.time, latest));
             latest = entry.time;
         }
     }
+    return tl_spread_tail(&spread);
 }
 
 /* Passes records from `first` to `last` between which there is no pause of note. */
 static void pass(Search *search, int64_t first, int64_t last)
 {
-    if (search->latest == INT64_MIN)
-        search->first = search->latest = first;
-    Pause pause = {search->latest, tl_time_subtract(first, search->latest)};
-    search->latest = last;
-    for (Pause *kept = search->longest; pause.length >= search->least && kept < search->longest + N_LONGEST;
-         kept++) {
-        if (pause.length > kept->length) {
-            Pause shorter = *kept;
-            *kept = pause;
-            pause = shorter;
-        }
-    }
+    Pauses *pauses = &search->pauses;
+    if (pauses->latest == INT64_MIN)
+        pauses->first = pauses->latest = first;
+    Pause pause = {pauses->latest, tl_time_subtract(first, pauses->latest)};
+    pauses->latest = last;
+    if (pause.length < search->least || pause.length <= pauses->longest[N_LONGEST - 1].length)
+        return;
+    size_t at = N_LONGEST - 1;
+    for (; at > 0 && pause.length > pauses->longest[at - 1].length; at--)
+        pauses->longest[at] = pauses->longest[at - 1];
+    pauses->longest[at] = pause;
+    if (search->has_only_events)
+        search->skipped = MAX(search->skipped, pauses->longest[N_LONGEST - 1].length);
 }
 
 static void search_node(Search *search, unsigned level, uint64_t at)
 {
     const TlTrackPart *part = search->part;
     TlNode node = tl_tree_node(&search->tree, level, at);
-    if (node.last < part->from || node.first > part->to)
+    if (node.last < search->from || node.first > search->to)
         return;
-    if (node.first >= part->from && node.last <= part->to &&
-        tl_time_subtract(node.last, node.first) < search->least) {
+    if (node.first >= search->from && node.last <= search->to &&
+        tl_time_subtract(node.last, node.first) < search->skipped) {
         pass(search, node.first, node.last);
     } else if (level > 0) {
         uint64_t end = MIN((at + 1) * TL_FANOUT, search->tree.sizes[level - 1]);
@@ -92,29 +110,66 @@ static void search_node(Search *search, unsigned level, uint64_t at)
         const TlLeaf *leaf = &search->tree.leaves[at];
         for (uint32_t mask = leaf->mask; mask; mask &= mask - 1) {
             TlEntry entry = tl_leaf_entry(part->index->slots, leaf, (unsigned)__builtin_ctz(mask));
-            if (part->index->type_is_event[entry.type] && entry.time >= part->from && entry.time <= part->to)
+            if (part->index->type_is_event[entry.type] && entry.time >= search->from &&
+                entry.time <= search->to)
                 pass(search, entry.time, entry.time);
         }
     }
 }
 
-/* A thread that ends is not silent, so one counts only if it is known to be still there. */
-static bool stops_early(const TlFinder *finder, const Search *search)
+/* Passing a node as a whole takes its first and last record for events, though they may be side-band. That
+ * would make the pauses of a growing track depend on when they were looked for. */
+static Pauses find_pauses(const TlFinder *finder, const TlTrackPart *part, TlStretch stretch, int64_t least,
+                          Pauses before)
 {
-    const TlTrackPart *part = search->part;
+    Search search = {part,
+                     .from = MAX(part->from, stretch.from),
+                     .to = tl_stretch_ends_by(stretch, part->to) ? stretch.until - 1 : part->to,
+                     .least = least,
+                     .has_only_events = tl_index_event_count(part->index, part->track) ==
+                                        tl_index_count(part->index, part->track),
+                     .pauses = before};
+    search.skipped = search.has_only_events ? MAX(least, before.longest[N_LONGEST - 1].length)
+                     : finder->is_growing   ? 0
+                                            : least;
+    tl_tree_init(&search.tree, part->index, part->track);
+    search_node(&search, search.tree.top, 0);
+    return search.pauses;
+}
+
+static Pauses carry_pauses_on(const TlFinder *finder, const TlTrackPart *part, TlTrackMemory memory,
+                              int64_t least)
+{
+    Memo *memo = memory.memo;
+    memo->pauses =
+        find_pauses(finder, part, (TlStretch){memo->has_pauses ? memo->until : INT64_MIN, memory.sealed}, 0,
+                    memo->has_pauses ? memo->pauses : (Pauses){.latest = INT64_MIN});
+    memo->has_pauses = true;
+    memo->until = memory.sealed;
+    Pauses pauses = find_pauses(finder, part, (TlStretch){memory.sealed, INT64_MAX}, least, memo->pauses);
+    for (size_t i = 0; i < N_LONGEST; i++) {
+        if (pauses.longest[i].length < least)
+            pauses.longest[i] = (Pause){0};
+    }
+    return pauses;
+}
+
+/* A thread that ends is not silent, so one counts only if it is known to be still there. */
+static bool stops_early(const TlFinder *finder, const TlTrackPart *part, const Pauses *pauses)
+{
     int64_t whole = tl_time_subtract(part->to, part->from);
-    if (tl_time_subtract(part->to, search->latest) < whole / 5 ||
-        tl_time_subtract(search->latest, search->first) < whole / 5)
+    if (tl_time_subtract(part->to, pauses->latest) < whole / 5 ||
+        tl_time_subtract(pauses->latest, pauses->first) < whole / 5)
         return false;
     if (!finder->traces[part->trace_id].aligned->grouping->tracks[part->track].thread)
         return true;
-    TlDoing doing = tl_doing(finder, part, 0, search->latest, part->to);
+    TlDoing doing = tl_doing(finder, part, 0, pauses->latest, part->to);
     return doing.main_state == TL_STATE_BLOCKED || doing.main_state == TL_STATE_RUNNABLE;
 }
 
-static bool is_unexplained(const TlFinder *finder, const Search *search, const TlNorm *norm, Silence *silence)
+static bool is_unexplained(const TlFinder *finder, const TlTrackPart *part, const Pauses *pauses,
+                           const TlNorm *norm, Silence *silence)
 {
-    const TlTrackPart *part = search->part;
     Pause pause = silence->pause;
     int64_t end = tl_time_add(pause.begin, pause.length);
     if ((double)pause.length <= norm->arrival_limit || pause.length < MIN(finder->length / 500, LONG_PAUSE) ||
@@ -141,21 +196,22 @@ static bool is_unexplained(const TlFinder *finder, const Search *search, const T
         return true;
     /* A habit has to last for a while on both sides. Otherwise this lies between setting up and working, or
      * between two jobs. */
-    double before = (double)tl_time_subtract(pause.begin, search->first);
-    double after = (double)tl_time_subtract(search->latest, end);
+    double before = (double)tl_time_subtract(pause.begin, pauses->first);
+    double after = (double)tl_time_subtract(pauses->latest, end);
     double active = before + after;
     for (size_t i = 1; i + 1 < N_LONGEST; i++)
-        active -= (double)search->longest[i].length;
+        active -= (double)pauses->longest[i].length;
     return MIN(before, after) >= 3 * silence->usual && active * (waits ? 1 : 4) >= (double)pause.length;
 }
 
-static bool search_track(const TlFinder *finder, const TlTrackPart *part, void *result)
+static bool search_track(const TlFinder *finder, const TlTrackPart *part, TlTrackMemory memory, void *result)
 {
-    g_auto(TlSpread) gaps = {0};
-    sample_gaps(part, &gaps);
-    if (gaps.count + 1 < LEAST_EVENTS)
+    Memo *memo = memory.memo ? memory.memo : &(Memo){0};
+    if (!memory.has_same_bulk)
+        memo->gaps = sample_gaps(&memory.bulk);
+    if (memo->gaps.count + 1 < LEAST_EVENTS)
         return false;
-    TlNorm norm = tl_spread_norm(&gaps, finder->n_records);
+    TlNorm norm = tl_tail_norm(memo->gaps, finder->n_records);
     uint64_t count = part->end - part->first;
     double least = norm.high;
     if (count > (uint64_t)N_RUNS * RUN_LENGTH * 4) {
@@ -163,19 +219,20 @@ static bool search_track(const TlFinder *finder, const TlTrackPart *part, void *
                                         tl_index_get(part->index, part->track, part->first).time);
         least = MAX(least, LEAST_MEAN_GAPS * (double)life / (double)count);
     }
-    Search search = {part, .least = (int64_t)MIN(least, 9e18), .latest = INT64_MIN};
-    tl_tree_init(&search.tree, part->index, part->track);
-    search_node(&search, search.tree.top, 0);
+    int64_t shortest = (int64_t)MIN(least, 9e18);
+    Pauses pauses = memory.memo
+                        ? carry_pauses_on(finder, part, memory, shortest)
+                        : find_pauses(finder, part, TL_ALL_TIME, shortest, (Pauses){.latest = INT64_MIN});
 
     Silence *silence = result;
     *silence =
-        (Silence){search.longest[0], .usual = MAX(least, (double)search.longest[N_LONGEST - 1].length)};
-    if (is_unexplained(finder, &search, &norm, silence))
+        (Silence){pauses.longest[0], .usual = MAX(least, (double)pauses.longest[N_LONGEST - 1].length)};
+    if (is_unexplained(finder, part, &pauses, &norm, silence))
         return true;
     silence->is_final = true;
-    silence->pause = (Pause){search.latest, tl_time_subtract(part->to, search.latest)};
-    silence->usual = MAX(least, (double)search.longest[0].length);
-    return stops_early(finder, &search) && is_unexplained(finder, &search, &norm, silence);
+    silence->pause = (Pause){pauses.latest, tl_time_subtract(part->to, pauses.latest)};
+    silence->usual = MAX(least, (double)pauses.longest[0].length);
+    return stops_early(finder, part, &pauses) && is_unexplained(finder, part, &pauses, &norm, silence);
 }
 
 static void report(TlFinder *finder, const TlTrackPart *part, const void *result)
@@ -271,8 +328,8 @@ static void join_stops(TlFinder *finder)
 
 void tl_find_silences(TlFinder *finder)
 {
-    static const TlTrackSearch search = {N_("Looking for silences"), LEAST_EVENTS, sizeof(Silence),
-                                         search_track, report};
+    static const TlTrackSearch search = {
+        N_("Looking for silences"), LEAST_EVENTS, sizeof(Silence), sizeof(Memo), search_track, report};
     tl_finder_search_tracks(finder, &search);
     join_stops(finder);
 }

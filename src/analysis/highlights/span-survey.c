@@ -3,10 +3,9 @@
 #include "analysis/id-map.h"
 #include "analysis/lanes/builder.h"
 #include "analysis/spans/choice.h"
+#include "analysis/spans/compare.h"
 #include "base/parallel.h"
 
-/* The slowest of a name may only be waiting for work, so a few more are kept. */
-#define N_SLOWEST 8
 #define LEAVES_PER_JOB 2048
 #define N_RECENT 256
 
@@ -28,41 +27,15 @@ typedef struct {
 typedef struct {
     uint32_t trace_id, track, depth;
     uint64_t first, end;
+    int64_t begin; /* no span that counts begins earlier */
 } Job;
 
 typedef struct {
     const TlFinder *finder;
+    TlStretch ends; /* of the spans that count */
     GArray *jobs;
     Collector *collectors;
 } Survey;
-
-static void free_group(void *data)
-{
-    TlSpanGroup *kind = data;
-    tl_spread_clear(&kind->spread);
-    g_array_unref(kind->slowest);
-    g_free(kind);
-}
-
-static bool is_slower(const TlSpanVisit *left, const TlSpanVisit *right)
-{
-    if (left->duration != right->duration)
-        return left->duration > right->duration;
-    return left->begin != right->begin ? left->begin < right->begin : left->span.track < right->span.track;
-}
-
-static void keep_if_slow(TlSpanGroup *kind, const TlSpanVisit *visit)
-{
-    guint at = kind->slowest->len;
-    while (at > 0 && is_slower(visit, &g_array_index(kind->slowest, TlSpanVisit, at - 1)))
-        at--;
-    if (at == N_SLOWEST)
-        return;
-    g_array_insert_vals(kind->slowest, at, visit, 1);
-    g_array_set_size(kind->slowest, MIN(kind->slowest->len, N_SLOWEST));
-    if (kind->slowest->len == N_SLOWEST)
-        kind->least_kept = g_array_index(kind->slowest, TlSpanVisit, N_SLOWEST - 1).duration;
-}
 
 static G_GNUC_NO_INLINE Tally *look_up_tally(const Survey *survey, Collector *collector, uint32_t trace_id,
                                              uint32_t label)
@@ -110,7 +83,7 @@ static void collect_visit(const TlSpanVisit *visit, unsigned worker, void *data)
     Tally *tally = find_tally(survey, collector, visit->trace_id, visit->span.interval.label);
     tl_spread_add(&tally->group.spread, visit->duration);
     if (visit->duration >= tally->group.least_kept)
-        keep_if_slow(&tally->group, visit);
+        tl_span_group_offer(&tally->group, visit);
     if (tl_span_is_tracks_own(survey->finder->spans[visit->trace_id], &visit->span))
         add_work(collector, tally, visit->span.track, visit->self);
 }
@@ -179,14 +152,23 @@ static Range range_of(const Survey *survey, const Job *job)
                    tl_aligned_own_time(aligned, job->track, scope->to)};
 }
 
+/* Of the spans that count. */
+static Range ends_of(const Survey *survey, const Job *job)
+{
+    const TlAlignedTrace *aligned = survey->finder->traces[job->trace_id].aligned;
+    int64_t until = tl_aligned_own_time(aligned, job->track, survey->ends.until);
+    return (Range){tl_aligned_own_time(aligned, job->track, survey->ends.from),
+                   until == INT64_MAX ? until : tl_time_subtract(until, 1)};
+}
+
 static void keep_span(const Survey *survey, const Job *job, const Leaf *leaf, Tally *tally)
 {
     TlInterval span = tl_lane_leaf_get(leaf->lane, leaf->number, leaf->at);
     int64_t shift = tl_aligned_shift(survey->finder->traces[job->trace_id].aligned, job->track);
-    keep_if_slow(&tally->group, &(TlSpanVisit){job->trace_id,
-                                               {job->track, job->depth, span},
-                                               tl_time_add(span.begin, shift),
-                                               .duration = tl_interval_length(span.begin, span.end)});
+    tl_span_group_offer(&tally->group, &(TlSpanVisit){job->trace_id,
+                                                      {job->track, job->depth, span},
+                                                      tl_time_add(span.begin, shift),
+                                                      .duration = tl_interval_length(span.begin, span.end)});
 }
 
 /* What tl_spans_walk() would give without a filter, straight from the leaves, and with several workers on one
@@ -198,6 +180,8 @@ static void collect_leaves(size_t number, unsigned worker, void *data)
     const Job job = g_array_index(survey->jobs, Job, number);
     const TlSpans *spans = survey->finder->spans[job.trace_id];
     Range range = range_of(survey, &job);
+    Range ends = ends_of(survey, &job);
+    Range plain = {MAX(range.from, ends.from), MIN(range.to, ends.to)};
     bool counts_work = survey->finder->work && tl_spans_lane_nests(spans, job.track, job.depth);
     Leaf span = {.lane = tl_spans_lane(spans, job.track, job.depth)};
     Leaf child = {0};
@@ -205,7 +189,7 @@ static void collect_leaves(size_t number, unsigned worker, void *data)
     if (counts_work && job.depth + 1 < tl_spans_n_lanes(spans, job.track) &&
         tl_spans_lane_lies_within(spans, job.track, job.depth + 1)) {
         child.lane = tl_spans_lane(spans, job.track, job.depth + 1);
-        if (tl_lane_seek(child.lane, MAX(tl_lane_leaf(span.lane, job.first)->node.first, range.from), &first))
+        if (tl_lane_seek(child.lane, MAX(job.begin, range.from), &first))
             unpack(&child, first.position / TL_LANE_LEAF_SIZE);
     }
     for (uint64_t leaf = job.first; leaf < job.end && !tl_progress_is_cancelled(survey->finder->progress);
@@ -214,7 +198,9 @@ static void collect_leaves(size_t number, unsigned worker, void *data)
             int64_t begin = span.begins[span.at];
             int64_t end = span.ends[span.at];
             bool is_cut = begin < range.from || end > range.to;
-            if (is_open(&span) || (is_cut && (end <= range.from || begin >= range.to)))
+            if (is_open(&span) ||
+                ((begin < plain.from || end > plain.to) &&
+                 (end < ends.from || end > ends.to || (is_cut && (end <= range.from || begin >= range.to)))))
                 continue;
             Tally *tally =
                 find_tally(survey, collector, job.trace_id, tl_packed_interval_label(&span.packed[span.at]));
@@ -233,15 +219,19 @@ static void plan_lane(Survey *survey, Job job)
 {
     const TlLane *lane = tl_spans_lane(survey->finder->spans[job.trace_id], job.track, job.depth);
     Range range = range_of(survey, &job);
+    Range ends = ends_of(survey, &job);
+    int64_t last = MIN(range.to, ends.to);
     TlInterval span;
-    if (!tl_lane_seek(lane, range.from, &span))
+    if (!tl_lane_seek(lane, MAX(range.from, ends.from), &span))
         return;
     job.first = span.position / TL_LANE_LEAF_SIZE;
-    uint64_t end = range.to < INT64_MAX && tl_lane_seek(lane, range.to + 1, &span)
+    job.begin = span.begin;
+    uint64_t end = last < INT64_MAX && tl_lane_seek(lane, last + 1, &span)
                        ? span.position / TL_LANE_LEAF_SIZE + 1
                        : lane->n_leaves;
     for (; job.first < end; job.first = job.end) {
         job.end = MIN(job.first + LEAVES_PER_JOB, end);
+        job.begin = MAX(job.begin, tl_lane_leaf(lane, job.first)->node.first);
         g_array_append_val(survey->jobs, job);
     }
 }
@@ -252,7 +242,7 @@ static void collect_all(Survey *survey)
     for (uint32_t id = 0; id < finder->n_traces; id++) {
         const TlAlignedTrace *aligned = finder->traces[id].aligned;
         if (tl_span_choice_of(aligned) || tl_spans_are_filtered(finder->spans[id], aligned)) {
-            TlSpanWalkOptions options = {.without_self = !finder->work};
+            TlSpanWalkOptions options = {.without_self = !finder->work, .ends = &survey->ends};
             tl_spans_walk_with(finder->scope, finder->spans, &options, collect_visit, survey,
                                finder->progress, NULL);
             return;
@@ -269,44 +259,58 @@ static void collect_all(Survey *survey)
 }
 
 /* Takes the collector's tallies. */
-static void add_up(TlFinder *finder, GHashTable *groups, Collector *collector)
+static void add_up(TlSurveyed *surveyed, Collector *collector)
 {
     for (guint i = 0; i < collector->tallies->len; i++) {
         list_work(collector, collector->tallies->pdata[i]);
-        TlSpanGroup *group = collector->tallies->pdata[i];
-        TlSpanGroup *sum = g_hash_table_lookup(groups, group->name);
-        finder->n_spans += group->spread.count;
-        if (!sum) {
-            g_hash_table_insert(groups, (char *)group->name, group);
-            continue;
-        }
-        tl_spread_add_all(&sum->spread, &group->spread);
-        for (guint j = 0; j < group->slowest->len; j++)
-            keep_if_slow(sum, &g_array_index(group->slowest, TlSpanVisit, j));
-        free_group(group);
+        tl_surveyed_take_group(surveyed, collector->tallies->pdata[i]);
     }
-    if (finder->work)
-        g_array_append_vals(finder->work, collector->work->data, collector->work->len);
+    if (surveyed->work)
+        g_array_append_vals(surveyed->work, collector->work->data, collector->work->len);
 }
 
-GHashTable *tl_survey_spans(TlFinder *finder)
+static void survey_stretch(const TlFinder *finder, TlStretch ends, TlSurveyed *surveyed)
 {
     g_autoptr(GArray) jobs = g_array_new(FALSE, FALSE, sizeof(Job));
-    Survey survey = {finder, jobs, g_aligned_alloc0(TL_MAX_WORKERS, sizeof(Collector), _Alignof(Collector))};
+    Survey survey = {finder, ends, jobs,
+                     g_aligned_alloc0(TL_MAX_WORKERS, sizeof(Collector), _Alignof(Collector))};
     for (Collector *collector = survey.collectors; collector < survey.collectors + TL_MAX_WORKERS;
          collector++) {
         collector->tallies = g_ptr_array_new();
         collector->work = g_array_new(FALSE, FALSE, sizeof(TlWork));
     }
     collect_all(&survey);
-    GHashTable *groups = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_group);
     for (Collector *collector = survey.collectors; collector < survey.collectors + TL_MAX_WORKERS;
          collector++) {
-        add_up(finder, groups, collector);
+        add_up(surveyed, collector);
         g_ptr_array_unref(collector->tallies);
         g_array_unref(collector->work);
         tl_id_map_clear(&collector->positions);
     }
     g_aligned_free(survey.collectors);
-    return groups;
+}
+
+static const TlSurveyed *seal_survey(const TlFinder *finder, TlSealing *sealing)
+{
+    tl_sealing_rest_on_spans(sealing, finder->spans, NULL);
+    TlSurveyed *sealed = tl_surveyed_new(finder->work != NULL);
+    if (sealing->earlier)
+        tl_surveyed_add_all(sealed, sealing->earlier, sealing);
+    survey_stretch(finder, sealing->newly, sealed);
+    tl_surveyed_join_work(sealed);
+    tl_sealing_keep(sealing, sealed, (GDestroyNotify)tl_surveyed_free);
+    return sealed;
+}
+
+GHashTable *tl_survey_spans(TlFinder *finder)
+{
+    g_autoptr(TlSurveyed) all = tl_surveyed_new(finder->work != NULL);
+    g_auto(TlSealing) sealing;
+    if (tl_sealing_begin(&sealing, finder->growth, "span survey", finder->work != NULL, finder->scope))
+        tl_surveyed_add_all(all, seal_survey(finder, &sealing), NULL);
+    survey_stretch(finder, sealing.rest, all);
+    finder->n_spans = all->n_spans;
+    if (finder->work)
+        g_array_append_vals(finder->work, all->work->data, all->work->len);
+    return g_hash_table_ref(all->groups);
 }

@@ -37,6 +37,13 @@ void tl_spread_add_all(TlSpread *spread, const TlSpread *other)
     spread->count += other->count;
 }
 
+TlSpread tl_spread_copy(const TlSpread *spread)
+{
+    TlSpread copy = *spread;
+    copy.bins = g_memdup2(spread->bins, spread->n_bins * sizeof *spread->bins);
+    return copy;
+}
+
 void tl_spread_clear(TlSpread *spread)
 {
     g_free(spread->bins);
@@ -62,26 +69,33 @@ static double deviations(double chance)
     return t - (2.30753 + 0.27061 * t) / (1 + 0.99229 * t + 0.04481 * t * t);
 }
 
-/* Durations have long tails. This takes the tail to be log-normal, fits it to two values near the top, and
- * follows it out to where no value should be left. */
-TlNorm tl_spread_norm(const TlSpread *spread, uint64_t n_tried)
+TlTail tl_spread_tail(const TlSpread *spread)
 {
     uint64_t count = spread->count;
-    double median = tl_spread_from_top(spread, count / 2 + 1);
-    if (count < TL_SPREAD_LEAST)
-        return (TlNorm){median, median, INFINITY, INFINITY};
-    uint64_t upper = MAX(CLAMP(count / 10, 2, 16), count / 100);
-    uint64_t lower = MIN(4 * upper, count / 2 + 1);
-    double high = MAX(tl_spread_from_top(spread, upper), 1);
-    double low = MAX(tl_spread_from_top(spread, lower), 1);
-    double at_high = deviations((double)upper / (double)(count + 1));
-    double slope = log(high / low) / (at_high - deviations((double)lower / (double)(count + 1)));
+    TlTail tail = {count, tl_spread_from_top(spread, count / 2 + 1),
+                   .upper = MAX(CLAMP(count / 10, 2, 16), count / 100)};
+    tail.lower = MIN(4 * tail.upper, count / 2 + 1);
+    tail.high = fmax(tl_spread_from_top(spread, tail.upper), 1);
+    tail.low = fmax(tl_spread_from_top(spread, tail.lower), 1);
+    return tail;
+}
+
+/* Durations have long tails. This takes the tail to be log-normal, fits it to two values near the top, and
+ * follows it out to where no value should be left. */
+TlNorm tl_tail_norm(TlTail tail, uint64_t n_tried)
+{
+    if (tail.count < TL_SPREAD_LEAST)
+        return (TlNorm){tail.median, tail.median, INFINITY, INFINITY};
+    double high = tail.high;
+    double at_high = deviations((double)tail.upper / (double)(tail.count + 1));
+    double slope =
+        log(high / tail.low) / (at_high - deviations((double)tail.lower / (double)(tail.count + 1)));
     /* A fit to few values may be too flat. */
-    slope *= 1 + 1.5 / sqrt((double)(lower - upper));
-    double chance = CHANCE / (double)MAX(n_tried, count);
+    slope *= 1 + 1.5 / sqrt((double)(tail.lower - tail.upper));
+    double chance = CHANCE / (double)MAX(n_tried, tail.count);
     double limit = high * MAX(exp(slope * (deviations(chance) - at_high)), LEAST_FACTOR);
     /* Twice as far as an exponential tail reaches. */
-    double decay = (high - low) / log((double)lower / (double)upper);
-    double reached = high + decay * log((double)upper / (double)count / chance);
-    return (TlNorm){median, high, limit, CLAMP(2 * reached, high * LEAST_FACTOR, limit)};
+    double decay = (high - tail.low) / log((double)tail.lower / (double)tail.upper);
+    double reached = high + decay * log((double)tail.upper / (double)tail.count / chance);
+    return (TlNorm){tail.median, high, limit, CLAMP(2 * reached, high * LEAST_FACTOR, limit)};
 }

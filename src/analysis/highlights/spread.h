@@ -35,6 +35,7 @@ static inline void tl_spread_add(TlSpread *spread, int64_t value)
 }
 
 void tl_spread_add_all(TlSpread *spread, const TlSpread *other);
+TlSpread tl_spread_copy(const TlSpread *spread);
 void tl_spread_clear(TlSpread *spread);
 
 /* About the value of that rank, where 1 is the largest. */
@@ -47,8 +48,23 @@ typedef struct {
     double arrival_limit; /* the same for the gaps between arrivals, whose tail is shorter */
 } TlNorm;
 
+/* All that a norm needs of a spread. */
+typedef struct {
+    uint64_t count;
+    double median;
+    uint64_t upper, lower; /* two ranks from the top, */
+    double high, low;      /* and their values */
+} TlTail;
+
+TlTail tl_spread_tail(const TlSpread *spread);
+
 /* `n_tried` is how many values are held against this norm and others like it: the more, the larger the
  * largest is by chance. */
-TlNorm tl_spread_norm(const TlSpread *spread, uint64_t n_tried);
+TlNorm tl_tail_norm(TlTail tail, uint64_t n_tried);
+
+static inline TlNorm tl_spread_norm(const TlSpread *spread, uint64_t n_tried)
+{
+    return tl_tail_norm(tl_spread_tail(spread), n_tried);
+}
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TlSpread, tl_spread_clear)

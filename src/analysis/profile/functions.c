@@ -172,6 +172,11 @@ const TlSite *tl_function_table_add_thread(TlFunctionTable *table, const char *n
     return add_site(table, (TlFunction){.name = name, .kind = TL_FUNCTION_THREAD}, (TlSite){0});
 }
 
+const TlSite *tl_function_table_add_site(TlFunctionTable *table, const TlSite *of_another)
+{
+    return add_site(table, *of_another->function, *of_another);
+}
+
 static int compare_functions(const void *left_data, const void *right_data)
 {
     const TlFunction *left = *(const TlFunction *const *)left_data;

@@ -42,9 +42,10 @@ TlFunctionTable *tl_function_table_new_after(const TlFunctionTable *earlier);
 TlFunctionTable *tl_function_table_ref(TlFunctionTable *table);
 void tl_function_table_unref(TlFunctionTable *table);
 
-/* Both copy the texts, and may be called from any thread. The result is valid as long as the table. */
+/* These copy the texts, and may be called from any thread. The result is valid as long as the table. */
 const TlSite *tl_function_table_add(TlFunctionTable *table, const TlFrame *frame);
 const TlSite *tl_function_table_add_thread(TlFunctionTable *table, const char *name);
+const TlSite *tl_function_table_add_site(TlFunctionTable *table, const TlSite *of_another);
 
 /* Numbers the functions. Nothing may be added afterwards, and the calls below need it. */
 void tl_function_table_seal(TlFunctionTable *table);

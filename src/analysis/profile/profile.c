@@ -46,6 +46,28 @@ void tl_stack_sums_add(TlStackSums *sums, const TlWeighedStack *added)
     join(sum, added);
 }
 
+void tl_stack_sums_add_profile(TlStackSums *sums, TlFunctionTable *functions, const TlProfile *profile,
+                               const TlSealing *moving)
+{
+    const GPtrArray *sites = tl_function_table_sites(profile->functions);
+    g_autofree const TlSite **copies = g_new(const TlSite *, sites->len + 1);
+    for (guint i = 0; i < sites->len; i++)
+        copies[i] = tl_function_table_add_site(functions, sites->pdata[i]);
+    g_autoptr(GPtrArray) room = g_ptr_array_new();
+    for (size_t number = 0; number < profile->n_stacks; number++) {
+        TlWeighedStack weighed = profile->stacks[number];
+        if (room->len <= weighed.stack->depth)
+            g_ptr_array_set_size(room, (int)weighed.stack->depth + 1);
+        const TlSite **path = (const TlSite **)room->pdata;
+        for (size_t i = 0; i < weighed.stack->depth; i++)
+            path[i] = copies[weighed.stack->sites[i]->number];
+        weighed.stack = tl_stack_set_add(&sums->set, path, weighed.stack->depth);
+        if (moving)
+            tl_sealing_move(moving, &weighed.place);
+        tl_stack_sums_add(sums, &weighed);
+    }
+}
+
 static void join_part(TlStackSums *whole, TlStackSums *part)
 {
     for (guint number = 0; part->sums && number < part->sums->len; number++) {

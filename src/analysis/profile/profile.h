@@ -3,10 +3,9 @@
  * reading the trace again. It never changes, and any thread may use it. */
 #pragma once
 
-#include "analysis/place.h"
 #include "analysis/profile/profile-type.h"
 #include "analysis/profile/stack-set.h"
-#include "analysis/scope.h"
+#include "analysis/seal.h"
 
 typedef struct {
     const TlStack *stack;
@@ -33,6 +32,11 @@ typedef enum {
 /* Of the scope's source of stacks or else of its one profile type, each event by its weight. It waits for
  * symbols, runs on all cores, and fails only when cancelled. */
 TlProfile *tl_profile_new(const TlScope *scope, TlProfileFlags flags, TlProgress *progress, GError **error);
+
+/* The same, carried on from an earlier snapshot's. It costs the new samples and the distinct stacks. `growth`
+ * may be NULL. */
+TlProfile *tl_profile_carry_on(const TlScope *scope, TlProfileFlags flags, TlGrowth *growth,
+                               TlProgress *progress, GError **error);
 TlProfile *tl_profile_ref(const TlProfile *profile);
 void tl_profile_unref(TlProfile *profile);
 

@@ -25,6 +25,8 @@ struct TlStackReader {
     TlIdMap known_positions; /* plus 1 */
     GPtrArray *sites;        /* of the stack at hand */
     RecentStack *recent;
+    TlStackWatchFunc watch; /* or NULL */
+    void *watch_data;
 };
 
 TlStackReader *tl_stack_reader_new(TlFunctionTable *table, TlStackSet *set, bool with_lines)
@@ -52,6 +54,12 @@ void tl_stack_reader_free(TlStackReader *reader)
 void tl_stack_reader_skip_inlined(TlStackReader *reader)
 {
     reader->parts &= ~(TlDecodeParts)TL_DECODE_INLINED;
+}
+
+void tl_stack_reader_watch(TlStackReader *reader, TlStackWatchFunc watch, void *data)
+{
+    reader->watch = watch;
+    reader->watch_data = data;
 }
 
 static inline const TlSite *site_of(TlStackReader *reader, const TlFrame *frame)
@@ -106,6 +114,8 @@ const TlStack *tl_stack_reader_read(TlStackReader *reader, TlDecoder *decoder, T
     }
     const TlEvent *event = tl_decoder_decode(decoder, entry, reader->parts);
     *weight = event->weight;
+    if (reader->watch)
+        reader->watch(event, reader->parts, reader->watch_data);
     const TlStack *stack = tl_stack_reader_add(reader, event->stack, event->stack_depth, root);
     if (recent)
         *recent = (RecentStack){hash, stack};

@@ -13,8 +13,10 @@ typedef struct TlStackReader TlStackReader;
 TlStackReader *tl_stack_reader_new(TlFunctionTable *table, TlStackSet *set, bool with_lines);
 void tl_stack_reader_free(TlStackReader *reader);
 
-/* Call it before reading. */
+/* Call these before reading. `watch` gets each event that is decoded, and the parts that were asked for. */
+typedef void (*TlStackWatchFunc)(const TlEvent *event, TlDecodeParts parts, void *data);
 void tl_stack_reader_skip_inlined(TlStackReader *reader);
+void tl_stack_reader_watch(TlStackReader *reader, TlStackWatchFunc watch, void *data);
 
 /* The stack of an event, or NULL if it has none, and its weight. `root`, unless NULL, becomes its outermost
  * frame. It waits for symbols. The decoder's trace must outlive the reader. */

@@ -2,8 +2,10 @@
 
 #include "analysis/profile/profile-private.h"
 #include "analysis/profile/stack-reader.h"
+#include "analysis/profile/unnamed.h"
 #include "base/parallel.h"
 #include "base/units.h"
+#include "model/growth.h"
 
 #define BATCH_EVENTS 256
 #define PREFETCH_EVENTS 8
@@ -13,6 +15,8 @@ typedef struct {
     TlStackReader *reader;
     GHashTable *threads; /* from a name to its site */
     TlDecoder *decoder;
+    uint32_t trace_id; /* of that */
+    TlUnnamed unnamed;
 } Worker;
 
 struct TlStackSink {
@@ -20,7 +24,20 @@ struct TlStackSink {
     const TlTimeline *timeline;
     TlProfileFlags flags;
     TlFunctionTable *functions;
+    TlStretch stretch;
+    TlUnnamed *unnamed; /* NULL unless the profile is for a seal */
 };
+
+TlStretch tl_stack_sink_stretch(const TlStackSink *sink)
+{
+    return sink->stretch;
+}
+
+static void note_unnamed(const TlEvent *event, TlDecodeParts parts, void *data)
+{
+    Worker *worker = data;
+    tl_unnamed_note(&worker->unnamed, worker->trace_id, event, parts);
+}
 
 static Worker *get_worker(TlStackSink *sink, unsigned number)
 {
@@ -30,6 +47,8 @@ static Worker *get_worker(TlStackSink *sink, unsigned number)
             tl_stack_reader_new(sink->functions, &worker->sums.set, sink->flags & TL_PROFILE_LINES);
         if (sink->flags & TL_PROFILE_NO_INLINED)
             tl_stack_reader_skip_inlined(worker->reader);
+        if (sink->unnamed)
+            tl_stack_reader_watch(worker->reader, note_unnamed, worker);
         worker->threads = g_hash_table_new(g_str_hash, g_str_equal);
     }
     return worker;
@@ -42,6 +61,7 @@ static TlDecoder *get_decoder(const TlStackSink *sink, Worker *worker, uint32_t 
         g_clear_pointer(&worker->decoder, tl_decoder_free);
         worker->decoder = tl_decoder_new(trace);
     }
+    worker->trace_id = trace_id;
     return worker->decoder;
 }
 
@@ -50,6 +70,7 @@ static void clear_worker(Worker *worker)
     g_clear_pointer(&worker->reader, tl_stack_reader_free);
     g_clear_pointer(&worker->threads, g_hash_table_unref);
     g_clear_pointer(&worker->decoder, tl_decoder_free);
+    tl_unnamed_clear(&worker->unnamed);
 }
 
 static const TlSite *root_of(const TlStackSink *sink, Worker *worker, const char *thread)
@@ -170,45 +191,141 @@ static bool read_samples(const TlStackSource *source, const TlScope *scope, TlSt
     g_autofree int *types = g_new(int, scope->timeline->n_traces);
     for (size_t i = 0; i < scope->timeline->n_traces; i++)
         types[i] = find_type(scope->timeline->traces[i].trace, source->type.name);
-    return tl_scope_walk(scope, add_part, &(Samples){sink, types}, "Reading call stacks", progress, error);
+    TlScope part = tl_scope_within(scope, sink->stretch);
+    return tl_scope_walk(&part, add_part, &(Samples){sink, types}, "Reading call stacks", progress, error);
+}
+
+static bool rest_on_samples(const TlStackSource *source G_GNUC_UNUSED, const TlScope *scope G_GNUC_UNUSED,
+                            TlProfileFlags flags G_GNUC_UNUSED, TlSealing *sealing, TlProgress *progress,
+                            GError **error)
+{
+    tl_sealing_rest_on_events(sealing);
+    return tl_progress_check(progress, error);
 }
 
 static TlStackSource source_of_samples(const TlScope *scope)
 {
     g_autoptr(GArray) types = tl_profile_types_of_trace(scope->timeline, scope->only_trace);
     const TlProfileType *type = tl_profile_types_find(types, scope->profile);
-    return (TlStackSource){type ? *type : (TlProfileType){0}, read_samples};
+    return (TlStackSource){type ? *type : (TlProfileType){0}, read_samples, rest_on_samples};
 }
 
-static TlProfile *read_profile(const TlStackSource *source, const TlScope *scope, TlProfileFlags flags,
-                               TlProgress *progress, GError **error)
+typedef struct {
+    const TlStackSource *source;
+    const TlScope *scope;
+    TlProfileFlags flags;
+    TlProgress *progress;
+} Request;
+
+typedef struct {
+    TlProfile *profile;
+    TlUnnamed unnamed;
+} Sealed;
+
+static void free_sealed(void *data)
+{
+    Sealed *sealed = data;
+    g_clear_pointer(&sealed->profile, tl_profile_unref);
+    tl_unnamed_clear(&sealed->unnamed);
+    g_free(sealed);
+}
+
+/* The samples of a stretch, and those of the seal before it, which may be NULL. `moving` is NULL if that is
+ * of this snapshot. `unnamed` is NULL, or is added to. */
+static TlProfile *read_after(const Request *request, TlStretch stretch, const Sealed *before,
+                             const TlSealing *moving, TlUnnamed *unnamed, GError **error)
 {
     g_autoptr(TlFunctionTable) functions = tl_function_table_new();
-    TlStackSink sink = {.timeline = scope->timeline, .flags = flags, .functions = functions};
-    bool done = source->read(source, scope, &sink, progress, error);
+    TlStackSink sink = {.timeline = request->scope->timeline,
+                        .flags = request->flags,
+                        .functions = functions,
+                        .stretch = stretch,
+                        .unnamed = unnamed};
+    if (before)
+        tl_stack_sums_add_profile(&sink.workers[0].sums, functions, before->profile, moving);
+    bool done = request->source->read(request->source, request->scope, &sink, request->progress, error);
     tl_function_table_seal(functions);
 
     TlStackSums *parts[TL_MAX_WORKERS];
     for (size_t i = 0; i < TL_MAX_WORKERS; i++) {
+        if (unnamed)
+            tl_unnamed_add_all(unnamed, &sink.workers[i].unnamed);
         clear_worker(&sink.workers[i]);
         parts[i] = &sink.workers[i].sums;
     }
-    g_autoptr(TlProfile) profile = tl_profile_of_sums(source->type, functions, parts, TL_MAX_WORKERS);
+    g_autoptr(TlProfile) profile =
+        tl_profile_of_sums(request->source->type, functions, parts, TL_MAX_WORKERS);
     return done ? g_steal_pointer(&profile) : NULL;
 }
 
+static const char *title_of(const TlAlignedTrace *aligned, const TlTrack *track)
+{
+    return tl_titles_of_track(aligned->titles, track);
+}
+
+static void rest_on_thread_names(TlSealing *sealing)
+{
+    tl_sealing_rest_on_names(sealing, title_of);
+    const TlTimeline *timeline = tl_sealing_scope(sealing)->timeline;
+    for (size_t id = 0; sealing->earlier && id < timeline->n_traces; id++) {
+        const TlTrace *earlier = tl_sealing_earlier_scope(sealing)->timeline->traces[id].trace;
+        int64_t time = tl_threads_changed_from(timeline->traces[id].trace, earlier);
+        if (time < INT64_MAX)
+            tl_sealing_limit(sealing, tl_time_add(time, timeline->traces[id].shift));
+    }
+}
+
+static const Sealed *seal_profile(const Request *request, TlSealing *sealing, GError **error)
+{
+    const Sealed *earlier = sealing->earlier;
+    if (earlier)
+        tl_sealing_limit(sealing, g_strcmp0(earlier->profile->type.name, request->source->type.name) == 0
+                                      ? tl_unnamed_first_named(&earlier->unnamed, request->scope->timeline)
+                                      : INT64_MIN);
+    if (request->flags & TL_PROFILE_BY_THREAD)
+        rest_on_thread_names(sealing);
+    if (!request->source->rest_on(request->source, request->scope, request->flags, sealing, request->progress,
+                                  error))
+        return NULL;
+    earlier = sealing->earlier;
+    Sealed *sealed = g_new0(Sealed, 1);
+    tl_sealing_keep(sealing, sealed, free_sealed);
+    if (earlier)
+        tl_unnamed_add_all(&sealed->unnamed, &earlier->unnamed);
+    sealed->profile = read_after(request, sealing->newly, earlier, sealing, &sealed->unnamed, error);
+    return sealed->profile ? sealed : NULL;
+}
+
+static TlProfile *read_profile(const Request *request, TlGrowth *growth, GError **error)
+{
+    g_auto(TlSealing) sealing;
+    const Sealed *sealed = NULL;
+    if (tl_sealing_begin(&sealing, request->source->rest_on ? growth : NULL,
+                         request->scope->source ? request->source->type.name : "samples", request->flags,
+                         request->scope) &&
+        !(sealed = seal_profile(request, &sealing, error)))
+        return NULL;
+    return read_after(request, sealing.rest, sealed, NULL, NULL, error);
+}
+
 TlProfile *tl_profile_new(const TlScope *scope, TlProfileFlags flags, TlProgress *progress, GError **error)
+{
+    return tl_profile_carry_on(scope, flags, NULL, progress, error);
+}
+
+TlProfile *tl_profile_carry_on(const TlScope *scope, TlProfileFlags flags, TlGrowth *growth,
+                               TlProgress *progress, GError **error)
 {
     TlScope part = *scope;
     size_t n_traces = scope->timeline->n_traces;
     if (!part.only_trace && scope->profile_trace > 0 && (size_t)scope->profile_trace <= n_traces)
         part.only_trace = (uint32_t)scope->profile_trace;
     const TlStackSource samples = scope->source ? (TlStackSource){0} : source_of_samples(&part);
-    const TlStackSource *source = scope->source ? scope->source : &samples;
+    const Request request = {scope->source ? scope->source : &samples, &part, flags, progress};
     if (part.only_trace || n_traces == 1 || scope->profile_trace == TL_SUM_OF_TRACES)
-        return read_profile(source, &part, flags, progress, error);
+        return read_profile(&request, growth, error);
     for (part.only_trace = 1;; part.only_trace++) {
-        g_autoptr(TlProfile) profile = read_profile(source, &part, flags, progress, error);
+        g_autoptr(TlProfile) profile = read_profile(&request, growth, error);
         if (!profile || profile->count > 0 || part.only_trace == n_traces)
             return g_steal_pointer(&profile);
     }

@@ -9,11 +9,17 @@ typedef struct TlStackSink TlStackSink;
 
 /* Make it the first member of a struct with what `read` needs. */
 struct TlStackSource {
-    TlProfileType type;
-    /* Adds all samples of the scope. Fails only when cancelled. */
+    TlProfileType type; /* its name is a constant */
+    /* Adds all samples of the scope that end in the sink's stretch. Both fail only when cancelled. */
     bool (*read)(const TlStackSource *source, const TlScope *scope, TlStackSink *sink, TlProgress *progress,
                  GError **error);
+    /* Tells a sealing what the samples rest on. Without it, profiles do not carry on, and the stretch is
+     * always all time. */
+    bool (*rest_on)(const TlStackSource *source, const TlScope *scope, TlProfileFlags flags,
+                    TlSealing *sealing, TlProgress *progress, GError **error);
 };
+
+TlStretch tl_stack_sink_stretch(const TlStackSink *sink);
 
 typedef struct {
     uint64_t weight;

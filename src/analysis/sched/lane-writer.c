@@ -1,5 +1,6 @@
 #include "analysis/sched/lane-writer.h"
 
+#include "analysis/sched/mark.h"
 #include "analysis/sched/wakeup-list.h"
 
 #define N_KINDS 2
@@ -25,6 +26,8 @@ typedef struct {
 struct TlSchedWriter {
     TlSchedPrivate *result;
     const TlSchedPrivate *earlier;
+    int64_t same_until; /* its events had settled up to here, and are the same */
+    int64_t history;    /* for threads that need a new one: when the lanes were finished */
     unsigned share_bits;
     TlSchedThread *threads; /* these two while it finishes */
     size_t n_cpus;
@@ -144,9 +147,11 @@ GArray *tl_sched_writer_mark(const TlSchedWriter *writer)
     return marks;
 }
 
-void tl_sched_writer_resume(TlSchedWriter *writer, const TlSchedPrivate *earlier, const GArray *mark)
+void tl_sched_writer_resume(TlSchedWriter *writer, const TlSchedPrivate *earlier, const GArray *mark,
+                            int64_t changed_from)
 {
     writer->earlier = earlier;
+    writer->same_until = MIN(changed_from, earlier->trace->settled);
     for (guint i = 0; i < mark->len; i++) {
         const Mark *own = &g_array_index(mark, Mark, i);
         *lane_at(writer, own->lane) =
@@ -204,6 +209,11 @@ static void finish_job(size_t job, unsigned worker, void *data)
                                    pool)
             : tl_lane_tally_new(thread->states, TL_N_STATES, pool);
     finish_wakeups(writer, position, pool);
+    const TlSched *earlier = writer->earlier ? &writer->earlier->public : NULL;
+    bool is_same = earlier && position < earlier->n_threads &&
+                   tl_sched_keeps_past(thread, &earlier->threads[position],
+                                       lane_at(writer, N_KINDS * position)->kept_wakeups, writer->same_until);
+    thread->history = is_same ? earlier->threads[position].history : writer->history;
 }
 
 void tl_sched_writer_finish(TlSchedWriter *writer, TlSchedThread *threads, size_t n_threads, size_t n_cpus)
@@ -219,6 +229,7 @@ void tl_sched_writer_finish(TlSchedWriter *writer, TlSchedThread *threads, size_
         lane_at(writer, N_KINDS * position + TL_LANE_OF_CPU);
     writer->threads = threads;
     writer->n_cpus = n_cpus;
+    writer->history = g_get_monotonic_time();
     writer->result->cpu_lanes = g_new(const TlLane *, n_cpus + 1);
     writer->result->wakeups = g_new0(TlRevision *, n_threads + 1);
     tl_parallel_for(n_cpus + n_threads, finish_job, writer);

@@ -74,7 +74,8 @@ void tl_sched_writer_take(TlSchedWriter *writer, unsigned worker, unsigned share
 GArray *tl_sched_writer_mark(const TlSchedWriter *writer);
 
 /* For a new writer: starts with the lanes of `earlier` as they were at a mark. Both must outlive it. */
-void tl_sched_writer_resume(TlSchedWriter *writer, const TlSchedPrivate *earlier, const GArray *mark);
+void tl_sched_writer_resume(TlSchedWriter *writer, const TlSchedPrivate *earlier, const GArray *mark,
+                            int64_t changed_from);
 
 /* Takes the notes of worker 0, and then sets the states and wake-ups of `threads` and the result's
  * `cpu_lanes`, on all cores. */

@@ -126,7 +126,8 @@ static bool restore_pass(const void *state, void *data)
     tl_inner_ids_copy(&reading->inner_ids, &checkpoint->inner_ids);
     reading->findings = checkpoint->findings;
     if (reading->writer)
-        tl_sched_writer_resume(reading->writer, pass->build->earlier, checkpoint->mark);
+        tl_sched_writer_resume(reading->writer, pass->build->earlier, checkpoint->mark,
+                               pass->build->changed_from);
     return true;
 }
 

@@ -43,6 +43,9 @@ typedef struct {
     int64_t running_time;          /* in all of `states` */
     const TlWakeup *wakeups;       /* read them with tl_sched_wakeup() */
     size_t n_wakeups;
+    /* For a growing trace. It stays the same from snapshot to snapshot, unless states or wake-ups that had
+     * settled come out otherwise, though no event came before them. See mark.h. */
+    int64_t history;
 } TlSchedThread;
 
 /* It never changes. Keeps a reference to its trace. Both lists are empty for a trace without switches. */

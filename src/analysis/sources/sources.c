@@ -7,9 +7,11 @@ void tl_scope_set_profile(TlScope *scope, const char *name, TlAnalysedSource *st
     bool timed = scope->timeline->timed;
     const TlStackSource sources[] = {
         {{.name = TL_PROFILE_OFF_CPU, .sampling = timed ? TL_SAMPLES_WAIT_TIME : TL_SAMPLES_COUNT},
-         tl_read_waits},
+         tl_read_waits,
+         tl_rest_on_waits},
         {{.name = TL_PROFILE_SPANS, .sampling = timed ? TL_SAMPLES_SPAN_TIME : TL_SAMPLES_COUNT},
-         tl_read_spans},
+         tl_read_spans,
+         tl_rest_on_spans},
     };
     scope->profile = name;
     scope->source = NULL;

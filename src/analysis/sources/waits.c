@@ -1,5 +1,6 @@
 /* The off-CPU profile: each wait, as far as it lies in the range, under the stack at which it began. */
 #include "analysis/sched/waits.h"
+#include "analysis/sched/mark.h"
 #include "analysis/sources/sources-private.h"
 #include "base/parallel.h"
 #include "base/units.h"
@@ -18,7 +19,29 @@ typedef struct {
     bool is_filtered; /* some events with the stacks of switches are left out */
     TlStackSink *sink;
     TlProgress *progress;
+    TlStretch ends; /* the sink's, on the trace's own clock */
 } Reading;
+
+static bool ends_in(TlStretch stretch, int64_t end)
+{
+    return end >= stretch.from && !tl_stretch_ends_by(stretch, end);
+}
+
+/* Only a trace without slews is sealed, so one shift holds for all its tracks. */
+static int64_t own_time(const TlAlignedTrace *aligned, int64_t time)
+{
+    return time == INT64_MIN || time == INT64_MAX ? time : tl_time_subtract(time, aligned->shift);
+}
+
+/* The first state that may be a wait which ends at or after a time. That may come after the wake-up, while
+ * the thread still waits for a CPU. */
+static bool seek_wait(const TlSchedThread *thread, int64_t time, TlInterval *state)
+{
+    bool found = tl_lane_seek(thread->states, time, state);
+    while (found && state->label == TL_STATE_RUNNABLE && tl_lane_previous(thread->states, state))
+        ;
+    return found;
+}
 
 static uint64_t count_samples(const TlTrace *trace, const TlIndex *index, TlSampling sampling)
 {
@@ -68,7 +91,7 @@ static void add_wait(const Reading *reading, unsigned worker, size_t own_track, 
     const TlAlignedTrace *aligned = reading->aligned;
     const TlGrouping *own = aligned->trace->grouping;
     int64_t end = 0;
-    if (!tl_wait_end(thread, state, &end))
+    if (!tl_wait_end(thread, state, &end) || !ends_in(reading->ends, end))
         return;
     bool has_stack = tl_wait_stack_event(aligned->trace, own, own_track, thread, state, &event->entry);
     if (!has_stack) {
@@ -107,13 +130,11 @@ static void read_thread(size_t track, unsigned worker, void *data)
         return;
     TlEventRef event = {.trace_id = reading->trace_id, .track = is_own ? (uint32_t)track : 0};
     int64_t to = tl_aligned_own_time(aligned, event.track, reading->scope->to);
+    int64_t from = tl_aligned_own_time(aligned, event.track, reading->scope->from);
     TlInterval state;
-    bool more =
-        tl_lane_seek(thread->states, tl_aligned_own_time(aligned, event.track, reading->scope->from), &state);
-    /* The range may begin after the wake-up, while the thread still waits for a CPU. */
-    if (more && state.label == TL_STATE_RUNNABLE)
-        tl_lane_previous(thread->states, &state);
-    for (unsigned count = 0; more && state.begin <= to; more = tl_lane_next(thread->states, &state)) {
+    bool more = seek_wait(thread, MAX(from, reading->ends.from), &state);
+    for (unsigned count = 0; more && state.begin <= MIN(to, reading->ends.until);
+         more = tl_lane_next(thread->states, &state)) {
         if (count++ % WAITS_PER_CHECK == 0 && tl_progress_is_cancelled(reading->progress))
             return;
         if (tl_state_is_wait(&state))
@@ -138,8 +159,10 @@ static void read_sampled_track(size_t track, unsigned worker, void *data)
     TlEventRef event = {.trace_id = reading->trace_id, .track = (uint32_t)track};
     /* The filter may not have looked beyond the range. */
     const TlIndex *index = tl_index_is_partial(aligned->index) ? aligned->grouping->index : aligned->index;
-    TlCursor cursor = tl_index_cursor(index, track, tl_index_rank(index, track, from));
-    while (tl_cursor_next(&cursor, &event.entry) && !tl_progress_is_cancelled(reading->progress)) {
+    TlCursor cursor =
+        tl_index_cursor(index, track, tl_index_rank(index, track, MAX(from, reading->ends.from)));
+    while (tl_cursor_next(&cursor, &event.entry) && ends_in(reading->ends, event.entry.time) &&
+           !tl_progress_is_cancelled(reading->progress)) {
         int64_t end = event.entry.time;
         if (trace->types[event.entry.type].sampling != TL_SAMPLES_WAIT_TIME ||
             (!has_all && end >= trace->end))
@@ -163,6 +186,12 @@ static bool knows_run_times(const TlSched *sched)
     return false;
 }
 
+/* A trace with switches and with samples of waits has each wait twice. */
+static bool goes_by_switches(const TlTrace *trace, const TlSched *sched)
+{
+    return count_samples(trace, trace->grouping->index, TL_SAMPLES_SWITCHES) > 0 && knows_run_times(sched);
+}
+
 bool tl_read_waits(const TlStackSource *source, const TlScope *scope, TlStackSink *sink, TlProgress *progress,
                    GError **error)
 {
@@ -172,11 +201,16 @@ bool tl_read_waits(const TlStackSource *source, const TlScope *scope, TlStackSin
     for (uint32_t number = 0; number < scope->timeline->n_traces; number++) {
         const TlAlignedTrace *aligned = &scope->timeline->traces[number];
         const TlTrace *trace = aligned->trace;
-        uint64_t n_switches = count_samples(trace, trace->grouping->index, TL_SAMPLES_SWITCHES);
-        Reading reading = {scope, number,  aligned, analyses->traces[number].sched, lacks_switches(aligned),
-                           sink,  progress};
-        /* A trace with both has each wait twice. */
-        bool by_switches = n_switches > 0 && knows_run_times(reading.sched);
+        TlStretch ends = tl_stack_sink_stretch(sink);
+        Reading reading = {scope,
+                           number,
+                           aligned,
+                           analyses->traces[number].sched,
+                           lacks_switches(aligned),
+                           sink,
+                           progress,
+                           {own_time(aligned, ends.from), own_time(aligned, ends.until)}};
+        bool by_switches = goes_by_switches(trace, reading.sched);
         if (!by_switches && count_samples(trace, trace->grouping->index, TL_SAMPLES_WAIT_TIME) == 0)
             continue;
         size_t n_tracks = (by_switches ? trace->grouping : aligned->grouping)->n_tracks;
@@ -184,4 +218,60 @@ bool tl_read_waits(const TlStackSource *source, const TlScope *scope, TlStackSin
         tl_parallel_for(n_tracks, by_switches ? read_thread : read_sampled_track, &reading);
     }
     return tl_progress_check(progress, error);
+}
+
+/* How many waits end before a time, of those that the mark does not settle. */
+static size_t count_last_waits(const TlSchedThread *thread, const TlSchedMark *mark, int64_t time)
+{
+    size_t count = 0;
+    TlInterval state;
+    int64_t end = 0;
+    for (bool more = seek_wait(thread, mark->has_state ? mark->state.end : INT64_MIN, &state);
+         more && state.begin < time; more = tl_lane_next(thread->states, &state))
+        count += tl_state_is_wait(&state) && tl_wait_end(thread, &state, &end) && end < time;
+    return count;
+}
+
+static bool have_same_waits(const TlSched *sched, const TlSched *earlier, int64_t time)
+{
+    bool same = sched->n_threads >= earlier->n_threads;
+    for (size_t i = 0; same && i < sched->n_threads; i++) {
+        const TlSchedThread *now = &sched->threads[i];
+        const TlSchedThread *then = i < earlier->n_threads ? &earlier->threads[i] : NULL;
+        TlSchedMark mark = then ? tl_sched_mark(then, time, &(TlSchedMark){0}) : (TlSchedMark){0};
+        same = (!then || (now->is_idle == then->is_idle && tl_sched_mark_holds(&mark, now))) &&
+               count_last_waits(now, &mark, time) == (then ? count_last_waits(then, &mark, time) : 0);
+    }
+    return same;
+}
+
+static bool weigh_alike(const TlSealing *sealing, size_t id, const TlSched *sched, const TlSched *earlier)
+{
+    const TlScope *scope = tl_sealing_scope(sealing);
+    const TlAlignedTrace *now = &scope->timeline->traces[id];
+    const TlAlignedTrace *then = &tl_sealing_earlier_scope(sealing)->timeline->traces[id];
+    bool by_switches = goes_by_switches(now->trace, sched);
+    if (by_switches != goes_by_switches(then->trace, earlier))
+        return false;
+    int64_t to = own_time(now, scope->to);
+    return by_switches ? lacks_switches(now) == lacks_switches(then) &&
+                             have_same_waits(sched, earlier, own_time(now, sealing->newly.from))
+                       : (to >= now->trace->end) == (to >= then->trace->end);
+}
+
+bool tl_rest_on_waits(const TlStackSource *source, const TlScope *scope, TlProfileFlags flags,
+                      TlSealing *sealing, TlProgress *progress, GError **error)
+{
+    TlAnalyses *analyses = tl_source_analyse(source, scope, TL_ANALYSE_SCHEDULING, progress, error);
+    if (!analyses)
+        return false;
+    const TlAnalyses *earlier = tl_sealing_rest_on(sealing, analyses, (GDestroyNotify)tl_analyses_unref);
+    for (size_t id = 0; sealing->earlier && id < analyses->n_traces; id++) {
+        if (!weigh_alike(sealing, id, analyses->traces[id].sched, earlier->traces[id].sched))
+            tl_sealing_limit(sealing, INT64_MIN);
+    }
+    tl_sealing_rest_on_events(sealing);
+    if (flags & TL_PROFILE_BY_THREAD)
+        tl_sealing_rest_on_names(sealing, tl_source_thread_name);
+    return true;
 }

@@ -77,7 +77,35 @@ int64_t tl_spans_same_until(TlSpanTracks tracks, int64_t changed_from)
     return same_until(tracks, changed_from, false);
 }
 
-int64_t tl_closed_spans_same_until(TlSpanTracks tracks, int64_t changed_from)
+static void compare_tracks(TlSealing *sealing, uint32_t trace_id, TlSpanTracks tracks, TlSameUntilFunc also)
 {
-    return same_until(tracks, changed_from, true);
+    const TlScope *scope = tl_sealing_scope(sealing);
+    const TlAlignedTrace *aligned = &scope->timeline->traces[trace_id];
+    for (; sealing->earlier && tracks.track < aligned->grouping->n_tracks; tracks.track++) {
+        tracks.earlier_track = tl_sealing_track_before(sealing, trace_id, tracks.track);
+        /* All entries of a new track are new. */
+        if (tracks.earlier_track == TL_NEW_TRACK || !tl_scope_has_track(scope, trace_id, tracks.track))
+            continue;
+        int64_t sealed = tl_aligned_own_time(aligned, tracks.track, sealing->newly.from);
+        int64_t until = same_until(tracks, sealed, true);
+        int64_t further = also ? also(tracks, sealed) : INT64_MAX;
+        until = MIN(until, further);
+        if (until < sealed)
+            tl_sealing_limit(sealing, tl_time_add(until, tl_aligned_shift(aligned, tracks.track)));
+    }
+}
+
+void tl_sealing_rest_on_spans(TlSealing *sealing, TlSpans *const *spans, TlSameUntilFunc also)
+{
+    GPtrArray *kept = g_ptr_array_new_with_free_func((GDestroyNotify)tl_spans_unref);
+    for (size_t id = 0; id < tl_sealing_scope(sealing)->timeline->n_traces; id++)
+        g_ptr_array_add(kept, tl_spans_ref(spans[id]));
+    const GPtrArray *earlier = tl_sealing_rest_on(sealing, kept, (GDestroyNotify)g_ptr_array_unref);
+    for (uint32_t id = 0; earlier && id < kept->len; id++) {
+        if (tl_spans_continue(spans[id], earlier->pdata[id]))
+            compare_tracks(sealing, id, (TlSpanTracks){.spans = spans[id], .earlier = earlier->pdata[id]},
+                           also);
+        else
+            tl_sealing_limit(sealing, INT64_MIN);
+    }
 }

@@ -1,6 +1,7 @@
 /* How far the spans of two snapshots of a growing trace agree. */
 #pragma once
 
+#include "analysis/seal.h"
 #include "analysis/spans/spans.h"
 
 /* Whether `spans` are `earlier`, or were carried on from those by the same rules and with the same labels. */
@@ -16,8 +17,10 @@ typedef struct {
  * time from which the entries differ. */
 int64_t tl_spans_same_until(TlSpanTracks tracks, int64_t changed_from);
 
-/* The same, where a lane's last span does not count while it is open. */
-int64_t tl_closed_spans_same_until(TlSpanTracks tracks, int64_t changed_from);
+/* For sums of closed spans, which are sealed by their ends. `spans` has an item for each trace. `also` is
+ * NULL, or tells from when a track differs in what else the sums need of it. */
+typedef int64_t (*TlSameUntilFunc)(TlSpanTracks tracks, int64_t sealed);
+void tl_sealing_rest_on_spans(TlSealing *sealing, TlSpans *const *spans, TlSameUntilFunc also);
 
 /* Whether the lane has that very interval at its position. */
 bool tl_lane_still_has(const TlLane *lane, const TlInterval *interval);

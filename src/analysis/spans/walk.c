@@ -97,6 +97,8 @@ static void apply_verdict(const TlEventRef *event, const void *item, void *data)
 static int64_t first_end(const Walk *walk, size_t track)
 {
     const int64_t *const *ends = walk->options->first_ends;
+    if (walk->options->ends)
+        return tl_aligned_own_time(walk->aligned, track, walk->options->ends->from);
     return ends && ends[walk->number] ? ends[walk->number][track] : INT64_MIN;
 }
 
@@ -188,6 +190,7 @@ static void walk_lane(const Walk *walk, TlSpanVisit *visit, const GArray *kept, 
     TlInterval *span = &visit->span.interval;
     size_t hints[2] = {0};
     const int64_t *floors = walk->options->floors;
+    const TlStretch *ends = walk->options->ends;
     Chosen chosen = {.lane = walk->choice
                                  ? tl_span_choice_lane(walk->choice, visit->span.track, visit->span.depth)
                                  : NULL};
@@ -199,7 +202,8 @@ static void walk_lane(const Walk *walk, TlSpanVisit *visit, const GArray *kept, 
         if (floors && span->position % TL_LANE_LEAF_SIZE == 0 &&
             (!skip_short(lane, floors[worker], walk->to, span) || span->begin > walk->to))
             return;
-        if (walk->choice && !chosen.more)
+        if ((walk->choice && !chosen.more) ||
+            (ends && tl_stretch_ends_by(*ends, tl_time_add(span->end, walk->shift))))
             return;
         if ((walk->choice && !is_chosen(&chosen, span)) ||
             (floors && tl_interval_length(span->begin, span->end) < floors[worker]))

@@ -41,6 +41,7 @@ typedef struct {
     /* NULL at either level, or by trace and track a time on its own clock: spans that end before it are
      * passed over. Unlike the scope's range, it cuts none. */
     const int64_t *const *first_ends;
+    const TlStretch *ends; /* NULL, or in its place: only the spans that end in it are visited */
 } TlSpanWalkOptions;
 
 bool tl_spans_walk_with(const TlScope *scope, TlSpans *const *spans, const TlSpanWalkOptions *options,

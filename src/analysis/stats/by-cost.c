@@ -93,9 +93,10 @@ TlTable *tl_stats_of_costs(const TlProfile *profile, const GArray *costs, TlCost
     return table;
 }
 
-TlTable *tl_stats_by_cost(const TlScope *scope, TlCostsBy by, TlProgress *progress, GError **error)
+TlTable *tl_stats_by_cost(const TlScope *scope, TlCostsBy by, TlGrowth *growth, TlProgress *progress,
+                          GError **error)
 {
-    g_autoptr(TlProfile) profile = tl_profile_new(scope, shapes[by].flags, progress, error);
+    g_autoptr(TlProfile) profile = tl_profile_carry_on(scope, shapes[by].flags, growth, progress, error);
     if (!profile)
         return NULL;
     g_autoptr(GArray) costs = tl_profile_costs(profile, by);

@@ -148,10 +148,13 @@ static TlTable *table_by_track(const TlScope *scope, const GPtrArray *counts)
     return table;
 }
 
-GPtrArray *tl_stats_count(const TlScope *scope, bool by_type, TlProgress *progress, GError **error)
+/* For each trace a GArray, with a TlEventCount for each type or track. */
+static GPtrArray *count_in(const TlScope *scope, TlStretch stretch, bool by_type, TlProgress *progress,
+                           GError **error)
 {
-    g_auto(Tally) tally = make_tally(scope, by_type);
-    if (!tl_scope_walk(scope, by_type ? count_types : count_track, &tally, "Counting events", progress,
+    TlScope part = tl_scope_within(scope, stretch);
+    g_auto(Tally) tally = make_tally(&part, by_type);
+    if (!tl_scope_walk(&part, by_type ? count_types : count_track, &tally, "Counting events", progress,
                        error))
         return NULL;
     GPtrArray *counts = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
@@ -165,8 +168,43 @@ GPtrArray *tl_stats_count(const TlScope *scope, bool by_type, TlProgress *progre
     return counts;
 }
 
-TlTable *tl_stats_table_of_counts(const TlScope *scope, bool by_type, const GPtrArray *counts)
+/* `moving` is NULL if `part` is of the same snapshot. */
+static void add_counts(GPtrArray *sums, const GPtrArray *part, const TlSealing *moving, bool by_type)
 {
+    for (guint trace_id = 0; trace_id < part->len; trace_id++) {
+        const GArray *counts = part->pdata[trace_id];
+        for (guint item = 0; item < counts->len; item++) {
+            TlEventCount events = g_array_index(counts, TlEventCount, item);
+            if (events.count == 0)
+                continue;
+            if (moving)
+                tl_sealing_move(moving, &events.place);
+            tl_event_count_add(&g_array_index((GArray *)sums->pdata[trace_id], TlEventCount,
+                                              by_type ? item : events.place.track),
+                               &events);
+        }
+    }
+}
+
+TlTable *tl_stats_by_count(const TlScope *scope, bool by_type, TlGrowth *growth, TlProgress *progress,
+                           GError **error)
+{
+    g_auto(TlSealing) sealing;
+    GPtrArray *sealed = NULL;
+    if (tl_sealing_begin(&sealing, growth, "event counts", by_type, scope)) {
+        tl_sealing_rest_on_events(&sealing);
+        sealed = count_in(scope, sealing.newly, by_type, progress, error);
+        if (!sealed)
+            return NULL;
+        if (sealing.earlier)
+            add_counts(sealed, sealing.earlier, &sealing, by_type);
+        tl_sealing_keep(&sealing, sealed, (GDestroyNotify)g_ptr_array_unref);
+    }
+    g_autoptr(GPtrArray) counts = count_in(scope, sealing.rest, by_type, progress, error);
+    if (!counts)
+        return NULL;
+    if (sealed)
+        add_counts(counts, sealed, NULL, by_type);
     return (by_type ? table_by_type : table_by_track)(scope, counts);
 }
 

@@ -120,12 +120,12 @@ static void write_row(TlTable *table, const TlScope *scope, const Process *sums)
     }
 }
 
-TlTable *tl_stats_by_process(const TlScope *scope, TlSched *const *sched, TlProgress *progress,
-                             GError **error)
+TlTable *tl_stats_by_process(const TlScope *scope, TlSched *const *sched, TlGrowth *growth,
+                             TlProgress *progress, GError **error)
 {
     g_autoptr(GArray) processes = g_array_new(FALSE, FALSE, sizeof(Process));
     Collector collector = {.timeline = scope->timeline, .processes = processes};
-    bool done = tl_stats_sum_threads(scope, sched, add_thread, &collector, progress, error);
+    bool done = tl_stats_sum_threads(scope, sched, growth, add_thread, &collector, progress, error);
     tl_id_map_clear(&collector.positions);
     if (!done)
         return NULL;

@@ -62,7 +62,7 @@ static void write_row(size_t job, unsigned worker G_GNUC_UNUSED, void *data)
         *cell = tl_cell_integer(sample->n_cut);
 }
 
-TlTable *tl_stats_table_of_samples(const TlScope *scope, const TlGroups *groups)
+static TlTable *table_of_samples(const TlScope *scope, const TlGroups *groups)
 {
     const GPtrArray *samples = groups->merged;
     bool has_range = scope->from != INT64_MIN || scope->to != INT64_MAX;
@@ -83,13 +83,16 @@ TlTable *tl_stats_table_of_samples(const TlScope *scope, const TlGroups *groups)
     return table;
 }
 
-TlTable *tl_stats_by_span(const TlScope *scope, TlSpans *const *spans, TlBreakdown fields,
+TlTable *tl_stats_by_span(const TlScope *scope, TlSpans *const *spans, TlBreakdown fields, TlGrowth *growth,
                           TlProgress *progress, GError **error)
 {
     g_auto(TlGroups) groups = {.fields = fields};
-    return tl_span_samples_collect(&groups, scope, spans, NULL, progress, error)
-               ? tl_stats_table_of_samples(scope, &groups)
-               : NULL;
+    g_auto(TlSealing) sealing = {0};
+    bool done =
+        !fields.split_by && !fields.per && tl_sealing_begin(&sealing, growth, "span samples", 0, scope)
+            ? tl_span_samples_carry_on(&groups, scope, spans, &sealing, progress, error)
+            : tl_span_samples_collect(&groups, scope, spans, NULL, progress, error);
+    return done ? table_of_samples(scope, &groups) : NULL;
 }
 
 bool tl_stats_sum_spans(const TlScope *scope, TlSpans *const *spans, TlSpanSumsFunc visit, void *data,

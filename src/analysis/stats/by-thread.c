@@ -86,11 +86,13 @@ static void write_row(const TlThreadSums *sums, void *data)
     }
 }
 
-TlTable *tl_stats_by_thread(const TlScope *scope, TlSched *const *sched, TlProgress *progress, GError **error)
+TlTable *tl_stats_by_thread(const TlScope *scope, TlSched *const *sched, TlGrowth *growth,
+                            TlProgress *progress, GError **error)
 {
     g_autoptr(TlTable) table = tl_stats_new_track_table(scope, columns, G_N_ELEMENTS(columns));
     tl_table_add_columns(table, &cpu_column, 1);
     table->leading = leading;
-    bool done = tl_stats_sum_threads(scope, sched, write_row, &(Writing){scope, table}, progress, error);
+    bool done =
+        tl_stats_sum_threads(scope, sched, growth, write_row, &(Writing){scope, table}, progress, error);
     return done ? g_steal_pointer(&table) : NULL;
 }

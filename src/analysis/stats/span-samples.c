@@ -1,6 +1,7 @@
 #include "analysis/stats/span-samples.h"
 
 #include "analysis/id-map.h"
+#include "analysis/spans/compare.h"
 #include "analysis/spans/walk.h"
 #include "analysis/stats/sorted-runs.h"
 #include "base/units.h"
@@ -20,7 +21,6 @@ typedef struct {
     TlGroups *samples;
     TlSpans *const *spans;
     const char *only;
-    int64_t until; /* spans that end from then on are left out, unless it is INT64_MAX */
     Shortcuts shortcuts[TL_MAX_WORKERS];
 } Collection;
 
@@ -104,8 +104,7 @@ static void add_span(TlSpanSample *sample, const TlSpanVisit *visit)
 static void collect_span(const TlSpanVisit *visit, unsigned worker, void *data)
 {
     Collection *collection = data;
-    if (collection->samples->is_full ||
-        (collection->until < INT64_MAX && tl_time_add(visit->begin, visit->duration) >= collection->until))
+    if (collection->samples->is_full)
         return;
     TlGroupWorker *own = tl_groups_worker(collection->samples, worker);
     TlSpanEvents events = {0};
@@ -146,12 +145,13 @@ static void merge_sample(TlGroup *sum_group, const TlGroup *part_group)
 }
 
 /* Only these have sealed durations, and each name has one of them. */
-static void add_sealed(TlGroups *samples, const TlSpanSample *sealed, const GPtrArray *numbers)
+static void add_sealed(TlGroups *samples, const TlSpanSample *sealed, const TlSealing *moving)
 {
     TlSpanSample part = *sealed;
-    TlPlace *places[] = {&part.fastest.place, &part.slowest.place};
-    for (size_t i = 0; numbers && i < G_N_ELEMENTS(places); i++)
-        places[i]->track = (uint32_t)((const size_t *)numbers->pdata[places[i]->trace_id])[places[i]->track];
+    if (moving) {
+        tl_sealing_move(moving, &part.fastest.place);
+        tl_sealing_move(moving, &part.slowest.place);
+    }
     TlSpanSample *sample = (TlSpanSample *)tl_groups_find(samples, tl_groups_worker(samples, 0), &part.group);
     if (!sample->durations) {
         sample->durations = g_array_new(FALSE, FALSE, sizeof(int64_t));
@@ -183,28 +183,22 @@ static bool collect(Collection *collection, const TlScope *scope, const TlSpanWa
 bool tl_span_samples_collect(TlGroups *samples, const TlScope *scope, TlSpans *const *spans, const char *only,
                              TlProgress *progress, GError **error)
 {
-    Collection collection = {.samples = samples, .spans = spans, .only = only, .until = INT64_MAX};
+    Collection collection = {.samples = samples, .spans = spans, .only = only};
     return collect(&collection, scope, &(TlSpanWalkOptions){0}, progress, error) &&
            tl_groups_merge(samples, progress, error);
 }
 
-bool tl_span_samples_carry_on(TlGroups *samples, const TlScope *scope, TlSpans *const *spans,
-                              const TlSpanStretch *stretch, TlProgress *progress, GError **error)
+/* Of the spans that end in a stretch, and of the `sealed` ones before it, which may be NULL. `moving` is NULL
+ * if those are of this snapshot. */
+static bool collect_after(TlGroups *samples, const TlScope *scope, TlSpans *const *spans, TlStretch stretch,
+                          const TlGroups *sealed, const TlSealing *moving, TlProgress *progress,
+                          GError **error)
 {
-    g_autoptr(GPtrArray) first_ends = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; i < scope->timeline->n_traces; i++) {
-        const TlAlignedTrace *aligned = &scope->timeline->traces[i];
-        int64_t *ends = g_new(int64_t, aligned->grouping->n_tracks + 1);
-        for (size_t track = 0; track < aligned->grouping->n_tracks; track++)
-            ends[track] = tl_aligned_own_time(aligned, track, stretch->from);
-        g_ptr_array_add(first_ends, ends);
-    }
-    Collection collection = {.samples = samples, .spans = spans, .until = stretch->until};
-    TlSpanWalkOptions options = {.first_ends = (const int64_t *const *)first_ends->pdata};
-    if (!collect(&collection, scope, &options, progress, error))
+    Collection collection = {.samples = samples, .spans = spans};
+    if (!collect(&collection, scope, &(TlSpanWalkOptions){.ends = &stretch}, progress, error))
         return false;
-    for (guint i = 0; stretch->sealed && i < stretch->sealed->merged->len; i++)
-        add_sealed(samples, stretch->sealed->merged->pdata[i], stretch->numbers);
+    for (guint i = 0; sealed && i < sealed->merged->len; i++)
+        add_sealed(samples, sealed->merged->pdata[i], moving);
     return tl_groups_merge(samples, progress, error);
 }
 
@@ -228,9 +222,22 @@ static void seal_sample(size_t job, unsigned worker G_GNUC_UNUSED, void *data)
     sample->durations = g_array_new(FALSE, FALSE, sizeof(int64_t));
 }
 
-void tl_span_samples_seal(TlGroups *samples)
+static void free_samples(void *samples)
 {
-    tl_parallel_for(samples->merged->len, seal_sample, samples->merged);
+    tl_groups_clear(samples);
+    g_aligned_free(samples);
+}
+
+bool tl_span_samples_carry_on(TlGroups *samples, const TlScope *scope, TlSpans *const *spans,
+                              TlSealing *sealing, TlProgress *progress, GError **error)
+{
+    tl_sealing_rest_on_spans(sealing, spans, NULL);
+    TlGroups *sealed = g_aligned_alloc0(1, sizeof(TlGroups), _Alignof(TlGroups));
+    tl_sealing_keep(sealing, sealed, free_samples);
+    if (!collect_after(sealed, scope, spans, sealing->newly, sealing->earlier, sealing, progress, error))
+        return false;
+    tl_parallel_for(sealed->merged->len, seal_sample, sealed->merged);
+    return collect_after(samples, scope, spans, sealing->rest, sealed, NULL, progress, error);
 }
 
 int64_t tl_span_sample_mean(const TlSpanSample *sample)

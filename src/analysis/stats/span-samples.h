@@ -2,6 +2,7 @@
  * samples. */
 #pragma once
 
+#include "analysis/seal.h"
 #include "analysis/stats/groups.h"
 
 typedef struct {
@@ -35,18 +36,9 @@ typedef struct {
 bool tl_span_samples_collect(TlGroups *samples, const TlScope *scope, TlSpans *const *spans, const char *only,
                              TlProgress *progress, GError **error);
 
-/* The spans that end from `from` up to, but without, `until`, on the timeline's axis. */
-typedef struct {
-    int64_t from, until;
-    const TlGroups *sealed; /* NULL, or the samples of those that end before */
-    const GPtrArray
-        *numbers; /* NULL, or for each trace the number that each track of those has now (size_t) */
-} TlSpanStretch;
-
-/* As tl_span_samples_collect() for all names, with the spans of a stretch and the sealed ones before it. */
+/* The same for all names and no fields, for a sealing that has begun. */
 bool tl_span_samples_carry_on(TlGroups *samples, const TlScope *scope, TlSpans *const *spans,
-                              const TlSpanStretch *stretch, TlProgress *progress, GError **error);
-void tl_span_samples_seal(TlGroups *samples);
+                              TlSealing *sealing, TlProgress *progress, GError **error);
 
 static inline uint64_t tl_span_sample_count(const TlSpanSample *sample)
 {

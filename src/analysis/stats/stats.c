@@ -1,28 +1,26 @@
 #include "analysis/stats/stats-private.h"
 
 static TlTable *make_table(const TlScope *scope, TlStatsBy by, TlBreakdown fields, TlSpans *const *spans,
-                           TlSched *const *sched, TlProgress *progress, GError **error)
+                           TlSched *const *sched, TlGrowth *growth, TlProgress *progress, GError **error)
 {
     if ((fields.split_by || fields.per) && (by == TL_STATS_TYPE || by == TL_STATS_TRACK))
         return tl_stats_of_event_fields(scope, by == TL_STATS_TYPE, fields, progress, error);
     switch (by) {
     case TL_STATS_TYPE:
-    case TL_STATS_TRACK: {
-        g_autoptr(GPtrArray) counts = tl_stats_count(scope, by == TL_STATS_TYPE, progress, error);
-        return counts ? tl_stats_table_of_counts(scope, by == TL_STATS_TYPE, counts) : NULL;
-    }
+    case TL_STATS_TRACK:
+        return tl_stats_by_count(scope, by == TL_STATS_TYPE, growth, progress, error);
     case TL_STATS_SPAN:
-        return tl_stats_by_span(scope, spans, fields, progress, error);
+        return tl_stats_by_span(scope, spans, fields, growth, progress, error);
     case TL_STATS_THREAD:
-        return tl_stats_by_thread(scope, sched, progress, error);
+        return tl_stats_by_thread(scope, sched, growth, progress, error);
     case TL_STATS_PROCESS:
-        return tl_stats_by_process(scope, sched, progress, error);
+        return tl_stats_by_process(scope, sched, growth, progress, error);
     case TL_STATS_MODULE:
-        return tl_stats_by_cost(scope, TL_COSTS_BY_MODULE, progress, error);
+        return tl_stats_by_cost(scope, TL_COSTS_BY_MODULE, growth, progress, error);
     case TL_STATS_LINE:
-        return tl_stats_by_cost(scope, TL_COSTS_BY_LINE, progress, error);
+        return tl_stats_by_cost(scope, TL_COSTS_BY_LINE, growth, progress, error);
     default:
-        return tl_stats_by_cost(scope, TL_COSTS_BY_FUNCTION, progress, error);
+        return tl_stats_by_cost(scope, TL_COSTS_BY_FUNCTION, growth, progress, error);
     }
 }
 
@@ -41,10 +39,10 @@ static void count_in_records(TlTable *table)
     table->columns = columns;
 }
 
-TlTable *tl_stats_finish(TlTable *unsorted, const TlScope *scope, TlStatsBy by, TlProgress *progress,
-                         GError **error)
+TlTable *tl_stats_carry_on(const TlScope *scope, TlStatsBy by, TlBreakdown fields, TlSpans *const *spans,
+                           TlSched *const *sched, TlGrowth *growth, TlProgress *progress, GError **error)
 {
-    g_autoptr(TlTable) table = unsorted;
+    g_autoptr(TlTable) table = make_table(scope, by, fields, spans, sched, growth, progress, error);
     if (!table)
         return NULL;
     if (!scope->timeline->timed)
@@ -60,8 +58,7 @@ TlTable *tl_stats_finish(TlTable *unsorted, const TlScope *scope, TlStatsBy by, 
 TlTable *tl_stats_break_down(const TlScope *scope, TlStatsBy by, TlBreakdown fields, TlSpans *const *spans,
                              TlSched *const *sched, TlProgress *progress, GError **error)
 {
-    return tl_stats_finish(make_table(scope, by, fields, spans, sched, progress, error), scope, by, progress,
-                           error);
+    return tl_stats_carry_on(scope, by, fields, spans, sched, NULL, progress, error);
 }
 
 TlTable *tl_stats_table(const TlScope *scope, TlStatsBy by, TlSpans *const *spans, TlSched *const *sched,

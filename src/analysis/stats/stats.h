@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/sched/scheduling.h"
-#include "analysis/scope.h"
+#include "analysis/seal.h"
 #include "analysis/spans/spans.h"
 #include "analysis/stats/table.h"
 
@@ -43,6 +43,10 @@ static inline bool tl_stats_can_break_down(TlStatsBy by)
 /* The same, split and summed by fields where the table can be. Too many values fail with TL_ERROR_LIMIT. */
 TlTable *tl_stats_break_down(const TlScope *scope, TlStatsBy by, TlBreakdown fields, TlSpans *const *spans,
                              TlSched *const *sched, TlProgress *progress, GError **error);
+
+/* The same table, carried on from an earlier snapshot's unless it has fields. `growth` may be NULL. */
+TlTable *tl_stats_carry_on(const TlScope *scope, TlStatsBy by, TlBreakdown fields, TlSpans *const *spans,
+                           TlSched *const *sched, TlGrowth *growth, TlProgress *progress, GError **error);
 
 /* The spans of one name. */
 typedef struct {

@@ -2,6 +2,7 @@
 
 #include "analysis/id-map.h"
 #include "analysis/lanes/builder.h"
+#include "analysis/sched/mark.h"
 #include "model/index/partial.h"
 
 #define NO_TRACK SIZE_MAX
@@ -13,16 +14,48 @@ typedef struct {
     bool is_moved; /* to another trace's row for the same thread */
 } Row;
 
+/* A thread's states and wake-ups up to a mark. */
+typedef struct {
+    TlSchedMark mark;
+    int64_t states[TL_N_STATES];
+    TlMoments slices, latencies;
+} Times;
+
 typedef struct {
     GArray *rows;
     TlIdMap positions; /* plus 1 */
+    Times *times;      /* in a seal: for each thread of the scheduling */
+    size_t n_times;
 } TraceRows;
 
 typedef struct {
     const TlScope *scope;
     GMutex lock;
-    TraceRows *traces;
+    size_t n_traces;
+    TraceRows traces[];
 } RowCollector;
+
+static RowCollector *new_collector(const TlScope *scope)
+{
+    RowCollector *collector = g_malloc0(sizeof *collector + scope->timeline->n_traces * sizeof(TraceRows));
+    collector->scope = scope;
+    g_mutex_init(&collector->lock);
+    for (; collector->n_traces < scope->timeline->n_traces; collector->n_traces++)
+        collector->traces[collector->n_traces].rows = g_array_new(FALSE, FALSE, sizeof(Row));
+    return collector;
+}
+
+static void free_collector(void *data)
+{
+    RowCollector *collector = data;
+    for (TraceRows *own = collector->traces; own < collector->traces + collector->n_traces; own++) {
+        g_array_unref(own->rows);
+        tl_id_map_clear(&own->positions);
+        g_free(own->times);
+    }
+    g_mutex_clear(&collector->lock);
+    g_free(collector);
+}
 
 static void add_events(RowCollector *collector, size_t trace_id, const TlTrack *track, size_t number,
                        const TlEventCount *events)
@@ -78,6 +111,48 @@ static void count_part(TlScopePart part, unsigned worker G_GNUC_UNUSED, void *da
         TlEventCount events = tl_stats_count_events(collector->scope, part);
         add_events(collector, part.trace_id, track, part.track, &events);
     }
+}
+
+/* Adds the events of a stretch to the `sealed` ones before it, which may be NULL. `moving` is NULL if those
+ * are of this snapshot. */
+static void count_events(RowCollector *collector, TlStretch stretch, const RowCollector *sealed,
+                         const TlSealing *moving, TlProgress *progress)
+{
+    for (uint32_t id = 0; sealed && id < sealed->n_traces; id++) {
+        const TlAlignedTrace *aligned = &collector->scope->timeline->traces[id];
+        for (guint i = 0; i < sealed->traces[id].rows->len; i++) {
+            Row row = g_array_index(sealed->traces[id].rows, Row, i);
+            if (moving && row.events.count > 0)
+                tl_sealing_move(moving, &row.events.place);
+            if (moving && row.number != NO_TRACK) {
+                row.number = tl_sealing_track_now(moving, id, row.number);
+                row.track = aligned->grouping->tracks[row.number];
+            } else if (moving) {
+                row.track.thread = tl_threads_find(aligned->trace->threads, tl_track_key_id(row.track.key),
+                                                   row.events.place.entry.time);
+            }
+            add_events(collector, id, &row.track, row.number, &row.events);
+        }
+    }
+    TlScope part = tl_scope_within(collector->scope, stretch);
+    tl_scope_walk(&part, count_part, collector, "Counting events", progress, NULL);
+}
+
+/* The seal's events. Its times are filled in as the threads are summed up. */
+static RowCollector *seal_events(TlSealing *sealing, TlSched *const *sched, TlProgress *progress)
+{
+    RowCollector *sealed = new_collector(tl_sealing_scope(sealing));
+    tl_sealing_rest_on_events(sealing);
+    for (size_t id = 0; id < sealed->n_traces; id++) {
+        sealed->traces[id].n_times = sched[id]->n_threads;
+        sealed->traces[id].times = g_new0(Times, sched[id]->n_threads);
+        if (sealing->earlier && tl_sealing_earlier_scope(sealing)->timeline->traces[id].trace->has_threads !=
+                                    sealed->scope->timeline->traces[id].trace->has_threads)
+            tl_sealing_limit(sealing, INT64_MIN);
+    }
+    count_events(sealed, sealing->newly, sealing->earlier, sealing, progress);
+    tl_sealing_keep(sealing, sealed, free_collector);
+    return sealed;
 }
 
 /* A thread can run all through the range without an event in it. The filter drops a thread only if it
@@ -142,31 +217,80 @@ static void add_duration(TlMoments *moments, const Stretch *stretch, int64_t beg
     moments->squares += distance * ((double)duration - moments->mean);
 }
 
-/* False unless the thread is known to have been in some state in the range. */
-static bool add_times(TlThreadSums *sums, const TlSchedThread *thread, const Stretch *stretch)
+/* Adds what lies between the mark of `times` and another, or the end with NULL. */
+static void add_times(Times *times, const TlSchedThread *thread, const Stretch *stretch,
+                      const TlSchedMark *until)
 {
     int64_t from = stretch->from;
     int64_t to = stretch->to;
+    uint64_t end = !until ? UINT64_MAX : until->has_state ? until->state.position + 1 : 0;
     TlInterval state;
-    bool any = false;
-    for (bool more = from <= to && tl_lane_seek(thread->states, from, &state); more && state.begin <= to;
-         more = tl_lane_step(thread->states, &state)) {
+    for (bool more = tl_sched_mark_next(&times->mark, thread, from, &state);
+         more && state.begin <= to && state.position < end; more = tl_lane_step(thread->states, &state)) {
         int64_t length = tl_interval_length(MAX(state.begin, from), MIN(state.end, to));
-        sums->states[state.label] = tl_time_add(sums->states[state.label], length);
+        times->states[state.label] = tl_time_add(times->states[state.label], length);
         if (state.label == TL_STATE_RUNNING && !state.open && state.begin >= from && state.end <= to)
-            add_duration(&sums->slices, stretch, state.begin, state.end);
-        if (!any && sums->n_events == 0)
-            sums->place = place_in(stretch, state.begin, state.end);
-        any = true;
+            add_duration(&times->slices, stretch, state.begin, state.end);
     }
-    for (size_t i = tl_sched_wakeups_before(thread, from); any && i < thread->n_wakeups; i++) {
+    size_t first = tl_sched_wakeups_before(thread, from);
+    size_t n_wakeups = until ? until->n_wakeups : thread->n_wakeups;
+    for (size_t i = MAX(first, times->mark.n_wakeups); i < n_wakeups; i++) {
         const TlWakeup *wakeup = tl_sched_wakeup(thread, i);
         if (wakeup->running > to)
             break;
         if (wakeup->time >= from)
-            add_duration(&sums->latencies, stretch, wakeup->time, wakeup->running);
+            add_duration(&times->latencies, stretch, wakeup->time, wakeup->running);
     }
-    return any;
+}
+
+typedef struct {
+    const TlScope *scope;
+    TlSched *const *sched;
+    const TlSealing *sealing;
+    RowCollector *sealed; /* or NULL */
+} Summing;
+
+static void move_longest(TlMoments *moments, const Stretch *stretch)
+{
+    moments->longest.kind = moments->count > 0 ? stretch->lane.kind : TL_PLACE_NONE;
+    moments->longest.trace_id = stretch->lane.trace_id;
+    moments->longest.track = stretch->lane.track;
+}
+
+static Times seal_times(const Summing *summing, uint32_t trace_id, const TlSchedThread *thread,
+                        const Stretch *stretch)
+{
+    size_t position = (size_t)(thread - summing->sched[trace_id]->threads);
+    const RowCollector *earlier = summing->sealing->earlier;
+    Times times = {0};
+    if (earlier && position < earlier->traces[trace_id].n_times &&
+        tl_sched_mark_holds(&earlier->traces[trace_id].times[position].mark, thread))
+        times = earlier->traces[trace_id].times[position];
+    move_longest(&times.slices, stretch);
+    move_longest(&times.latencies, stretch);
+    TlSchedMark mark =
+        tl_sched_mark(thread, tl_time_subtract(summing->sealing->newly.until, stretch->shift), &times.mark);
+    add_times(&times, thread, stretch, &mark);
+    times.mark = mark;
+    return summing->sealed->traces[trace_id].times[position] = times;
+}
+
+/* False unless the thread is known to have been in some state in the range. */
+static bool sum_times(TlThreadSums *sums, const Summing *summing, const TlSchedThread *thread,
+                      const Stretch *stretch)
+{
+    TlInterval first;
+    if (stretch->from > stretch->to || !tl_lane_seek(thread->states, stretch->from, &first) ||
+        first.begin > stretch->to)
+        return false;
+    if (sums->n_events == 0)
+        sums->place = place_in(stretch, first.begin, first.end);
+    Times times = summing->sealed ? seal_times(summing, sums->trace_id, thread, stretch) : (Times){0};
+    add_times(&times, thread, stretch, NULL);
+    memcpy(sums->states, times.states, sizeof sums->states);
+    sums->slices = times.slices;
+    sums->latencies = times.latencies;
+    return true;
 }
 
 static bool tells_wakeups(const TlSched *sched)
@@ -179,8 +303,9 @@ static bool tells_wakeups(const TlSched *sched)
 }
 
 /* False if the thread has no part in the range. `sums` comes with what holds for its whole trace. */
-static bool sum_thread(TlThreadSums *sums, const TlScope *scope, const TlSched *sched, const Row *row)
+static bool sum_thread(TlThreadSums *sums, const Summing *summing, const Row *row)
 {
+    const TlSched *sched = summing->sched[sums->trace_id];
     const TlSchedThread *thread = tl_sched_find_thread(sched, &row->track);
     sums->track = thread ? &thread->track : &row->track;
     sums->is_idle = (thread && thread->is_idle) || tl_thread_is_idle_task(sums->track->thread);
@@ -188,11 +313,11 @@ static bool sum_thread(TlThreadSums *sums, const TlScope *scope, const TlSched *
     sums->place = row->events.place;
     if (!thread)
         return sums->n_events > 0;
-    Stretch stretch = stretch_of(scope, sums->trace_id, row->number);
+    Stretch stretch = stretch_of(summing->scope, sums->trace_id, row->number);
     /* A recording of some threads lacks the wake-ups that came from others, so none there proves nothing. */
     sums->tells_wakeups &= !sched->is_partial || thread->n_wakeups > 0;
     if (!thread->times_unknown) {
-        sums->has_times = add_times(sums, thread, &stretch);
+        sums->has_times = sum_times(sums, summing, thread, &stretch);
         return sums->has_times || sums->n_events > 0;
     }
     if (sums->n_events == 0)
@@ -240,34 +365,32 @@ static void visit_thread(TlThreadSums sums, const TlTimeline *timeline, TlThread
     visit(&sums, data);
 }
 
-bool tl_stats_sum_threads(const TlScope *scope, TlSched *const *sched, TlThreadSumsFunc visit, void *data,
-                          TlProgress *progress, GError **error)
+bool tl_stats_sum_threads(const TlScope *scope, TlSched *const *sched, TlGrowth *growth,
+                          TlThreadSumsFunc visit, void *data, TlProgress *progress, GError **error)
 {
     size_t n_traces = scope->timeline->n_traces;
-    g_autofree TraceRows *traces = g_new0(TraceRows, n_traces);
-    RowCollector collector = {.scope = scope, .traces = traces};
-    g_mutex_init(&collector.lock);
-    for (size_t trace_id = 0; trace_id < n_traces; trace_id++) {
-        traces[trace_id].rows = g_array_new(FALSE, FALSE, sizeof(Row));
-        add_silent_threads(&collector, trace_id, sched[trace_id]);
-    }
-    tl_scope_walk(scope, count_part, &collector, "Counting events", progress, NULL);
+    g_auto(TlSealing) sealing;
+    bool seals = tl_sealing_begin(&sealing, growth, "thread sums", 0, scope);
+    const Summing summing = {scope, sched, &sealing, seals ? seal_events(&sealing, sched, progress) : NULL};
+    RowCollector *collector = new_collector(scope);
+    for (size_t trace_id = 0; trace_id < n_traces; trace_id++)
+        add_silent_threads(collector, trace_id, sched[trace_id]);
+    count_events(collector, sealing.rest, summing.sealed, NULL, progress);
     bool joins_parts = scope->timeline->same_threads && !scope->only_trace;
     for (uint32_t trace_id = 0; joins_parts && trace_id < n_traces; trace_id++)
-        join_parts(&collector, sched, trace_id);
+        join_parts(collector, sched, trace_id);
     for (uint32_t trace_id = 0; trace_id < n_traces; trace_id++) {
         const TlThreadSums blank = {.trace_id = trace_id,
                                     .tells_blocked = sched[trace_id]->tells_blocked,
                                     .tells_wakeups = tells_wakeups(sched[trace_id])};
-        for (guint i = 0; i < traces[trace_id].rows->len && !tl_progress_is_cancelled(progress); i++) {
+        const GArray *rows = collector->traces[trace_id].rows;
+        for (guint i = 0; i < rows->len && !tl_progress_is_cancelled(progress); i++) {
             TlThreadSums sums = blank;
-            const Row *row = &g_array_index(traces[trace_id].rows, Row, i);
-            if (!row->is_moved && sum_thread(&sums, scope, sched[trace_id], row))
+            const Row *row = &g_array_index(rows, Row, i);
+            if (!row->is_moved && sum_thread(&sums, &summing, row))
                 visit_thread(sums, scope->timeline, visit, data);
         }
-        g_array_unref(traces[trace_id].rows);
-        tl_id_map_clear(&traces[trace_id].positions);
     }
-    g_mutex_clear(&collector.lock);
+    free_collector(collector);
     return tl_progress_check(progress, error);
 }

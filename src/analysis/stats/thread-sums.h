@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/sched/scheduling.h"
+#include "analysis/seal.h"
 #include "analysis/stats/track-table.h"
 
 /* Of some durations. */
@@ -26,9 +27,9 @@ typedef struct {
 
 typedef void (*TlThreadSumsFunc)(const TlThreadSums *sums, void *data);
 
-/* Calls `visit` on the calling thread, trace by trace. Fails only when cancelled. */
-bool tl_stats_sum_threads(const TlScope *scope, TlSched *const *sched, TlThreadSumsFunc visit, void *data,
-                          TlProgress *progress, GError **error);
+/* Calls `visit` on the calling thread, trace by trace. `growth` may be NULL. Fails only when cancelled. */
+bool tl_stats_sum_threads(const TlScope *scope, TlSched *const *sched, TlGrowth *growth,
+                          TlThreadSumsFunc visit, void *data, TlProgress *progress, GError **error);
 
 /* A time as a share of one CPU, over the part of the scope's range that the trace covers. */
 TlCell tl_stats_cpu_share(const TlScope *scope, size_t trace_id, int64_t running);

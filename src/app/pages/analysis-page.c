@@ -100,6 +100,8 @@ static void refresh(TlAnalysisPage *page)
                                                    : scene_scope->title);
     g_clear_pointer(&page->scene_scope, tl_scene_scope_unref);
     page->scene_scope = g_steal_pointer(&scene_scope);
+    if (!page->memory)
+        page->memory = tl_scope_memory_new();
     class_of(page)->compute(page);
     if (page->task && !page->busy_timer && !asks_the_same)
         page->busy_timer = g_timeout_add(BUSY_DELAY_MS, show_progress, page);
@@ -133,6 +135,7 @@ static void forget_all(TlAnalysisPage *page)
     stop_work(page);
     g_clear_handle_id(&page->refresh_timer, g_source_remove);
     g_clear_pointer(&page->scene_scope, tl_scene_scope_unref);
+    g_clear_pointer(&page->memory, tl_scope_memory_unref);
     class_of(page)->forget(page);
     put_message(page, "");
 }

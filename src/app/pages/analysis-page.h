@@ -5,7 +5,7 @@
 
 #include "app/session/session.h"
 #include "app/widgets/widgets.h"
-#include "scene/scene-scope.h"
+#include "scene/scope-memory.h"
 
 #define TL_TYPE_ANALYSIS_PAGE (tl_analysis_page_get_type())
 
@@ -26,6 +26,7 @@ typedef struct {
     bool has_only_grown; /* since `scene_scope`: the search, the types and the tracks are the same */
     bool catches_up;     /* the next refresh computes for the newest snapshots */
     int64_t computing_since, rests_until;
+    TlScopeMemory *memory; /* for `task` to carry on from */
 } TlAnalysisPage;
 
 typedef struct {

@@ -40,6 +40,7 @@ static const struct {
 
 typedef struct {
     TlSceneScope *scene_scope;
+    TlScopeMemory *memory;
     TlHighlights *highlights;
 } Job;
 
@@ -47,8 +48,12 @@ static void *run_job(void *input, TlProgress *progress, GError **error)
 {
     Job *job = input;
     g_autoptr(TlAnalyses) analyses = tl_scene_scope_analyse(job->scene_scope, progress, error);
-    job->highlights =
-        analyses ? tl_highlights_find(&job->scene_scope->scope, analyses, progress, error) : NULL;
+    if (!analyses)
+        return NULL;
+    g_auto(TlGrowth) growth = tl_scope_memory_recall(job->memory, job->scene_scope);
+    job->highlights = tl_highlights_carry_on(&job->scene_scope->scope, analyses, &growth, progress, error);
+    if (job->highlights)
+        tl_scope_memory_keep(job->memory, job->scene_scope, &growth);
     return job->highlights ? job : NULL;
 }
 
@@ -56,6 +61,7 @@ static void free_job(void *input)
 {
     Job *job = input;
     tl_scene_scope_unref(job->scene_scope);
+    tl_scope_memory_unref(job->memory);
     g_clear_pointer(&job->highlights, tl_highlights_free);
     g_free(job);
 }
@@ -200,7 +206,8 @@ static void compute(TlAnalysisPage *page)
 {
     static const TlTaskClass task_class = {run_job, finish_job, free_job, NULL};
     Job *job = g_new(Job, 1);
-    *job = (Job){.scene_scope = tl_scene_scope_ref(page->scene_scope)};
+    *job = (Job){.scene_scope = tl_scene_scope_ref(page->scene_scope),
+                 .memory = tl_scope_memory_ref(page->memory)};
     tl_task_start(&page->task, &task_class, job, page);
 }
 

@@ -1,7 +1,6 @@
 /* The Statistics page: one table at a time, computed for the scope. */
 #include "app/pages/statistics-page.h"
 
-#include "analysis/stats/growing.h"
 #include "app/pages/analysis-page.h"
 #include "app/pages/pages.h"
 #include "app/widgets/field-chooser.h"
@@ -13,28 +12,9 @@
 #define TL_TYPE_STATISTICS_PAGE (tl_statistics_page_get_type())
 G_DECLARE_FINAL_TYPE(TlStatisticsPage, tl_statistics_page, TL, STATISTICS_PAGE, TlAnalysisPage)
 
-/* What a table of growing traces leaves for the next. Both are NULL, or neither. */
-typedef struct {
-    TlStatsMemory *memory;
-    TlSceneScope *scene_scope;
-} Past;
-
-static void clear_past(Past *past)
-{
-    g_clear_pointer(&past->memory, tl_stats_memory_unref);
-    g_clear_pointer(&past->scene_scope, tl_scene_scope_unref);
-}
-
-static Past copy_past(Past past)
-{
-    return past.memory ? (Past){tl_stats_memory_ref(past.memory), tl_scene_scope_ref(past.scene_scope)}
-                       : (Past){0};
-}
-
 struct _TlStatisticsPage {
     TlAnalysisPage page;
     TlStatsBy by;
-    Past past;
     TlTableView *table;
     TlSpanPane *pane;
     GtkWidget *paned, *copy_button, *slowest_button;
@@ -71,7 +51,7 @@ typedef struct {
     TlStatsBy by;
     char *split_by, *per;
     TlAnalyses *analyses;
-    Past past; /* the earlier table's, and then this one's */
+    TlScopeMemory *memory;
     TlTable *table;
 } Job;
 
@@ -87,14 +67,11 @@ static void *run_job(void *input, TlProgress *progress, GError **error)
         spans = tl_analyses_spans(job->analyses);
         sched = tl_analyses_sched(job->analyses);
     }
-    Past *past = &job->past;
-    TlStatsGrowth growth = {
-        past->memory,
-        past->memory ? tl_scene_scope_changed_from(job->scene_scope, past->scene_scope) : INT64_MIN, NULL};
+    g_auto(TlGrowth) growth = tl_scope_memory_recall(job->memory, job->scene_scope);
     job->table = tl_stats_carry_on(&job->scene_scope->scope, job->by, (TlBreakdown){job->split_by, job->per},
                                    spans, sched, &growth, progress, error);
-    clear_past(past);
-    *past = (Past){growth.next, growth.next ? tl_scene_scope_ref(job->scene_scope) : NULL};
+    if (job->table)
+        tl_scope_memory_keep(job->memory, job->scene_scope, &growth);
     return job->table ? job : NULL;
 }
 
@@ -105,7 +82,7 @@ static void free_job(void *input)
     g_clear_pointer(&job->analyses, tl_analyses_unref);
     if (job->table)
         tl_task_discard(job->table, (GDestroyNotify)tl_table_free);
-    clear_past(&job->past);
+    tl_scope_memory_unref(job->memory);
     g_free(job->split_by);
     g_free(job->per);
     g_free(job);
@@ -148,7 +125,6 @@ static void forget(TlAnalysisPage *page)
 {
     TlStatisticsPage *self = TL_STATISTICS_PAGE(page);
     forget_spans(self);
-    clear_past(&self->past);
     tl_span_pane_set(self->pane, NULL, NULL, NULL);
     tl_table_view_set(self->table, NULL, NULL);
     gtk_widget_set_sensitive(self->copy_button, FALSE);
@@ -172,8 +148,6 @@ static void finish_job(void *owner, void *result, const GError *error)
         tl_analysis_page_show(&self->page, job ? job->table->note : error->message);
         return;
     }
-    clear_past(&self->past);
-    self->past = copy_past(job->past);
     bool empty = job->table->rows->len == 0;
     forget_spans(self);
     if (job->by == TL_STATS_SPAN && !empty && !job->split_by) {
@@ -199,7 +173,7 @@ static void compute(TlAnalysisPage *page)
     Job *job = g_new(Job, 1);
     *job = (Job){.scene_scope = tl_scene_scope_ref(page->scene_scope),
                  .by = self->by,
-                 .past = copy_past(self->past),
+                 .memory = tl_scope_memory_ref(page->memory),
                  .split_by = g_strdup(self->split_by),
                  .per = g_strdup(self->per)};
     tl_task_start(&page->task, &task_class, job, page);

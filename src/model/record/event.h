@@ -63,6 +63,7 @@ typedef struct {
     uint32_t line;
     bool inlined; /* into the next frame, whose address and module it shares. It has no offset. */
     bool in_kernel;
+    bool awaits_name; /* it is in generated code that has no symbol so far, but may get one at any time */
 } TlFrame;
 
 /* Which parts of an event to decode. Its name, CPU, process and thread always come. */

@@ -1,2 +1,2 @@
 unit_tests += {'analysis': ['anomaly', 'call-tree', 'carrying-on', 'chase', 'completion', 'counter', 'cpu-load', 'critical-path', 'filter', 'filter-language',
-                            'flows', 'trail', 'type-scan', 'gaps', 'highlights', 'lane', 'noise', 'profile', 'reported-spans', 'scheduling', 'sequence', 'source-file', 'span-pieces', 'span-search', 'span-survey', 'spans', 'stack-chart']}
+                            'flows', 'trail', 'type-scan', 'gaps', 'highlights', 'lane', 'noise', 'profile', 'reported-spans', 'scheduling', 'sealing', 'sequence', 'source-file', 'span-pieces', 'span-search', 'span-survey', 'spans', 'stack-chart']}

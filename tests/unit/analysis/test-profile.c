@@ -73,7 +73,7 @@ static bool read_twin(const TlStackSource *source, const TlScope *scope G_GNUC_U
 /* Most stacks begin as an earlier one does, so that deep ones share long prefixes. */
 static TlProfile *make_profile(Twin *twin, GRand *random)
 {
-    *twin = (Twin){.source = {{"words", TL_SAMPLES_COUNT, N_SAMPLES}, read_twin}};
+    *twin = (Twin){.source = {{"words", TL_SAMPLES_COUNT, N_SAMPLES}, read_twin, NULL}};
     int longest = g_rand_boolean(random) ? 4 : MAX_DEPTH;
     for (int i = 0; i < N_SAMPLES; i++) {
         Sample *sample = &twin->samples[i];

@@ -1,15 +1,10 @@
 /* What is carried on from snapshot to snapshot of a growing trace equals what is made afresh. */
 #include "analysis/spans/choice.h"
-#include "analysis/stats/growing.h"
-#include "export/table-writer.h"
 #include "support/following.h"
+#include "support/sealing.h"
 #include "support/suite.h"
 #include "support/workloads.h"
 #include "view/content-growth.h"
-
-#include <math.h>
-
-#define N_TABLES (TL_STATS_SPAN + 1)
 
 typedef struct {
     const char *filter;
@@ -24,7 +19,8 @@ typedef struct {
     GRand *random;
     TlView *view;
     TlContent *content;
-    TlStatsMemory *memories[N_TABLES];
+    TlAnalyses *analyses;
+    TlSealCheck sealed;
     unsigned n_carried, n_chosen_on, n_triggers;
 } Follower;
 
@@ -62,41 +58,17 @@ static char *describe_content(const TlContent *content)
     return g_string_free(out, FALSE);
 }
 
-/* The last digits of a trend depend on the order of adding. */
-static char *describe_table(TlTable *table)
-{
-    GString *out = g_string_new(NULL);
-    int trend = tl_table_find_column(table, "trend_ns_per_s");
-    for (guint i = 0; i < table->rows->len; i++) {
-        TlCell *row = table->rows->pdata[i];
-        const TlPlace *place = tl_table_place(table, row);
-        g_string_append_printf(out, "%s at %" G_GINT64_FORMAT " %" G_GINT64_FORMAT " on %u\n", row->text,
-                               place->begin, place->end, place->track);
-        if (trend >= 0 && row[trend].present)
-            row[trend].real = round(log1p(fabs(row[trend].real)) * 100);
-    }
-    tl_table_append_jsonl(out, table);
-    return g_string_free(out, FALSE);
-}
-
-static void check_tables(Follower *follower, const TlContent *content, const TlAnalyses *analyses)
+static void check_sums(Follower *follower, const TlContent *content)
 {
     TlScope scope = tl_scope_whole(content->matches ? content->matches : content->shown);
-    g_autofree TlSpans **spans = tl_analyses_spans(analyses);
     int64_t changed_from =
         follower->content ? tl_content_changed_from(content, follower->content) : INT64_MIN;
     follower->n_carried += changed_from > INT64_MIN;
-    for (TlStatsBy by = 0; by < N_TABLES; by++) {
-        g_autoptr(TlStatsMemory) earlier = follower->memories[by];
-        TlStatsGrowth growth = {earlier, changed_from, NULL};
-        g_autoptr(TlTable) carried =
-            tl_stats_carry_on(&scope, by, (TlBreakdown){0}, spans, NULL, &growth, NULL, NULL);
-        follower->memories[by] = growth.next;
-        g_autoptr(TlTable) fresh = tl_stats_table(&scope, by, spans, NULL, NULL, NULL);
-        g_autofree char *found = describe_table(carried);
-        g_autofree char *expected = describe_table(fresh);
-        tl_test_assert_same_text(found, expected, follower->setting->filter);
-    }
+    g_autoptr(TlAnalyses) before = follower->analyses;
+    follower->analyses =
+        tl_analyses_build(content->whole, &follower->view->rules, TL_ANALYSE_ALL, before, NULL, NULL);
+    tl_seal_check(&follower->sealed, &scope, follower->analyses, &follower->view->rules, changed_from,
+                  follower->setting->filter);
 }
 
 static GHashTable *list_locators(const TlIndex *index)
@@ -174,7 +146,7 @@ static void check_snapshot(TlTrace *snapshot, TlTrace *earlier G_GNUC_UNUSED, vo
     const TlSpanChoice *choice =
         tl_span_choice_of((content->matches ? content->matches : content->shown)->traces);
     follower->n_chosen_on += choice && choice->changed_from;
-    check_tables(follower, content, content->analyses);
+    check_sums(follower, content);
     check_trigger(follower, content);
     g_clear_pointer(&follower->content, tl_content_unref);
     follower->content = content;
@@ -199,8 +171,8 @@ static void follow(const char *path, const Setting *settings, size_t n_settings)
         all.n_chosen_on += follower.n_chosen_on;
         all.n_triggers += follower.n_triggers;
         tl_content_unref(follower.content);
-        for (size_t by = 0; by < N_TABLES; by++)
-            g_clear_pointer(&follower.memories[by], tl_stats_memory_unref);
+        tl_analyses_unref(follower.analyses);
+        tl_seal_check_forget(&follower.sealed);
     }
     ck_assert_uint_gt(all.n_chosen_on, 0);
     ck_assert_uint_gt(all.n_triggers, 0);

@@ -1,9 +1,11 @@
 #include "app/pages/profile/store.h"
 
 #include "app/session/task.h"
+#include "scene/scope-memory.h"
 
 typedef struct {
     GMutex lock;
+    TlScopeMemory *memory; /* handed from store to store */
     TlProfile *profile;
     TlCallTree *trees[2]; /* by direction */
 } Form;
@@ -15,13 +17,16 @@ typedef struct {
     gatomicrefcount references;
 } Store;
 
-static Store *new_store(TlSceneScope *scene_scope, bool by_thread)
+static Store *new_store(TlSceneScope *scene_scope, bool by_thread, const Store *previous)
 {
     Store *store = g_new0(Store, 1);
     store->public = (TlProfileStore){tl_scene_scope_ref(scene_scope), tl_transforms_new(), by_thread};
     g_atomic_ref_count_init(&store->references);
-    for (size_t i = 0; i < G_N_ELEMENTS(store->forms); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(store->forms); i++) {
         g_mutex_init(&store->forms[i].lock);
+        store->forms[i].memory =
+            previous ? tl_scope_memory_ref(previous->forms[i].memory) : tl_scope_memory_new();
+    }
     return store;
 }
 
@@ -34,11 +39,11 @@ TlProfileStore *tl_profile_store_new(TlSceneScope *scene_scope, const TlView *vi
         return tl_profile_store_ref(previous);
     if (shares && ((Store *)previous)->plain)
         previous = ((Store *)previous)->plain;
-    TlProfileStore *plain =
-        shares ? tl_profile_store_ref(previous) : &new_store(scene_scope, by_thread)->public;
+    TlProfileStore *plain = shares ? tl_profile_store_ref(previous)
+                                   : &new_store(scene_scope, by_thread, (const Store *)previous)->public;
     if (view->transforms->len == 0)
         return plain;
-    Store *store = new_store(scene_scope, by_thread);
+    Store *store = new_store(scene_scope, by_thread, (const Store *)previous);
     store->plain = plain;
     tl_transforms_add_all(store->public.transforms, view->transforms);
     return &store->public;
@@ -57,6 +62,7 @@ static void free_store(void *data)
         g_clear_pointer(&form->trees[TL_TOP_DOWN], tl_call_tree_free);
         g_clear_pointer(&form->trees[TL_BOTTOM_UP], tl_call_tree_free);
         g_clear_pointer(&form->profile, tl_profile_unref);
+        tl_scope_memory_unref(form->memory);
         g_mutex_clear(&form->lock);
     }
     g_clear_pointer(&store->plain, tl_profile_store_unref);
@@ -77,8 +83,13 @@ static const TlProfile *read_trace(Store *store, bool with_lines, TlProgress *pr
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&form->lock);
     TlProfileFlags flags =
         (store->public.by_thread ? TL_PROFILE_BY_THREAD : 0) | (with_lines ? TL_PROFILE_LINES : 0);
-    if (!form->profile)
-        form->profile = tl_profile_new(&store->public.scene_scope->scope, flags, progress, error);
+    if (form->profile)
+        return form->profile;
+    TlSceneScope *scene_scope = store->public.scene_scope;
+    g_auto(TlGrowth) growth = tl_scope_memory_recall(form->memory, scene_scope);
+    form->profile = tl_profile_carry_on(&scene_scope->scope, flags, &growth, progress, error);
+    if (form->profile)
+        tl_scope_memory_keep(form->memory, scene_scope, &growth);
     return form->profile;
 }
 

@@ -1,6 +1,7 @@
 /* The profile of one scope in the forms that the Profile page needs, with the user's transforms applied. Each
  * form is made by the first task that asks for it and then kept, so that another view or another transform
- * does not read the trace again. */
+ * does not read the trace again. For a later snapshot of a growing trace, each carries on from the one
+ * before. */
 #pragma once
 
 #include "analysis/profile/call-tree.h"
