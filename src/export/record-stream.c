@@ -126,7 +126,7 @@ static TlIndex *select_unwritten(const TlTimeline *timeline, uint32_t trace_id, 
     if (then && !tl_trace_replaces(now->trace, then->trace)) {
         choice.written_until = tl_time_subtract(batch->stream->written_until, then->shift);
         from = find_late_records(now, then, choice.written_until);
-        choice.is_read_anew = !now->trace->has_dropped && !tl_trace_continues(now->trace, then->trace);
+        choice.is_read_anew = !tl_trace_keeps_locators(now->trace, then->trace);
         list_written(&choice, then, from);
     }
 

@@ -219,7 +219,14 @@ TlGrouping *tl_grouping_extend(const TlGrouping *earlier, const uint64_t *kept, 
     return index ? tl_grouping_new(tracks, index, label_named, data) : NULL;
 }
 
+bool tl_trace_keeps_locators(const TlTrace *trace, const TlTrace *earlier)
+{
+    return tl_trace_private(trace)->reading == tl_trace_private(earlier)->reading;
+}
+
 bool tl_trace_replaces(const TlTrace *trace, const TlTrace *earlier)
 {
-    return tl_trace_private(trace)->series != tl_trace_private(earlier)->series || trace->end < earlier->end;
+    return tl_trace_private(trace)->series != tl_trace_private(earlier)->series ||
+           (trace->end < earlier->end &&
+            (!tl_trace_private(trace)->series || !tl_trace_keeps_locators(trace, earlier)));
 }

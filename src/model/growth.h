@@ -9,11 +9,15 @@
  * then have the same numbers in both. Tracks may not, and each snapshot has threads of its own. */
 bool tl_trace_continues(const TlTrace *trace, const TlTrace *earlier);
 
+/* Whether a locator names the same event in two snapshots of one recording. */
+bool tl_trace_keeps_locators(const TlTrace *trace, const TlTrace *earlier);
+
 /* Whether a followed file now holds another recording than `earlier` was a snapshot of. */
 bool tl_trace_replaces(const TlTrace *trace, const TlTrace *earlier);
 
 /* What became of a track. A late entry may land anywhere. A late fork moves the last entries of a thread to
- * the track of the thread that took over its id. */
+ * the track of the thread that took over its id. The latest entries of a trace may prove to be noise, and go.
+ */
 typedef struct {
     size_t earlier;       /* its number before, or TL_NEW_TRACK */
     uint64_t kept;        /* so many of its first entries are the same */

@@ -34,6 +34,7 @@ core_sources += files(
   'load/finish.c',
   'load/load.c',
   'load/series.c',
+  'load/withdraw.c',
   'record/event-key.c',
   'record/event.c',
   'record/report.c',

@@ -59,9 +59,8 @@ static void append_lane(GString *out, const TlSched *sched, const TlLane *lane, 
     g_string_append_c(out, '\n');
 }
 
-char *tl_test_list_sched(TlTrace *trace, const TlSchedRule *rule)
+char *tl_test_describe_sched(const TlTrace *trace, const TlSched *sched)
 {
-    g_autoptr(TlSched) sched = tl_sched_new(trace, trace->grouping, rule, NULL, NULL);
     GString *out = g_string_new(NULL);
     for (const TlSchedCpu *cpu = sched->cpus; cpu < sched->cpus + sched->n_cpus; cpu++) {
         g_string_append_printf(out, "CPU %" G_GINT64_FORMAT ":", cpu->cpu);
@@ -75,4 +74,10 @@ char *tl_test_list_sched(TlTrace *trace, const TlSchedRule *rule)
         }
     }
     return g_string_free(out, FALSE);
+}
+
+char *tl_test_list_sched(TlTrace *trace, const TlSchedRule *rule)
+{
+    g_autoptr(TlSched) sched = tl_sched_new(trace, trace->grouping, rule, NULL, NULL);
+    return tl_test_describe_sched(trace, sched);
 }

@@ -13,6 +13,7 @@ char *tl_test_list_spans(TlTrace *trace, const char *rule);
 /* A line "CPU N: THREAD BEGIN-END, ..." for each CPU, then "THREAD: STATE BEGIN-END, ..." for each thread
  * that is not idle, with "<WAKER@TIME" after a runnable state that began with a wake-up. */
 char *tl_test_list_sched(TlTrace *trace, const TlSchedRule *rule);
+char *tl_test_describe_sched(const TlTrace *trace, const TlSched *sched);
 
 /* Takes `listing`. */
 #define tl_assert_listing(listing, expected) \

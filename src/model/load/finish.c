@@ -37,7 +37,15 @@ static guint index_losses(TlLoad *load)
     return known;
 }
 
-static TlGrouping *build_grouping(TlLoad *load, guint known_losses, GError **error)
+static uint64_t *count_entries(const TlGrouping *grouping)
+{
+    uint64_t *counts = g_new(uint64_t, grouping->n_tracks + 1);
+    for (size_t track = 0; track < grouping->n_tracks; track++)
+        counts[track] = tl_index_count(grouping->index, track);
+    return counts;
+}
+
+static TlGrouping *build_grouping(TlLoad *load, uint64_t *kept, guint known_losses, GError **error)
 {
     const TlTracePrivate *inside = load->trace;
     TlLabelTrackFunc label = inside->source_class->label_track;
@@ -45,10 +53,9 @@ static TlGrouping *build_grouping(TlLoad *load, guint known_losses, GError **err
         return tl_grouping_build(load->builder, &inside->public, !inside->public.timed, label, inside->source,
                                  load->progress, error);
     const TlGrouping *earlier = load->earlier->grouping;
-    g_autofree uint64_t *kept = g_new(uint64_t, earlier->n_tracks + 1);
     for (size_t track = 0; track < earlier->n_tracks; track++) {
-        bool has_losses = tl_track_key_kind(earlier->tracks[track].key) == TL_TRACK_LOSS;
-        kept[track] = has_losses ? known_losses : tl_index_count(earlier->index, track);
+        if (tl_track_key_kind(earlier->tracks[track].key) == TL_TRACK_LOSS)
+            kept[track] = known_losses;
     }
     return tl_grouping_extend(earlier, kept, load->builder, &inside->public, label, inside->source,
                               load->progress, error);
@@ -138,13 +145,16 @@ static bool build(TlLoad *load, GError **error)
     TlTracePrivate *inside = load->trace;
     TlTrace *trace = &inside->public;
     tl_progress_begin(load->progress, "Building the index", 0);
-    guint known_losses = index_losses(load);
     tl_threads_resolve(inside->threads);
+    g_autofree uint64_t *kept = load->earlier ? count_entries(load->earlier->grouping) : NULL;
+    if (!tl_load_apply_withdrawals(load, kept, error))
+        return false;
+    guint known_losses = index_losses(load);
     trace->types = (const TlEventType *)inside->types->data;
     trace->n_types = inside->types->len;
     trace->losses = (const TlLoss *)inside->losses->data;
     trace->n_losses = inside->losses->len;
-    trace->grouping = build_grouping(load, known_losses, error);
+    trace->grouping = build_grouping(load, kept, known_losses, error);
     if (!trace->grouping)
         return false;
     if (!trace->timed)

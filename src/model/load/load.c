@@ -186,7 +186,9 @@ TlLoad *tl_load_new(const TlFormat *format, const TlInput *input, TlProgress *pr
                      .cache = cache,
                      .running_by = INT64_MIN,
                      .lasts_until = INT64_MIN,
-                     .settled = INT64_MAX};
+                     .settled = INT64_MAX,
+                     .kept_from = INT64_MIN,
+                     .withdrawals = g_array_new(FALSE, FALSE, sizeof(TlWithdrawal))};
     g_mutex_init(&load->lock);
     for (size_t kind = 0; kind < G_N_ELEMENTS(load->type_numbers); kind++)
         load->type_numbers[kind] = g_hash_table_new(g_str_hash, g_str_equal);
@@ -198,6 +200,7 @@ void tl_load_free(TlLoad *load)
     for (size_t kind = 0; kind < G_N_ELEMENTS(load->type_numbers); kind++)
         g_hash_table_unref(load->type_numbers[kind]);
     g_mutex_clear(&load->lock);
+    g_array_unref(load->withdrawals);
     tl_trace_unref(&load->trace->public);
     tl_index_builder_free(load->builder);
     tl_trace_cache_free(load->cache);

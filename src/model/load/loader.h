@@ -129,6 +129,20 @@ void tl_load_set_title(TlLoad *load, const char *title);
  * latest so far. */
 void tl_load_set_settled(TlLoad *load, int64_t time);
 
+/* The entries with these locators, up to but not including the end. None is earlier than `from`. */
+typedef struct {
+    int64_t from;
+    uint64_t first_locator, end_locator;
+} TlWithdrawal;
+
+/* While following: takes back entries of the earlier snapshots, and what they told of threads. Call it from
+ * one thread, before adding entries. It is quick if they are the latest of the trace. */
+void tl_load_withdraw(TlLoad *load, TlWithdrawal withdrawal);
+
+/* While following: takes back all entries, losses and blind spots, which the loader then reports again, with
+ * any locators. What was dropped stays so. Call it from one thread. */
+void tl_load_withdraw_all(TlLoad *load);
+
 /* While following: the producer has finished the trace, and this call has read it as if `is_last`. */
 void tl_load_set_finished(TlLoad *load);
 

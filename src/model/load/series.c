@@ -20,6 +20,8 @@ struct TlSeries {
     TlTrace *latest;  /* or NULL */
     TlReport *report; /* the latest's, not finished */
     int64_t running_by, lasts_until;
+    int64_t kept_from;
+    uint64_t reading;
     TlByteRange forgotten;
     GPtrArray *eras; /* the present one last */
     GArray *dropped; /* TlByteRange, not yet taken */
@@ -57,6 +59,7 @@ TlSeries *tl_series_new(const TlFormat *format)
     series->follower = format->follow->start();
     series->eras = g_ptr_array_new_with_free_func(g_atomic_rc_box_release);
     series->dropped = g_array_new(FALSE, FALSE, sizeof(TlByteRange));
+    series->kept_from = INT64_MIN;
     series->number = g_get_monotonic_time();
     begin_era(series);
     series->no_cache.no_cache = true;
@@ -104,9 +107,11 @@ static void begin_load(TlSeries *series, const char *path, const TlThreadsKept *
     const TlTrace *earlier = series->latest;
     TlTrace *trace = &load->trace->public;
     trace->is_growing = true;
+    load->trace->reading = series->reading;
     if (!earlier)
         return;
-    load->earlier = earlier;
+    load->earlier = load->previous = earlier;
+    load->kept_from = series->kept_from;
     load->running_by = series->running_by;
     load->lasts_until = series->lasts_until;
     load->trace->snapshot = tl_trace_private(earlier)->snapshot + 1;
@@ -148,6 +153,7 @@ static TlTrace *finish_snapshot(TlSeries *series, const TlInput *input, GError *
     join_era(series, load->trace, input);
     series->running_by = load->running_by;
     series->lasts_until = load->lasts_until;
+    series->reading = load->trace->reading;
     g_clear_pointer(&series->latest, tl_trace_unref);
     series->latest = tl_trace_ref(trace);
     return tl_trace_ref(trace);
@@ -163,6 +169,8 @@ static bool start_over(TlSeries *series, const TlInput *input, GError **error)
     clear_series(series);
     series->follower = series->format->follow->start();
     series->has_started_over = true;
+    series->kept_from = INT64_MIN;
+    series->reading++;
     return true;
 }
 
@@ -216,6 +224,7 @@ static GHashTable *find_threads_with_events(const TlGrouping *grouping, int64_t 
 
 void tl_series_drop(TlSeries *series, int64_t time)
 {
+    series->kept_from = MAX(series->kept_from, time);
     const TlGrouping *grouping = series->latest->grouping;
     g_autoptr(GHashTable) with_events = find_threads_with_events(grouping, time);
     begin_load(series, series->latest->path, &(TlThreadsKept){time, with_events});
@@ -224,19 +233,7 @@ void tl_series_drop(TlSeries *series, int64_t time)
     load->trace->public.has_dropped = true;
 
     /* Copying what stays lets the memory of the rest go, and leaves no gaps. */
-    TlIndexWriter *writer = tl_index_builder_begin_job(load->builder, 0);
-    uint64_t first_locator = UINT64_MAX;
-    for (size_t track = 0; track < grouping->n_tracks; track++) {
-        TlTrackKey key = grouping->tracks[track].key;
-        if (tl_track_key_kind(key) == TL_TRACK_LOSS)
-            continue;
-        TlCursor cursor =
-            tl_index_cursor(grouping->index, track, tl_index_rank(grouping->index, track, time));
-        for (TlEntry entry; tl_cursor_next(&cursor, &entry);) {
-            tl_index_writer_add(writer, key, entry.time, entry.type, entry.locator);
-            first_locator = MIN(first_locator, entry.locator);
-        }
-    }
+    uint64_t first_locator = tl_load_copy_entries(load, grouping, time, NULL);
     if (series->format->follow->forget && first_locator != UINT64_MAX)
         note_forgotten(series, series->format->follow->forget(series->follower, time, first_locator));
 }

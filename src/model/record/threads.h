@@ -99,6 +99,9 @@ typedef struct {
  * have long been without effect are left out. With `kept`, what happened before it is summed up. */
 void tl_threads_carry_on(TlThreads *threads, const TlThreads *earlier, const TlThreadsKept *kept);
 
+/* Takes back the changes at or after a time whose `order` is from `first` up to but not including `end`. */
+void tl_threads_withdraw(TlThreads *threads, int64_t from, uint64_t first, uint64_t end);
+
 /* Replays the changes in time order. The functions below work from then on. */
 void tl_threads_resolve(TlThreads *threads);
 

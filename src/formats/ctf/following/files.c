@@ -3,8 +3,13 @@
 #include "base/many-files.h"
 #include "base/parallel.h"
 
+#include <xxhash.h>
+
 /* A look misses a file that moves meanwhile. */
 #define MISSES_UNTIL_GONE 3
+
+/* They hold the first packet's identity and time. */
+#define HEAD_BYTES 256
 
 static guint hash_inode(const void *status)
 {
@@ -22,6 +27,8 @@ static void free_file(TlCtfWatchedFile *file)
 {
     tl_ctf_file_clear(&file->scan);
     g_clear_pointer(&file->damage, tl_report_free);
+    g_clear_pointer(&file->resync, tl_ctf_resync_free);
+    g_clear_pointer(&file->gaps, g_array_unref);
     g_free(file->path);
     g_free(file);
 }
@@ -29,7 +36,7 @@ static void free_file(TlCtfWatchedFile *file)
 void tl_ctf_files_init(TlCtfWatchedFiles *files)
 {
     *files = (TlCtfWatchedFiles){.all = g_ptr_array_new(),
-                                 .by_inode = g_hash_table_new_full(hash_inode, is_same_inode, g_free, NULL)};
+                                 .by_inode = g_hash_table_new(hash_inode, is_same_inode)};
 }
 
 void tl_ctf_files_clear(TlCtfWatchedFiles *files)
@@ -40,39 +47,86 @@ void tl_ctf_files_clear(TlCtfWatchedFiles *files)
     g_hash_table_unref(files->by_inode);
 }
 
+static bool has_same_time(const struct stat *now, const struct stat *then)
+{
+    return now->st_mtim.tv_sec == then->st_mtim.tv_sec && now->st_mtim.tv_nsec == then->st_mtim.tv_nsec;
+}
+
 /* A write shows in a file's time just before it shows in its size, so that alone must be seen twice. */
 static bool is_overwritten(TlCtfWatchedFile *file, const struct stat *now)
 {
-    const struct stat *then = tl_mapped_file_status(file->scan.mapping);
+    const struct stat *then = &file->status;
     bool was_touched = file->was_touched;
-    file->was_touched = now->st_size == then->st_size && (now->st_mtim.tv_sec != then->st_mtim.tv_sec ||
-                                                          now->st_mtim.tv_nsec != then->st_mtim.tv_nsec);
+    file->was_touched = now->st_size == then->st_size && !has_same_time(now, then);
     if (now->st_size == then->st_size)
         return was_touched && file->was_touched;
     return tl_mapped_file_change(file->scan.mapping) >= TL_FILE_OVERWRITTEN || now->st_size < then->st_size;
 }
 
-static void look_again(TlCtfWatchedFile *file, const char *path, const struct stat *status,
-                       TlCtfUpdate *update)
+static void set_path(TlCtfWatchedFile *file, const char *path)
 {
-    if (is_overwritten(file, status)) {
-        update->must_start_over = true;
-        return;
-    }
-    if ((size_t)status->st_size == tl_mapped_file_bytes(file->scan.mapping).size &&
-        g_str_equal(path, file->path))
-        return;
-    TlMappedFile *grown = tl_mapped_file_regrow(file->scan.mapping, path, status);
-    if (!grown)
-        return;
-    tl_mapped_file_unref(file->scan.mapping);
     g_free(file->path);
-    file->scan.mapping = grown;
     file->scan.path = file->path = g_strdup(path);
 }
 
+/* Takes `mapping`. */
+static void set_mapping(TlCtfWatchedFile *file, TlMappedFile *mapping, const TlCtfUpdate *update)
+{
+    g_clear_pointer(&file->scan.mapping, tl_mapped_file_unref);
+    file->scan.mapping = mapping;
+    file->status = *tl_mapped_file_status(mapping);
+    file->grown_at = update->now;
+    set_path(file, tl_mapped_file_name(mapping));
+}
+
+static uint64_t hash_head(const TlMappedFile *mapping, off_t size)
+{
+    TlBytes head = tl_bytes_clip(tl_mapped_file_bytes(mapping), 0, MIN((uint64_t)size, HEAD_BYTES));
+    return XXH3_64bits(head.data, head.size);
+}
+
+/* Once a closed file is deleted, another may get its inode. */
+static void reopen(TlCtfWatchedFile *file, const char *path, const struct stat *status,
+                   const TlCtfUpdate *update)
+{
+    if (status->st_size == file->status.st_size && has_same_time(status, &file->status)) {
+        set_path(file, path);
+        return;
+    }
+    g_autoptr(TlMappedFile) mapping = tl_mapped_file_open(path, NULL);
+    if (!mapping || !is_same_inode(tl_mapped_file_status(mapping), &file->status))
+        return;
+    if (status->st_size < file->status.st_size ||
+        hash_head(mapping, file->status.st_size) != file->head_hash) {
+        file->scan.scan_from = file->fruitless_size = 0;
+        file->feed = NULL;
+        file->appeared_at = update->now;
+    }
+    set_mapping(file, g_steal_pointer(&mapping), update);
+}
+
+static void look_again(TlCtfWatchedFile *file, const char *path, const struct stat *status,
+                       TlCtfUpdate *update)
+{
+    if (!file->scan.mapping) {
+        reopen(file, path, status, update);
+    } else if (is_overwritten(file, status)) {
+        update->must_start_over = true;
+    } else if (status->st_size != file->status.st_size || !g_str_equal(path, file->path)) {
+        TlMappedFile *grown = tl_mapped_file_regrow(file->scan.mapping, path, status);
+        if (grown)
+            set_mapping(file, grown, update);
+    }
+}
+
+/* Where a file was found. */
+typedef struct {
+    TlCtfMetadata *metadata;
+    unsigned rank;
+} Finding;
+
 /* A file that cannot be opened may have moved just now. */
-static void add_file(TlCtfWatchedFiles *files, const TlOpening *opening, TlCtfMetadata *metadata,
+static void add_file(TlCtfWatchedFiles *files, const TlOpening *opening, Finding finding,
                      const TlCtfUpdate *update)
 {
     g_autoptr(GError) error = opening->error;
@@ -83,25 +137,25 @@ static void add_file(TlCtfWatchedFiles *files, const TlOpening *opening, TlCtfMe
     if (!mapping || g_hash_table_contains(files->by_inode, tl_mapped_file_status(mapping)))
         return;
     TlCtfWatchedFile *file = g_new0(TlCtfWatchedFile, 1);
-    file->scan.path = file->path = g_strdup(opening->path);
-    file->scan.mapping = tl_mapped_file_ref(mapping);
+    set_mapping(file, g_steal_pointer(&mapping), update);
     file->scan.packets = g_array_new(false, false, sizeof(TlCtfPacket));
-    file->metadata = metadata;
-    file->appeared_at = files->has_looked ? update->now : 0;
+    file->metadata = finding.metadata;
+    file->rank = finding.rank;
+    file->appeared_at = update->is_first_look ? 0 : update->now;
     g_ptr_array_add(files->all, file);
-    g_hash_table_insert(files->by_inode, g_memdup2(tl_mapped_file_status(mapping), sizeof(struct stat)),
-                        file);
+    g_hash_table_insert(files->by_inode, &file->status, file);
 }
 
 static void map_files(TlCtfWatchedFiles *files, const GPtrArray *found, GHashTable *folders,
                       TlCtfUpdate *update)
 {
     g_autoptr(GArray) openings = g_array_new(false, false, sizeof(TlOpening));
-    g_autoptr(GPtrArray) their_metadata = g_ptr_array_new();
+    g_autoptr(GArray) findings = g_array_new(false, false, sizeof(Finding));
+    unsigned rank = 0;
     for (guint i = 0; i < found->len; i++) {
         const TlCtfFolder *folder = found->pdata[i];
         TlCtfMetadata *metadata = g_hash_table_lookup(folders, folder->metadata_path);
-        for (guint j = 0; metadata && j < folder->stream_paths->len; j++) {
+        for (guint j = 0; metadata && j < folder->stream_paths->len; j++, rank++) {
             const char *path = folder->stream_paths->pdata[j];
             struct stat status;
             if (stat(path, &status) != 0)
@@ -109,16 +163,20 @@ static void map_files(TlCtfWatchedFiles *files, const GPtrArray *found, GHashTab
             TlCtfWatchedFile *file = g_hash_table_lookup(files->by_inode, &status);
             if (!file) {
                 g_array_append_vals(openings, &(TlOpening){.path = path}, 1);
-                g_ptr_array_add(their_metadata, metadata);
+                g_array_append_vals(findings, &(Finding){metadata, rank}, 1);
             } else if (!file->metadata) {
                 file->metadata = metadata;
+                file->rank = rank;
                 look_again(file, path, &status, update);
             }
+            if (metadata->is_closed && (!file || tl_ctf_file_is_busy(file)))
+                tl_ctf_metadata_reopen(metadata, folder, update);
         }
     }
+    files->n_found = rank;
     tl_open_many_files((TlOpening *)openings->data, openings->len, tl_load_progress(update->load));
     for (guint i = 0; i < openings->len; i++)
-        add_file(files, &g_array_index(openings, TlOpening, i), their_metadata->pdata[i], update);
+        add_file(files, &g_array_index(openings, TlOpening, i), g_array_index(findings, Finding, i), update);
 }
 
 static void scan_file(size_t number, G_GNUC_UNUSED unsigned worker, void *files)
@@ -131,6 +189,14 @@ static void scan_file(size_t number, G_GNUC_UNUSED unsigned worker, void *files)
         g_clear_pointer(&file->damage, tl_report_free);
 }
 
+/* The packets that were waiting when a file was deleted are still in its mapping. */
+static TlCtfMetadata *metadata_beside(const TlCtfWatchedFile *file, GHashTable *folders)
+{
+    g_autofree char *folder = g_path_get_dirname(file->path);
+    g_autofree char *path = g_build_filename(folder, TL_CTF_METADATA_NAME, NULL);
+    return g_hash_table_lookup(folders, path);
+}
+
 void tl_ctf_files_look(TlCtfWatchedFiles *files, const GPtrArray *found, GHashTable *folders,
                        TlCtfUpdate *update)
 {
@@ -141,18 +207,19 @@ void tl_ctf_files_look(TlCtfWatchedFiles *files, const GPtrArray *found, GHashTa
         g_clear_pointer(&file->damage, tl_report_free);
     }
     map_files(files, found, folders, update);
-    files->has_looked = true;
 
     g_autoptr(GPtrArray) unread = g_ptr_array_new();
     bool lacks_any = false;
     for (guint i = 0; i < files->all->len; i++) {
         TlCtfWatchedFile *file = files->all->pdata[i];
-        uint64_t size = tl_mapped_file_bytes(file->scan.mapping).size;
+        uint64_t size = file->scan.mapping ? tl_mapped_file_bytes(file->scan.mapping).size : 0;
         lacks_any |= !file->metadata;
         file->missed = file->metadata ? 0 : MIN(file->missed + 1, MISSES_UNTIL_GONE);
+        if (!file->metadata && tl_ctf_file_is_busy(file))
+            file->metadata = metadata_beside(file, folders);
         file->scan.schema = file->metadata ? file->metadata->schema : NULL;
         file->scan.is_growing = !update->is_last;
-        if (file->scan.schema && file->scan.scan_from < size && file->bits_taken < size * 8 &&
+        if (file->scan.schema && file->scan.scan_from < size && file->capture.bits_taken < size * 8 &&
             (size != file->fruitless_size || file->metadata->read_at == update->now || update->is_last))
             g_ptr_array_add(unread, file);
     }
@@ -160,17 +227,33 @@ void tl_ctf_files_look(TlCtfWatchedFiles *files, const GPtrArray *found, GHashTa
     tl_parallel_for(unread->len, scan_file, unread);
 }
 
-void tl_ctf_files_forget(TlCtfWatchedFiles *files)
+void tl_ctf_files_forget_gone(TlCtfWatchedFiles *files)
 {
     guint kept = 0;
     for (guint i = 0; i < files->all->len; i++) {
         TlCtfWatchedFile *file = files->all->pdata[i];
-        if (file->missed < MISSES_UNTIL_GONE) {
+        if (file->missed < MISSES_UNTIL_GONE || file->scan.packets->len > 0) {
             files->all->pdata[kept++] = file;
             continue;
         }
-        g_hash_table_remove(files->by_inode, tl_mapped_file_status(file->scan.mapping));
+        g_hash_table_remove(files->by_inode, &file->status);
         free_file(file);
     }
     g_ptr_array_set_size(files->all, (int)kept);
+}
+
+bool tl_ctf_file_is_busy(const TlCtfWatchedFile *file)
+{
+    uint64_t size = file->scan.mapping ? tl_mapped_file_bytes(file->scan.mapping).size : 0;
+    return file->scan.scan_from < size && size != file->fruitless_size;
+}
+
+void tl_ctf_file_close(TlCtfWatchedFile *file)
+{
+    if (!file->scan.mapping)
+        return;
+    file->head_hash = hash_head(file->scan.mapping, file->status.st_size);
+    g_clear_pointer(&file->scan.mapping, tl_mapped_file_unref);
+    g_array_unref(file->scan.packets);
+    file->scan.packets = g_array_new(false, false, sizeof(TlCtfPacket));
 }

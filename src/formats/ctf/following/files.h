@@ -3,29 +3,35 @@
 #pragma once
 
 #include "formats/ctf/following/folders.h"
+#include "formats/ctf/recovery/resync.h"
 
 typedef struct {
     TlCtfFile scan; /* its `packets` are those that are found and not yet taken */
     char *path;
-    TlCtfMetadata *metadata; /* NULL if the file was not found in this update */
+    struct stat status;      /* at the last look at which it had grown */
+    uint64_t head_hash;      /* once it is closed, which leaves `scan` without a mapping */
+    TlCtfMetadata *metadata; /* NULL if the file is gone and has nothing more to give */
+    unsigned rank;           /* among the files of that update */
     int64_t appeared_at;     /* 0 if it was there from the start */
+    int64_t grown_at;
     unsigned missed;         /* by so many looks in a row */
     bool was_touched;        /* at the last look it had been written and had not grown */
     uint64_t fruitless_size; /* at which the last scan found no packet, or 0 */
     TlReport *damage;        /* that the scan found, or NULL */
-
-    /* For intake.h. */
     struct TlCtfFeed *feed;
-    uint64_t bits_taken;  /* of a file that is one bare packet */
-    bool begins_in_event; /* as was reported */
-    bool is_adrift;       /* it ended in damage, so nothing tells where its next event starts */
+
+    /* For a file that is one bare packet. */
+    TlCtfResync *resync; /* or NULL */
+    TlCtfCapture capture;
+    GArray *gaps; /* TlCtfBreak, after the bits that are taken; or NULL */
+    int64_t schema_read_at;
 } TlCtfWatchedFile;
 
 typedef struct {
     GPtrArray *all; /* TlCtfWatchedFile, in the order in which they appeared */
     GHashTable *by_inode;
-    bool has_looked;
-    bool has_lost_any; /* a file is gone, so starting over would lose its events */
+    unsigned n_found;  /* at the last look */
+    bool has_lost_any; /* a file is gone, so opening the folder anew would lose its events */
 } TlCtfWatchedFiles;
 
 void tl_ctf_files_init(TlCtfWatchedFiles *files);
@@ -36,4 +42,10 @@ void tl_ctf_files_look(TlCtfWatchedFiles *files, const GPtrArray *found, GHashTa
                        TlCtfUpdate *update);
 
 /* Lets go of the files that are gone from the disk. Packets keep their own mappings. */
-void tl_ctf_files_forget(TlCtfWatchedFiles *files);
+void tl_ctf_files_forget_gone(TlCtfWatchedFiles *files);
+
+/* Whether it has packets that are not yet taken, or is read event by event. */
+bool tl_ctf_file_is_busy(const TlCtfWatchedFile *file);
+
+/* Unmaps a file that is not busy, until it grows again. */
+void tl_ctf_file_close(TlCtfWatchedFile *file);

@@ -7,6 +7,8 @@
 #include "formats/ctf/producers/producer.h"
 #include "formats/ctf/schema/compile.h"
 
+#include <xxhash.h>
+
 #define SETTLED_AFTER_US (2 * TL_CTF_PATIENCE_US)
 
 typedef struct {
@@ -17,19 +19,24 @@ typedef struct {
     bool is_rewritten;
 } Reading;
 
+static bool is_in_use(const TlCtfMetadata *metadata)
+{
+    const GPtrArray *in_use = metadata->in_use;
+    return in_use->len > 0 && in_use->pdata[in_use->len - 1] == metadata->schema;
+}
+
 static void drop_schema(TlCtfMetadata *metadata)
 {
-    if (metadata->schema && !metadata->is_in_use)
+    if (metadata->schema && !is_in_use(metadata))
         tl_ctf_schema_free(metadata->schema);
     metadata->schema = NULL;
-    metadata->is_in_use = false;
 }
 
 static void free_metadata(void *data)
 {
     TlCtfMetadata *metadata = data;
     drop_schema(metadata);
-    g_clear_pointer(&metadata->text, g_bytes_unref);
+    g_ptr_array_unref(metadata->in_use);
     g_clear_pointer(&metadata->report, tl_report_free);
     g_clear_error(&metadata->error);
     g_free(metadata);
@@ -40,22 +47,25 @@ GHashTable *tl_ctf_folders_new(void)
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_metadata);
 }
 
-void tl_ctf_metadata_use(TlCtfMetadata *metadata, TlCtfSource *source)
+void tl_ctf_metadata_use(TlCtfMetadata *metadata, const TlCtfUpdate *update)
 {
-    if (!metadata->is_in_use)
-        g_ptr_array_add(source->schemas, metadata->schema);
-    metadata->is_in_use = metadata->has_been_used = true;
+    if (is_in_use(metadata))
+        return;
+    tl_ctf_history_hold(update->history, metadata->schema, (GDestroyNotify)tl_ctf_schema_free);
+    g_ptr_array_add(update->source->schemas, metadata->schema);
+    g_ptr_array_add(metadata->in_use, metadata->schema);
+    metadata->has_been_used = true;
 }
 
-static bool begins_with(TlBytes bytes, GBytes *start)
+static bool goes_on_from(TlBytes bytes, const TlCtfMetadata *metadata)
 {
-    size_t size = start ? g_bytes_get_size(start) : 0;
-    return size == 0 || (size <= bytes.size && memcmp(bytes.data, g_bytes_get_data(start, NULL), size) == 0);
+    size_t size = metadata->text_size;
+    return size == 0 || (size <= bytes.size && XXH3_64bits(bytes.data, size) == metadata->text_hash);
 }
 
 static void read_text(size_t number, G_GNUC_UNUSED unsigned worker, void *readings)
 {
-    Reading *reading = &g_array_index((GArray *)readings, Reading, number);
+    Reading *reading = (Reading *)readings + number;
     TlCtfMetadata *metadata = reading->metadata;
     const char *path = reading->folder->metadata_path;
     g_clear_error(&metadata->error);
@@ -65,7 +75,7 @@ static void read_text(size_t number, G_GNUC_UNUSED unsigned worker, void *readin
     if (!file)
         return;
     TlBytes bytes = tl_mapped_file_bytes(file);
-    reading->is_rewritten = !begins_with(bytes, metadata->text);
+    reading->is_rewritten = !goes_on_from(bytes, metadata);
     reading->schema =
         tl_ctf_read_metadata(bytes, path, reading->folder->stream_paths, metadata->report, &metadata->error);
     if (reading->schema && reading->schema->event_classes->len == 0)
@@ -73,8 +83,20 @@ static void read_text(size_t number, G_GNUC_UNUSED unsigned worker, void *readin
     if (!reading->schema)
         return;
     tl_ctf_interpret(reading->schema);
-    g_clear_pointer(&metadata->text, g_bytes_unref);
-    metadata->text = g_bytes_new(bytes.data, bytes.size);
+    metadata->text_size = bytes.size;
+    metadata->text_hash = XXH3_64bits(bytes.data, bytes.size);
+}
+
+/* Whether the packets that `earlier` found are packets under `schema` too. */
+static bool finds_same_packets(const TlCtfSchema *schema, const TlCtfSchema *earlier)
+{
+    for (guint i = 0; i < earlier->stream_classes->len; i++) {
+        const TlCtfStreamClass *then = earlier->stream_classes->pdata[i];
+        const TlCtfStreamClass *now = tl_ctf_schema_stream_class(schema, then->id);
+        if (!now || !now->packet_context != !then->packet_context || !now->clock != !then->clock)
+            return false;
+    }
+    return true;
 }
 
 /* Whether the events that `earlier` declares mean the same under `schema`, whose text goes on from it. */
@@ -83,7 +105,7 @@ static bool only_adds_events(const TlCtfSchema *schema, const TlCtfSchema *earli
     for (guint i = 0; i < earlier->stream_classes->len; i++) {
         const TlCtfStreamClass *then = earlier->stream_classes->pdata[i];
         const TlCtfStreamClass *now = tl_ctf_schema_stream_class(schema, then->id);
-        if (!now || now->has_switches != then->has_switches || !now->clock != !then->clock)
+        if (now->has_switches != then->has_switches)
             return false;
     }
     return schema->environment->len == earlier->environment->len &&
@@ -95,17 +117,56 @@ static bool only_adds_events(const TlCtfSchema *schema, const TlCtfSchema *earli
 static void adopt(const Reading *reading, TlCtfUpdate *update)
 {
     TlCtfMetadata *metadata = reading->metadata;
-    bool differs = reading->is_rewritten || (reading->schema && metadata->schema &&
-                                             !only_adds_events(reading->schema, metadata->schema));
-    if (differs && metadata->has_been_used)
-        update->must_start_over = true;
-    if (differs || reading->schema)
+    bool has_both = reading->schema && metadata->schema;
+    bool is_another =
+        reading->is_rewritten || (has_both && !finds_same_packets(reading->schema, metadata->schema));
+    bool differs = has_both && !is_another && !only_adds_events(reading->schema, metadata->schema);
+    update->must_start_over |= is_another && metadata->has_been_used;
+    metadata->is_closed = false;
+    if (is_another || reading->schema)
         drop_schema(metadata);
     if (!reading->schema)
         return;
     metadata->schema = reading->schema;
     tl_ctf_introduce_schema(update->source, metadata->schema, update->load);
     tl_ctf_schema_compile(metadata->schema);
+    if (!differs || metadata->in_use->len == 0)
+        return;
+    for (guint i = 0; i < metadata->in_use->len; i++)
+        g_hash_table_insert(update->successors, metadata->in_use->pdata[i], metadata->schema);
+    tl_ctf_metadata_use(metadata, update);
+    update->must_reread = true;
+}
+
+void tl_ctf_metadata_reopen(TlCtfMetadata *metadata, const TlCtfFolder *folder, TlCtfUpdate *update)
+{
+    Reading reading = {.folder = folder, .metadata = metadata};
+    read_text(0, 0, &reading);
+    adopt(&reading, update);
+    metadata->read_at = update->now;
+}
+
+void tl_ctf_folders_forget(GHashTable *folders, GHashTable *needed, GHashTable *schemas)
+{
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, folders);
+    for (void *value; g_hash_table_iter_next(&iter, NULL, &value);) {
+        TlCtfMetadata *metadata = value;
+        bool is_needed = g_hash_table_contains(needed, metadata);
+        for (guint i = 0; i < metadata->in_use->len; i++)
+            is_needed |= g_hash_table_contains(schemas, metadata->in_use->pdata[i]);
+        if (is_needed && is_in_use(metadata))
+            g_hash_table_add(schemas, metadata->schema);
+        if (!is_needed && metadata->schema) {
+            drop_schema(metadata);
+            g_clear_pointer(&metadata->report, tl_report_free);
+            metadata->is_closed = true;
+        }
+        for (guint i = metadata->in_use->len; i-- > 0;) {
+            if (!g_hash_table_contains(schemas, metadata->in_use->pdata[i]))
+                g_ptr_array_remove_index(metadata->in_use, i);
+        }
+    }
 }
 
 static bool is_as_it_was(const struct stat *now, const struct stat *then)
@@ -123,6 +184,7 @@ static void look_at(GHashTable *folders, const TlCtfFolder *folder, GArray *read
     bool is_new = !reading.metadata || reading.metadata->status.st_ino != reading.status.st_ino;
     if (is_new) {
         reading.metadata = g_new0(TlCtfMetadata, 1);
+        reading.metadata->in_use = g_ptr_array_new();
         g_hash_table_insert(folders, g_strdup(folder->metadata_path), reading.metadata);
     }
     TlCtfMetadata *metadata = reading.metadata;
@@ -140,7 +202,8 @@ static void look_at(GHashTable *folders, const TlCtfFolder *folder, GArray *read
 
 static void report_faults(const TlCtfMetadata *metadata, TlReport *report)
 {
-    tl_report_add_all(report, metadata->report);
+    if (metadata->report)
+        tl_report_add_all(report, metadata->report);
     if (metadata->error)
         tl_report_diagnostic(report, TL_SEVERITY_DAMAGE, NULL, TL_NO_OFFSET, "%s", metadata->error->message);
 }
@@ -189,7 +252,7 @@ bool tl_ctf_folders_look(GHashTable *folders, const GPtrArray *found, TlCtfUpdat
     g_autoptr(GArray) readings = g_array_new(false, false, sizeof(Reading));
     for (guint i = 0; i < found->len; i++)
         look_at(folders, found->pdata[i], readings, update->now);
-    tl_parallel_for(readings->len, read_text, readings);
+    tl_parallel_for(readings->len, read_text, readings->data);
     for (guint i = 0; i < readings->len; i++)
         adopt(&g_array_index(readings, Reading, i), update);
     return sum_up(folders, update, error);

@@ -1,14 +1,16 @@
 #include "formats/ctf/following/following.h"
 
-#include "formats/ctf/following/history.h"
+#include "formats/ctf/following/forgetting.h"
 #include "formats/ctf/following/intake.h"
+#include "formats/ctf/following/revising.h"
 #include "formats/ctf/indexing/indexing.h"
 #include "formats/ctf/loading/load.h"
-#include "formats/ctf/source/streams.h"
+#include "formats/ctf/source/running.h"
 
-/* Looking at a large folder, and starting over, each take at most one part in so many of the time. */
+/* Looking at a large folder, and reading all again, each take at most one part in so many of the time. */
 #define TIME_SHARE 5
 #define FEW_FILES 100
+#define BRIEF_US 10000
 
 /* By then, events up to this time had been seen. */
 typedef struct {
@@ -19,12 +21,12 @@ typedef struct {
     TlCtfHistory *history; /* NULL before the first call */
     GHashTable *folders;
     TlCtfWatchedFiles files;
-    TlCtfIntake *intake;
+    TlCtfFeeds feeds;
     TlCtfIndexRun run;
     uint64_t n_packets;
-    bool has_snapshot, has_forgotten, must_start_over;
+    bool has_looked, has_snapshot, has_forgotten, is_inexact;
     bool had_one_folder; /* when a stream got its label */
-    int64_t next_look_at, may_start_over_at;
+    int64_t next_look_at, may_reread_at;
     GArray *marks;
     int64_t latest, settled;
 } Follower;
@@ -34,7 +36,7 @@ static void *start(void)
     Follower *follower = g_new0(Follower, 1);
     follower->folders = tl_ctf_folders_new();
     tl_ctf_files_init(&follower->files);
-    follower->intake = tl_ctf_intake_new();
+    tl_ctf_feeds_init(&follower->feeds);
     follower->run.is_vetted = true;
     follower->marks = g_array_new(false, false, sizeof(Mark));
     follower->latest = follower->settled = INT64_MIN;
@@ -45,7 +47,7 @@ static void free_follower(void *data)
 {
     Follower *follower = data;
     g_array_unref(follower->marks);
-    tl_ctf_intake_free(follower->intake);
+    tl_ctf_feeds_clear(&follower->feeds);
     tl_ctf_files_clear(&follower->files);
     g_hash_table_unref(follower->folders);
     g_clear_pointer(&follower->history, tl_ctf_history_free);
@@ -63,11 +65,12 @@ static bool look(Follower *follower, const char *root, bool descend, TlCtfUpdate
         found = g_ptr_array_new();
     /* Mapping the files asks for each once more. */
     int64_t spent = g_get_monotonic_time() - update->now;
-    if (follower->files.all->len > FEW_FILES)
+    if (follower->files.n_found > FEW_FILES)
         follower->next_look_at = update->now + spent * 2 * TIME_SHARE;
     if (!tl_ctf_folders_look(follower->folders, found, update, error))
         return false;
     tl_ctf_files_look(&follower->files, found, follower->folders, update);
+    follower->has_looked = true;
     return tl_progress_check(tl_load_progress(update->load), error);
 }
 
@@ -84,11 +87,21 @@ static bool has_outdated_labels(const Follower *follower, const TlCtfSource *sou
     return false;
 }
 
-/* Details are worth a second reading at the end, unless that would lose or bring back events. */
-static bool is_worth_rereading(const Follower *follower, const TlCtfUpdate *update)
+/* Details are worth opening the finished folder, unless that would lose or bring back events. */
+static bool is_worth_reopening(const Follower *follower, const TlCtfUpdate *update)
 {
-    return update->is_last && (follower->run.is_inexact || has_outdated_labels(follower, update->source)) &&
-           !follower->files.has_lost_any && !follower->has_forgotten;
+    return update->is_last && !follower->files.has_lost_any && !follower->has_forgotten &&
+           (follower->is_inexact || has_outdated_labels(follower, update->source) ||
+            !tl_ctf_feeds_are_in_order(&follower->feeds, &follower->files));
+}
+
+/* Noise may have seemed to be later than the events that come now. */
+static void unsettle(Follower *follower, int64_t from)
+{
+    follower->latest = MIN(follower->latest, from);
+    follower->settled = MIN(follower->settled, from);
+    for (guint i = follower->marks->len; i-- > 0 && g_array_index(follower->marks, Mark, i).latest > from;)
+        g_array_remove_index(follower->marks, i);
 }
 
 /* Each stream writes what it has in its own time, so events are settled once they have been known for a
@@ -119,34 +132,61 @@ static bool settle(Follower *follower, const TlCtfSource *source, int64_t waits_
 static void make_snapshot(Follower *follower, const char *root, const TlCtfUpdate *update)
 {
     const GPtrArray *files = follower->files.all;
-    for (guint i = 0; i < files->len; i++)
-        tl_load_watch_file(update->load, ((const TlCtfWatchedFile *)files->pdata[i])->scan.mapping);
+    for (guint i = 0; i < files->len; i++) {
+        TlMappedFile *mapping = ((const TlCtfWatchedFile *)files->pdata[i])->scan.mapping;
+        if (mapping)
+            tl_load_watch_file(update->load, mapping);
+    }
     tl_symbols_update(update->source->symbols, update->is_last);
     tl_ctf_describe(update->source, root,
                     (TlCtfCounts){g_hash_table_size(follower->folders), files->len, follower->n_packets},
                     update->load);
     tl_load_set_settled(update->load, follower->settled);
-    tl_ctf_hand_over(tl_ctf_history_snapshot(follower->history), update->load);
-    if (!follower->has_snapshot) {
-        int64_t now = g_get_monotonic_time();
-        follower->may_start_over_at = now + (TIME_SHARE - 1) * (now - update->now);
-    }
+    tl_ctf_hand_over(tl_ctf_history_snapshot(follower->history, tl_ctf_feeds_copy_lookups(&follower->feeds)),
+                     update->load);
     follower->has_snapshot = true;
+}
+
+/* False without an error if all must be read again first. */
+static bool index_packets(Follower *follower, const TlCtfUpdate *update, GError **error)
+{
+    TlCtfSource *source = update->source;
+    follower->run.is_growing = !update->is_last;
+    bool is_indexed = tl_ctf_feeds_place(&follower->feeds, error) &&
+                      tl_ctf_index(source, update->load, &follower->run, error);
+    for (guint i = 0; i < source->runnings->len; i++)
+        tl_ctf_history_hold(follower->history, source->runnings->pdata[i],
+                            (GDestroyNotify)tl_ctf_running_free);
+    g_ptr_array_set_size(source->runnings, 0);
+    return is_indexed;
+}
+
+static bool reread(Follower *follower, TlCtfUpdate *update, GError **error)
+{
+    int64_t start = g_get_monotonic_time();
+    tl_ctf_begin_rereading(&follower->feeds, update);
+    follower->run = (TlCtfIndexRun){.is_vetted = true};
+    bool is_indexed = index_packets(follower, update, error);
+    tl_ctf_history_sweep(follower->history);
+    int64_t now = g_get_monotonic_time();
+    follower->may_reread_at = now - start > BRIEF_US ? now + (TIME_SHARE - 1) * (now - start) : 0;
+    return is_indexed;
 }
 
 static bool index_news(Follower *follower, TlCtfUpdate *update, GError **error)
 {
-    TlCtfSource *source = update->source;
-    bool has_many_folders = g_hash_table_size(follower->folders) > 1;
-    tl_ctf_intake_take(follower->intake, has_many_folders, update);
-    follower->run.is_inexact |= update->is_inexact;
-    if (source->packets->len == 0 && !update->is_last)
-        return true;
-    follower->had_one_folder |= !has_many_folders;
-    follower->n_packets += source->packets->len;
-    follower->run.is_growing = !update->is_last;
-    return tl_ctf_source_place_packets(source, error) &&
-           tl_ctf_index(source, update->load, &follower->run, error);
+    guint n_new = update->source->packets->len;
+    follower->n_packets += n_new;
+    follower->had_one_folder |= n_new > 0 && g_hash_table_size(follower->folders) == 1;
+    GError *failure = NULL;
+    if (!update->must_reread && (n_new > 0 || update->is_last))
+        update->must_reread = !index_packets(follower, update, &failure);
+    if (failure) {
+        g_propagate_error(error, failure);
+        return false;
+    }
+    bool is_wanted = follower->run.has_late_switch || (follower->run.is_inexact && update->is_last);
+    return !(update->must_reread || (is_wanted && update->may_reread)) || reread(follower, update, error);
 }
 
 static bool advance(void *data, TlLoad *load, const TlInput *input, bool is_last, GError **error)
@@ -156,40 +196,40 @@ static bool advance(void *data, TlLoad *load, const TlInput *input, bool is_last
         return tl_ctf_load_traces(load, input, error);
     if (!follower->history)
         follower->history = tl_ctf_history_new(input->options);
-    TlCtfUpdate update = {.source = tl_ctf_history_source(follower->history),
-                          .load = load,
-                          .now = g_get_monotonic_time(),
-                          .is_first = !follower->has_snapshot,
-                          .is_last = is_last,
-                          .has_started_over = input->second_try};
-    if (follower->must_start_over)
-        return !is_last && update.now < follower->may_start_over_at;
-    if (!is_last && update.now < follower->next_look_at)
+    int64_t now = g_get_monotonic_time();
+    if (!is_last && now < follower->next_look_at)
         return true;
+    g_autoptr(GHashTable) successors = g_hash_table_new(NULL, NULL);
+    TlCtfUpdate update = {.history = follower->history,
+                          .source = tl_ctf_history_source(follower->history),
+                          .load = load,
+                          .now = now,
+                          .is_first = !follower->has_snapshot,
+                          .is_first_look = !follower->has_looked,
+                          .is_last = is_last,
+                          .may_reread = is_last || now >= follower->may_reread_at,
+                          .successors = successors,
+                          .withdrawn_from = INT64_MAX};
 
     g_autofree char *root = tl_ctf_root_of(input);
-    if (!look(follower, root, !input->file, &update, error))
+    if (!look(follower, root, !input->file, &update, error) || update.must_start_over)
         return false;
-    int64_t waits_from = update.must_start_over
-                             ? INT64_MAX
-                             : tl_ctf_intake_choose(follower->intake, &follower->files, &update);
-    follower->must_start_over = update.must_start_over;
-    if (follower->must_start_over)
-        return !is_last && update.now < follower->may_start_over_at;
-    if (!index_news(follower, &update, error) || is_worth_rereading(follower, &update))
+    int64_t waits_from =
+        tl_ctf_take_in(&follower->feeds, &follower->files, g_hash_table_size(follower->folders) > 1, &update);
+    follower->is_inexact |= update.is_inexact;
+    if (is_worth_reopening(follower, &update) || !index_news(follower, &update, error))
         return false;
-    if (settle(follower, update.source, waits_from, update.now) || update.source->packets->len > 0 || is_last)
+    unsettle(follower, update.withdrawn_from);
+    if (settle(follower, update.source, waits_from, now) || update.source->packets->len > 0 || is_last)
         make_snapshot(follower, root, &update);
     return true;
 }
 
-static TlByteRange forget(void *data, int64_t time, uint64_t first_locator)
+static TlByteRange forget(void *data, int64_t time, uint64_t first_locator G_GNUC_UNUSED)
 {
     Follower *follower = data;
     follower->has_forgotten = true;
-    g_ptr_array_set_size(tl_ctf_history_source(follower->history)->packets, 0);
-    tl_ctf_history_forget(follower->history, time, first_locator);
-    tl_ctf_files_forget(&follower->files);
+    tl_ctf_forget(follower->history, &follower->feeds, &follower->files, follower->folders, time);
     return (TlByteRange){0};
 }
 

@@ -1,4 +1,5 @@
-/* Owns a followed source and its packets, for as long as the follower or a snapshot needs them. */
+/* Owns a followed source with its schemas, streams, packets and tables of threads, each for as long as the
+ * follower or a snapshot needs it. */
 #pragma once
 
 #include "formats/ctf/source/source.h"
@@ -8,12 +9,18 @@ typedef struct TlCtfHistory TlCtfHistory;
 TlCtfHistory *tl_ctf_history_new(const TlLoadOptions *options);
 void tl_ctf_history_free(TlCtfHistory *history);
 
-/* Borrowed. Each packet that is added to its streams is allocated by itself, and has a reference to its file.
- * Packets own their `running`. */
+/* Borrowed. It owns nothing that is in its arrays. */
 TlCtfSource *tl_ctf_history_source(TlCtfHistory *history);
 
-TlCtfSource *tl_ctf_history_snapshot(TlCtfHistory *history);
+/* Takes something that the source's arrays or its packets point to. */
+void tl_ctf_history_hold(TlCtfHistory *history, void *thing, GDestroyNotify free_thing);
 
-/* Frees the packets that lie wholly before `locator`, and the switches before `time`, once the snapshots so
- * far are gone. */
-void tl_ctf_history_forget(TlCtfHistory *history, int64_t time, uint64_t locator);
+/* Borrowed. Snapshots are read on other threads, so a packet that they have is copied before it is changed.
+ */
+TlCtfPacket *tl_ctf_history_copy_packet(TlCtfHistory *history, const TlCtfPacket *packet);
+
+/* Takes `lookups`. */
+TlCtfSource *tl_ctf_history_snapshot(TlCtfHistory *history, GArray *lookups);
+
+/* Frees what the source's schemas and streams no longer lead to, once the snapshots so far are gone. */
+void tl_ctf_history_sweep(TlCtfHistory *history);

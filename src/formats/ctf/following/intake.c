@@ -1,98 +1,46 @@
 #include "formats/ctf/following/intake.h"
 
 #include "base/parallel.h"
-#include "formats/ctf/following/vetting.h"
-#include "formats/ctf/indexing/indexing.h"
-#include "formats/ctf/recovery/clock-steps.h"
+#include "formats/ctf/following/revising.h"
 #include "formats/ctf/source/streams.h"
+
+/* A serial line that is silent for so long has sent all that it has for now. */
+#define SILENCE_US (150 * INT64_C(1000))
 
 typedef struct {
     TlCtfPacket *packet; /* in its file's list */
     TlCtfWatchedFile *file;
-    TlCtfVerdict verdict;
     TlCtfVetted vetted; /* after it */
     bool is_copy;       /* of a packet that the stream has, or has had */
+    bool is_late;       /* it belongs before one that the stream has */
 } Candidate;
 
-/* A stream, from before it has its first packet. */
-typedef struct TlCtfFeed {
-    TlCtfStream *stream; /* or NULL */
-    char *cpu_key;       /* NULL if it has no CPU */
-    ino_t last_inode;    /* of the file of its last packet */
-    TlCtfVetted vetted;
-    int64_t shift;    /* since the last step of its clock */
-    uint64_t covered; /* in cycles: the end of the last packet that was chosen, or 0 */
-    bool has_switches;
-    int64_t due_at; /* when so many candidates have waited long enough for switches */
-    unsigned n_due;
-
-    /* Of the update at hand. */
+/* The new packets of one feed. */
+typedef struct {
+    TlCtfFeed *feed;
     GPtrArray *files;
     GArray *candidates;
     bool is_damaged;
-} Feed;
+} Batch;
 
-struct TlCtfIntake {
-    GPtrArray *feeds;
-    GHashTable *by_key;
-    GPtrArray *active; /* those with new packets */
+typedef struct {
+    TlCtfFeeds *feeds;
+    GPtrArray *batches;
+    bool has_many_folders;
     TlCtfUpdate *update;
-    int64_t first_due_at; /* 0 until a packet has waited */
-};
+} Intake;
 
-static void free_feed(void *data)
+static void free_batch(void *data)
 {
-    Feed *feed = data;
-    g_free(feed->cpu_key);
-    g_ptr_array_unref(feed->files);
-    g_array_unref(feed->candidates);
-    g_free(feed);
+    Batch *batch = data;
+    g_ptr_array_unref(batch->files);
+    g_array_unref(batch->candidates);
+    g_free(batch);
 }
 
-TlCtfIntake *tl_ctf_intake_new(void)
+static void gather(const Intake *intake, const TlCtfWatchedFiles *files)
 {
-    TlCtfIntake *intake = g_new0(TlCtfIntake, 1);
-    intake->feeds = g_ptr_array_new_with_free_func(free_feed);
-    intake->by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    intake->active = g_ptr_array_new();
-    return intake;
-}
-
-void tl_ctf_intake_free(TlCtfIntake *intake)
-{
-    g_ptr_array_unref(intake->active);
-    g_hash_table_unref(intake->by_key);
-    g_ptr_array_unref(intake->feeds);
-    g_free(intake);
-}
-
-static Feed *feed_of(TlCtfIntake *intake, const TlCtfFile *file)
-{
-    g_autofree char *key = tl_ctf_stream_key(file);
-    Feed *feed = key ? g_hash_table_lookup(intake->by_key, key) : NULL;
-    if (feed)
-        return feed;
-    int64_t cpu = g_array_index(file->packets, TlCtfPacket, 0).cpu;
-    g_autofree char *trace = tl_ctf_trace_of(file);
-    feed = g_new0(Feed, 1);
-    feed->cpu_key = cpu == TL_UNKNOWN ? NULL : tl_ctf_cpu_key(trace, cpu);
-    feed->files = g_ptr_array_new();
-    feed->candidates = g_array_new(false, false, sizeof(Candidate));
-    g_ptr_array_add(intake->feeds, feed);
-    if (key)
-        g_hash_table_insert(intake->by_key, g_steal_pointer(&key), feed);
-    return feed;
-}
-
-static void gather(TlCtfIntake *intake, const TlCtfWatchedFiles *files)
-{
-    for (guint i = 0; i < intake->active->len; i++) {
-        Feed *feed = intake->active->pdata[i];
-        g_ptr_array_set_size(feed->files, 0);
-        g_array_set_size(feed->candidates, 0);
-        feed->is_damaged = false;
-    }
-    g_ptr_array_set_size(intake->active, 0);
+    g_autoptr(GHashTable) by_feed = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < files->all->len; i++) {
         TlCtfWatchedFile *file = files->all->pdata[i];
         if (file->damage) {
@@ -103,20 +51,26 @@ static void gather(TlCtfIntake *intake, const TlCtfWatchedFiles *files)
             continue;
         /* Until it has a stream, the metadata may have been too short to tell which. */
         if (!file->feed || (!file->feed->stream && file->scan.stream_id.size))
-            file->feed = feed_of(intake, &file->scan);
-        if (file->feed->files->len == 0)
-            g_ptr_array_add(intake->active, file->feed);
-        g_ptr_array_add(file->feed->files, file);
-        file->feed->is_damaged |= file->damage != NULL;
+            file->feed = tl_ctf_feed_of(intake->feeds, &file->scan);
+        Batch *batch = g_hash_table_lookup(by_feed, file->feed);
+        if (!batch) {
+            batch = g_new(Batch, 1);
+            *batch =
+                (Batch){file->feed, g_ptr_array_new(), g_array_new(false, false, sizeof(Candidate)), false};
+            g_ptr_array_add(intake->batches, batch);
+            g_hash_table_insert(by_feed, file->feed, batch);
+        }
+        g_ptr_array_add(batch->files, file);
+        batch->is_damaged |= file->damage != NULL;
     }
 }
 
-static void list_candidates(Feed *feed)
+static void list_candidates(Batch *batch)
 {
     g_autoptr(GPtrArray) packets = g_ptr_array_new();
     g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL); /* by mapping */
-    for (guint i = 0; i < feed->files->len; i++) {
-        TlCtfWatchedFile *file = feed->files->pdata[i];
+    for (guint i = 0; i < batch->files->len; i++) {
+        TlCtfWatchedFile *file = batch->files->pdata[i];
         g_hash_table_insert(files, file->scan.mapping, file);
         for (guint j = 0; j < file->scan.packets->len; j++)
             g_ptr_array_add(packets, &g_array_index(file->scan.packets, TlCtfPacket, j));
@@ -124,21 +78,16 @@ static void list_candidates(Feed *feed)
     tl_ctf_order_packets(packets);
     for (guint i = 0; i < packets->len; i++) {
         TlCtfPacket *packet = packets->pdata[i];
-        g_array_append_vals(feed->candidates,
+        g_array_append_vals(batch->candidates,
                             &(Candidate){.packet = packet, .file = g_hash_table_lookup(files, packet->file)},
                             1);
     }
 }
 
-static ino_t inode_of(const TlCtfWatchedFile *file)
-{
-    return tl_mapped_file_status(file->scan.mapping)->st_ino;
-}
-
-static bool is_known(const TlCtfSource *source, const TlCtfStream *stream, const TlCtfPacket *packet)
+static bool is_known(const TlCtfStream *stream, const TlCtfPacket *packet)
 {
     const TlCtfPacket *const *known = (const TlCtfPacket *const *)stream->packets->pdata;
-    if (source->first_locator > 0 && tl_ctf_compare_packets(packet, known[0]) < 0)
+    if (stream->indexed.lacks_start && tl_ctf_compare_packets(packet, known[0]) < 0)
         return true;
     for (unsigned count = stream->packets->len; count > 1; count -= count / 2)
         known += tl_ctf_compare_packets(known[count / 2], packet) <= 0 ? count / 2 : 0;
@@ -146,58 +95,85 @@ static bool is_known(const TlCtfSource *source, const TlCtfStream *stream, const
 }
 
 /* For a packet from another file than the one before it: whether it can be taken now. */
-static bool is_in_turn(const Feed *feed, Candidate *candidate, const TlCtfPacket *before, TlCtfUpdate *update)
+static bool is_in_turn(const Batch *batch, Candidate *candidate, const TlCtfPacket *before,
+                       TlCtfUpdate *update)
 {
+    const TlCtfStream *stream = batch->feed->stream;
     const TlCtfPacket *packet = candidate->packet;
     int order = tl_ctf_compare_packets(before, packet);
-    candidate->is_copy = order >= 0 && feed->stream && is_known(update->source, feed->stream, packet);
+    candidate->is_copy = order >= 0 && stream && is_known(stream, packet);
     if (candidate->is_copy)
         return true;
-    if (order > 0 && feed->stream) {
-        update->must_start_over = true;
-        return false;
-    }
+    candidate->is_late = order > 0 && stream && candidate->file->capture.bits_taken == 0;
+    if (candidate->is_late)
+        return true;
     if (order >= 0)
         update->is_inexact = true;
     bool leaves_gap = packet->sequence.size == 64 && packet->sequence.value - before->sequence.value > 1;
-    return !leaves_gap || update->is_last || feed->is_damaged || candidate->file->appeared_at == 0 ||
+    return !leaves_gap || update->is_last || batch->is_damaged || candidate->file->appeared_at == 0 ||
            update->now - candidate->file->appeared_at > TL_CTF_PATIENCE_US;
 }
 
-static bool passes(Candidate *candidate, TlCtfVetted *vetted, TlCtfUpdate *update)
+static bool is_due(const TlCtfFeed *feed, const Candidate *candidate, const TlCtfUpdate *update)
 {
-    candidate->verdict = tl_ctf_vet(candidate->packet, candidate->file, vetted, update);
-    if (candidate->verdict == TL_CTF_PACKET_SOUND || candidate->verdict == TL_CTF_PACKET_EARLY)
-        return candidate->verdict == TL_CTF_PACKET_SOUND;
-    *(update->is_first ? &update->is_inexact : &update->must_start_over) = true;
-    return update->is_first;
+    return update->is_last ||
+           (feed->in_doubt_since && update->now - feed->in_doubt_since > TL_CTF_PATIENCE_US) ||
+           (candidate->packet->is_bare && update->now - candidate->file->grown_at > SILENCE_US);
 }
 
-static void vet_feed(size_t number, G_GNUC_UNUSED unsigned worker, void *data)
+/* Late packets wait until all may be read again. The stream's other files go on meanwhile. */
+static void put_off_late_files(const Batch *batch)
 {
-    const TlCtfIntake *intake = data;
+    const GPtrArray *known = batch->feed->stream->packets;
+    const TlCtfPacket *last = known->pdata[known->len - 1];
+    for (guint i = batch->files->len; i-- > 0;) {
+        const TlCtfWatchedFile *file = batch->files->pdata[i];
+        const TlCtfPacket *first = &g_array_index(file->scan.packets, TlCtfPacket, 0);
+        if (!tl_ctf_packets_share_file(last, first) && tl_ctf_compare_packets(last, first) > 0)
+            g_ptr_array_remove_index(batch->files, i);
+    }
+}
+
+static void vet_batch(size_t number, G_GNUC_UNUSED unsigned worker, void *data)
+{
+    const Intake *intake = data;
     TlCtfUpdate *update = intake->update;
-    Feed *feed = intake->active->pdata[number];
-    list_candidates(feed);
+    Batch *batch = intake->batches->pdata[number];
+    TlCtfFeed *feed = batch->feed;
+    if (feed->stream && !update->may_reread)
+        put_off_late_files(batch);
+    if (batch->files->len == 0)
+        return;
+    list_candidates(batch);
     const TlCtfPacket *before =
         feed->stream ? feed->stream->packets->pdata[feed->stream->packets->len - 1] : NULL;
-    ino_t inode = feed->last_inode;
-    TlCtfVetted vetted = feed->vetted;
+    TlCtfVetted vetted = {.clocks = feed->clocks};
     guint count = 0;
-    for (; count < feed->candidates->len && !tl_progress_is_cancelled(tl_load_progress(update->load));
+    guint n_clear = 0;
+    for (; count < batch->candidates->len && !tl_progress_is_cancelled(tl_load_progress(update->load));
          count++) {
-        Candidate *candidate = &g_array_index(feed->candidates, Candidate, count);
-        if (before && inode_of(candidate->file) != inode && !is_in_turn(feed, candidate, before, update))
+        Candidate *candidate = &g_array_index(batch->candidates, Candidate, count);
+        if (before && !tl_ctf_packets_share_file(before, candidate->packet) &&
+            !is_in_turn(batch, candidate, before, update))
             break;
-        if (candidate->is_copy)
-            continue;
-        if (!passes(candidate, &vetted, update))
+        bool may_not_wait = is_due(feed, candidate, update);
+        if (!candidate->is_copy &&
+            !tl_ctf_vet(candidate->packet, candidate->file, candidate->is_late ? &candidate->vetted : &vetted,
+                        may_not_wait, update))
             break;
+        if (!candidate->is_copy && !candidate->is_late)
+            before = candidate->packet;
         candidate->vetted = vetted;
-        before = candidate->packet;
-        inode = inode_of(candidate->file);
+        if (vetted.n_wanted == 0 || may_not_wait)
+            n_clear = count + 1;
+        if (vetted.n_wanted > 0 && vetted.has_fall && may_not_wait && !update->is_last)
+            update->is_inexact = true;
     }
-    g_array_set_size(feed->candidates, count);
+    if (n_clear == count)
+        feed->in_doubt_since = 0;
+    else if (n_clear > 0 || !feed->in_doubt_since)
+        feed->in_doubt_since = update->now;
+    g_array_set_size(batch->candidates, n_clear);
 }
 
 static bool may_have_leader(const TlCtfPacket *packet)
@@ -210,44 +186,55 @@ static bool may_have_leader(const TlCtfPacket *packet)
     return false;
 }
 
-static const TlCtfPacket *candidate_packet(const Feed *feed, guint number)
+static const TlCtfPacket *candidate_packet(const Batch *batch, guint number)
 {
-    return g_array_index(feed->candidates, Candidate, number).packet;
+    return g_array_index(batch->candidates, Candidate, number).packet;
 }
 
 /* The feeds with switches, by their CPU. */
-static GHashTable *find_leaders(const TlCtfIntake *intake)
+static GHashTable *find_leaders(const Intake *intake)
 {
+    for (guint i = 0; i < intake->batches->len; i++) {
+        const Batch *batch = intake->batches->pdata[i];
+        if (batch->candidates->len == 0)
+            continue;
+        const Candidate *last = &g_array_index(batch->candidates, Candidate, batch->candidates->len - 1);
+        TlCtfCounter end = last->packet->end_time;
+        batch->feed->has_switches |= last->packet->stream_class->has_switches;
+        if (end.size == 64 && (end.value > batch->feed->covered || last->vetted.has_fall))
+            batch->feed->covered = end.value;
+    }
     GHashTable *leaders = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < intake->feeds->len; i++) {
-        Feed *feed = intake->feeds->pdata[i];
-        const TlCtfPacket *last =
-            feed->candidates->len ? candidate_packet(feed, feed->candidates->len - 1) : NULL;
-        feed->has_switches |= last && last->stream_class->has_switches;
-        if (last && last->end_time.size == 64)
-            feed->covered = MAX(feed->covered, last->end_time.value);
-        if (feed->has_switches && feed->cpu_key)
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, intake->feeds->all);
+    for (void *member; g_hash_table_iter_next(&iter, &member, NULL);) {
+        TlCtfFeed *feed = member;
+        const TlCtfFeed *rival = feed->cpu_key ? g_hash_table_lookup(leaders, feed->cpu_key) : NULL;
+        if (feed->has_switches && feed->cpu_key && (!rival || feed->covered < rival->covered))
             g_hash_table_insert(leaders, feed->cpu_key, feed);
     }
     return leaders;
 }
 
 /* Returns the time of the first packet that has to wait, or INT64_MAX. */
-static int64_t wait_for_switches(Feed *feed, const Feed *leader, int64_t now)
+static int64_t wait_for_switches(const Batch *batch, const TlCtfFeed *leader, int64_t now)
 {
-    guint count = now >= feed->due_at ? MIN(feed->n_due, feed->candidates->len) : 0;
-    while (leader && count < feed->candidates->len && candidate_packet(feed, count)->end_time.size == 64 &&
-           candidate_packet(feed, count)->end_time.value < leader->covered)
-        count++;
+    TlCtfFeed *feed = batch->feed;
+    guint count = now >= feed->due_at ? MIN(feed->n_due, batch->candidates->len) : 0;
+    /* One from before a step of the clock goes with those after it. */
+    for (guint i = count; leader && i < batch->candidates->len; i++) {
+        TlCtfCounter end = candidate_packet(batch, i)->end_time;
+        count = end.size == 64 && end.value < leader->covered ? i + 1 : count;
+    }
     feed->n_due -= MIN(count, feed->n_due);
-    if (count == feed->candidates->len)
+    if (count == batch->candidates->len)
         return INT64_MAX;
     if (feed->n_due == 0) {
-        feed->n_due = feed->candidates->len - count;
+        feed->n_due = batch->candidates->len - count;
         feed->due_at = now + TL_CTF_PATIENCE_US;
     }
-    const TlCtfPacket *first = candidate_packet(feed, count);
-    g_array_set_size(feed->candidates, count);
+    const TlCtfPacket *first = candidate_packet(batch, count);
+    g_array_set_size(batch->candidates, count);
     int64_t time;
     return first->stream_class->clock && first->begin_time.size == 64 &&
                    tl_ctf_clock_time(first->stream_class->clock, first->begin_time.value, &time)
@@ -255,85 +242,89 @@ static int64_t wait_for_switches(Feed *feed, const Feed *leader, int64_t now)
                : INT64_MAX - 1;
 }
 
-int64_t tl_ctf_intake_choose(TlCtfIntake *intake, const TlCtfWatchedFiles *files, TlCtfUpdate *update)
+static int64_t hold_back(const Intake *intake)
 {
-    intake->update = update;
-    gather(intake, files);
-    tl_parallel_for(intake->active->len, vet_feed, intake);
     g_autoptr(GHashTable) leaders = find_leaders(intake);
     int64_t waits_from = INT64_MAX;
-    for (guint i = 0; i < intake->active->len && !update->is_last; i++) {
-        Feed *feed = intake->active->pdata[i];
-        if (feed->candidates->len == 0 || !feed->cpu_key || feed->is_damaged ||
-            !may_have_leader(candidate_packet(feed, 0)))
+    for (guint i = 0; i < intake->batches->len && !intake->update->is_last; i++) {
+        const Batch *batch = intake->batches->pdata[i];
+        const char *cpu_key = batch->feed->cpu_key;
+        if (batch->candidates->len == 0 || !cpu_key || batch->is_damaged ||
+            !may_have_leader(candidate_packet(batch, 0)))
             continue;
-        int64_t time = wait_for_switches(feed, g_hash_table_lookup(leaders, feed->cpu_key), update->now);
+        int64_t time = wait_for_switches(batch, g_hash_table_lookup(leaders, cpu_key), intake->update->now);
         waits_from = MIN(waits_from, time);
     }
-    /* After starting over, the first snapshot is to show no less than the one before it. */
-    if (waits_from < INT64_MAX && intake->first_due_at == 0)
-        intake->first_due_at = update->now + TL_CTF_PATIENCE_US;
-    bool holds_all = update->is_first && update->has_started_over && waits_from < INT64_MAX &&
-                     update->now < intake->first_due_at;
-    for (guint i = 0; holds_all && i < intake->active->len; i++)
-        g_array_set_size(((Feed *)intake->active->pdata[i])->candidates, 0);
     return waits_from;
 }
 
-static void take_packet(Feed *feed, const Candidate *candidate, TlCtfUpdate *update)
+static void take_part(TlCtfFeed *feed, TlCtfPacket *part, TlCtfWatchedFile *file, TlCtfUpdate *update)
 {
-    TlCtfWatchedFile *file = candidate->file;
-    TlCtfPacket *packet = g_memdup2(candidate->packet, sizeof *packet);
-    packet->file = tl_mapped_file_ref(file->scan.mapping);
-    packet->stream = feed->stream;
-    packet->shift = feed->shift;
-    feed->vetted = candidate->vetted;
-    feed->last_inode = inode_of(file);
-    if (candidate->verdict == TL_CTF_PACKET_OUT_OF_STEP)
-        tl_ctf_bring_into_step(packet, file, &feed->vetted, update);
+    if (file->capture.takes_back && feed->stream->packets->len > 0)
+        tl_ctf_take_back(feed, part, &file->capture, update);
+    if (file->gaps)
+        update->is_inexact = true;
+    part->breaks = g_steal_pointer(&file->gaps);
+    file->capture.takes_back = false;
+    file->capture.bits_taken = part->end;
+}
+
+static void take_packet(TlCtfFeed *feed, const Candidate *candidate, TlCtfUpdate *update)
+{
+    TlCtfPacket *packet = tl_ctf_history_copy_packet(update->history, candidate->packet);
     if (packet->is_bare)
-        file->bits_taken = packet->end;
-    tl_ctf_metadata_use(file->metadata, update->source);
-    g_ptr_array_add(feed->stream->packets, packet);
+        take_part(feed, packet, candidate->file, update);
+    packet->stream = feed->stream;
+    packet->shift = feed->clocks.shift;
+    tl_ctf_metadata_use(candidate->file->metadata, update);
+    GPtrArray *packets = feed->stream->packets;
+    guint place = packets->len;
+    while (candidate->is_late && place > 0 && tl_ctf_compare_packets(packets->pdata[place - 1], packet) > 0)
+        place--;
+    g_ptr_array_insert(packets, (int)place, packet);
     g_ptr_array_add(update->source->packets, packet);
+    update->must_reread |= candidate->is_late;
+    feed->may_step_back |= candidate->is_late;
 }
 
-static int64_t last_shift(const TlCtfStream *stream)
+static void take_batch(const Intake *intake, const Batch *batch)
 {
-    const TlCtfPacket *packet = stream->packets->pdata[stream->packets->len - 1];
-    int64_t shift = packet->shift;
-    for (guint i = 0; packet->breaks && i < packet->breaks->len; i++) {
-        const TlCtfBreak *stream_break = &g_array_index(packet->breaks, TlCtfBreak, i);
-        shift = stream_break->at == stream_break->resume ? stream_break->shift : shift;
-    }
-    return shift;
-}
-
-static void take_feed(Feed *feed, bool has_many_folders, TlCtfUpdate *update)
-{
-    bool may_step_back = false;
-    for (guint i = 0; i < feed->candidates->len; i++) {
-        const Candidate *candidate = &g_array_index(feed->candidates, Candidate, i);
+    TlCtfUpdate *update = intake->update;
+    TlCtfFeed *feed = batch->feed;
+    const Candidate *last = NULL;
+    for (guint i = 0; i < batch->candidates->len; i++) {
+        const Candidate *candidate = &g_array_index(batch->candidates, Candidate, i);
         TlCtfFile *scan = &candidate->file->scan;
         if (!candidate->packet->is_bare)
             scan->scan_from = MAX(scan->scan_from, candidate->packet->offset + candidate->packet->size);
         if (candidate->is_copy)
             continue;
-        if (!feed->stream)
-            feed->stream = tl_ctf_source_add_stream(update->source, scan, has_many_folders);
+        tl_ctf_feed_from(intake->feeds, feed, scan, intake->has_many_folders, update);
         take_packet(feed, candidate, update);
-        may_step_back |= candidate->verdict != TL_CTF_PACKET_SOUND;
+        last = candidate;
     }
-    if (may_step_back) {
-        tl_ctf_find_clock_steps(feed->stream, update->source->n_registers, update->load);
-        feed->shift = last_shift(feed->stream);
-    }
+    if (!last)
+        return;
+    TlCtfClockState clocks = feed->clocks;
+    feed->may_step_back |= last->vetted.has_fall;
+    if (last->vetted.has_fall && !update->must_reread)
+        tl_ctf_find_clock_steps(feed->stream, feed->stream->indexed.n_packets, &clocks,
+                                update->source->n_registers, update->load);
+    feed->clocks = last->vetted.clocks;
+    feed->clocks.shift = clocks.shift;
+    feed->clocks.has_strays = clocks.has_strays;
 }
 
-void tl_ctf_intake_take(TlCtfIntake *intake, bool has_many_folders, TlCtfUpdate *update)
+int64_t tl_ctf_take_in(TlCtfFeeds *feeds, const TlCtfWatchedFiles *files, bool has_many_folders,
+                       TlCtfUpdate *update)
 {
+    g_autoptr(GPtrArray) batches = g_ptr_array_new_with_free_func(free_batch);
+    Intake intake = {feeds, batches, has_many_folders, update};
+    gather(&intake, files);
+    tl_parallel_for(batches->len, vet_batch, &intake);
+    int64_t waits_from = hold_back(&intake);
     g_ptr_array_set_size(update->source->packets, 0);
-    g_ptr_array_set_size(update->source->runnings, 0);
-    for (guint i = 0; i < intake->active->len; i++)
-        take_feed(intake->active->pdata[i], has_many_folders, update);
+    for (guint i = 0; i < batches->len; i++)
+        take_batch(&intake, batches->pdata[i]);
+    return waits_from;
 }

@@ -1,94 +1,89 @@
 #include "formats/ctf/following/vetting.h"
 
-#include "formats/ctf/recovery/clock-steps.h"
-#include "formats/ctf/recovery/edges.h"
 #include "formats/ctf/recovery/event-scan.h"
-#include "formats/ctf/recovery/resync.h"
 
-/* More than this is not an event that is half written, and tells no more of how a capture began. */
-#define LONG_STRETCH_BITS (UINT64_C(8) << 16)
+static void note_clock(TlCtfVetted *vetted, const TlCtfPacket *packet, uint64_t clock, uint64_t leap)
+{
+    TlCtfClockState *clocks = &vetted->clocks;
+    vetted->n_wanted -= vetted->n_wanted > 0;
+    if (G_UNLIKELY(clock - clocks->last > leap) && clocks->n_known > 0) {
+        bool falls = tl_ctf_clock_falls(packet->stream_class->clock, clocks->last, clock);
+        vetted->has_fall |= falls;
+        if (falls || clock > clocks->last)
+            vetted->n_wanted = TL_CTF_CONFIRMATIONS;
+    }
+    clocks->before_last = clocks->last;
+    clocks->clock = clocks->last = clock;
+    clocks->n_known += clocks->n_known < 2;
+}
 
-typedef struct {
-    TlCtfWalker walker;
-    uint64_t end; /* of the last whole event */
-    bool has_fault, steps_back;
-} Walk;
-
-static Walk walk_from(uint64_t position, const TlCtfPacket *packet, TlCtfVetted *vetted)
+/* A gap of more than `leap` cycles may be noise. False if it meets an event that is not declared. */
+static bool walk(const TlCtfPacket *packet, const GArray *gaps, uint64_t leap, TlCtfVetted *vetted)
 {
     g_autofree uint64_t *registers = g_new0(uint64_t, packet->stream_class->schema->n_registers);
-    Walk walk = {.walker.registers = registers, .end = position};
-    tl_ctf_enter_packet(&walk.walker, packet);
-    walk.walker.position = position;
-    walk.walker.clock = vetted->clock = tl_ctf_packet_clock(packet, vetted->clock);
-    for (TlCtfScannedEvent event; !tl_ctf_scan_is_done(&walk.walker, packet);) {
-        walk.has_fault = !tl_ctf_scan_event(&walk.walker, packet->stream_class, &event);
-        if (walk.has_fault)
-            break;
-        if (G_UNLIKELY(event.clock < vetted->last_event))
-            walk.steps_back |=
-                tl_ctf_clock_falls(packet->stream_class->clock, vetted->last_event, event.clock);
-        vetted->clock = vetted->last_event = event.clock;
-        walk.end = event.end;
+    TlCtfWalker walker = {.registers = registers};
+    tl_ctf_enter_packet(&walker, packet);
+    walker.clock = vetted->clocks.clock = tl_ctf_packet_clock(packet, vetted->clocks.clock);
+    unsigned next_gap = 0;
+    for (TlCtfScannedEvent event; tl_ctf_scan_goes_on(&walker, packet, gaps, &next_gap);) {
+        if (!tl_ctf_scan_event(&walker, packet->stream_class, &event))
+            return walker.fault != TL_CTF_FAULT_EVENT_CLASS;
+        note_clock(vetted, packet, event.clock, leap);
     }
-    walk.walker.registers = NULL;
-    return walk;
+    return true;
 }
 
-static bool is_out_of_step(const Walk *walk, const TlCtfPacket *packet, const TlCtfWatchedFile *file,
-                           bool is_last)
+void tl_ctf_turn_back_clocks(TlCtfClockState *clocks, const TlCtfCapture *capture)
 {
-    if (!walk->has_fault)
-        return false;
-    if (!is_last && walk->walker.fault == TL_CTF_FAULT_END)
-        return packet->end - walk->end > LONG_STRETCH_BITS;
-    if (!is_last && walk->walker.fault == TL_CTF_FAULT_EVENT_CLASS)
-        return file->metadata->is_settled;
-    return tl_ctf_needs_resync(packet, &walk->walker, walk->end);
+    clocks->clock = capture->clock;
+    clocks->n_known = 0;
 }
 
-static TlCtfVerdict vet_bare(TlCtfPacket *packet, const TlCtfWatchedFile *file, TlCtfVetted *vetted,
-                             const TlCtfUpdate *update)
+static void read_on(TlCtfPacket *packet, TlCtfWatchedFile *file, bool is_due, const TlCtfUpdate *update)
 {
-    if (file->is_adrift || (!file->begins_in_event && file->bits_taken < LONG_STRETCH_BITS &&
-                            tl_ctf_starts_in_event(packet, update->source->n_registers, update->load)))
-        return TL_CTF_PACKET_OUT_OF_STEP;
-    if (file->bits_taken > 0) {
+    TlCtfCapture *capture = &file->capture;
+    if (!file->resync)
+        file->resync = tl_ctf_resync_new();
+    capture->is_growing = !update->is_last;
+    capture->expects_metadata = !update->is_last && !file->metadata->is_settled;
+    capture->has_new_schema = file->schema_read_at != file->metadata->read_at;
+    capture->is_due = is_due;
+    file->schema_read_at = file->metadata->read_at;
+    packet->breaks = file->gaps;
+    tl_ctf_resync_on(file->resync, packet, capture, update->source->n_registers, update->load);
+    file->gaps = g_steal_pointer(&packet->breaks);
+}
+
+static bool vet_bare(TlCtfPacket *packet, TlCtfWatchedFile *file, TlCtfVetted *vetted, bool is_due,
+                     const TlCtfUpdate *update)
+{
+    if (packet->stream_class->n_events == 0)
+        return update->is_last;
+    read_on(packet, file, is_due, update);
+    const TlCtfCapture *capture = &file->capture;
+    if (capture->bits_taken > packet->first_event) {
         packet->continues = true;
-        packet->first_event = file->bits_taken;
+        packet->first_event = capture->bits_taken;
         packet->begin_time = (TlCtfCounter){0};
     }
-    Walk walk = walk_from(packet->first_event, packet, vetted);
-    if (is_out_of_step(&walk, packet, file, update->is_last))
-        return TL_CTF_PACKET_OUT_OF_STEP;
-    if (!update->is_last)
-        packet->end = walk.end;
-    if (packet->end == packet->first_event && !update->is_last)
-        return TL_CTF_PACKET_EARLY;
-    return walk.steps_back ? TL_CTF_PACKET_STEPS_BACK : TL_CTF_PACKET_SOUND;
+    /* A gap is indexed with the event after it. */
+    uint64_t first =
+        file->gaps ? g_array_index(file->gaps, TlCtfBreak, file->gaps->len - 1).resume : packet->first_event;
+    if (!update->is_last && capture->end <= first)
+        return false;
+    packet->end = update->is_last ? packet->end : capture->end;
+    if (capture->takes_back)
+        tl_ctf_turn_back_clocks(&vetted->clocks, capture);
+    walk(packet, file->gaps, capture->leap, vetted);
+    vetted->n_wanted += capture->is_in_doubt;
+    return true;
 }
 
-TlCtfVerdict tl_ctf_vet(TlCtfPacket *packet, const TlCtfWatchedFile *file, TlCtfVetted *vetted,
-                        const TlCtfUpdate *update)
+bool tl_ctf_vet(TlCtfPacket *packet, TlCtfWatchedFile *file, TlCtfVetted *vetted, bool is_due,
+                const TlCtfUpdate *update)
 {
     if (packet->is_bare)
-        return vet_bare(packet, file, vetted, update);
-    Walk walk = walk_from(packet->first_event, packet, vetted);
+        return vet_bare(packet, file, vetted, is_due, update);
     /* LTTng may write its metadata any time later, so only a sign of damage in the file ends the wait. */
-    if (walk.has_fault && walk.walker.fault == TL_CTF_FAULT_EVENT_CLASS && !update->is_last && !file->damage)
-        return TL_CTF_PACKET_EARLY;
-    return walk.steps_back ? TL_CTF_PACKET_STEPS_BACK : TL_CTF_PACKET_SOUND;
-}
-
-void tl_ctf_bring_into_step(TlCtfPacket *packet, TlCtfWatchedFile *file, TlCtfVetted *vetted,
-                            const TlCtfUpdate *update)
-{
-    file->begins_in_event = tl_ctf_starts_in_event(packet, update->source->n_registers, update->load);
-    tl_ctf_resync(packet, update->source->n_registers, update->load);
-    uint64_t resume = packet->breaks
-                          ? g_array_index(packet->breaks, TlCtfBreak, packet->breaks->len - 1).resume
-                          : packet->first_event;
-    file->is_adrift = resume >= packet->end;
-    if (!file->is_adrift)
-        packet->end = walk_from(resume, packet, vetted).end;
+    return walk(packet, NULL, INT64_MAX, vetted) || update->is_last || file->damage;
 }

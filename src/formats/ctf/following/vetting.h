@@ -1,27 +1,22 @@
-/* Steps through the new packets of a followed stream before they are indexed, since indexing cannot be taken
- * back. It finds the events that the metadata does not yet declare, the end of the last whole event in a
- * stream without packets, and what only a reading from the stream's start can deal with. */
+/* Steps through the new packets of a followed stream before they are indexed. It finds the events that the
+ * metadata does not yet declare, a clock that falls and, in a stream without packets, the end of the last
+ * whole event and the damage before it. */
 #pragma once
 
 #include "formats/ctf/following/files.h"
+#include "formats/ctf/recovery/clock-steps.h"
 
 /* What the packets so far leave for the next. */
 typedef struct {
-    uint64_t clock;      /* in cycles */
-    uint64_t last_event; /* its clock */
+    TlCtfClockState clocks;
+    bool has_fall;
+    unsigned n_wanted; /* so many more events will tell how the last ones are to be read */
 } TlCtfVetted;
 
-typedef enum {
-    TL_CTF_PACKET_SOUND,
-    TL_CTF_PACKET_EARLY,      /* it must wait for more metadata, or for the rest of its first event */
-    TL_CTF_PACKET_STEPS_BACK, /* its clock does */
-    TL_CTF_PACKET_OUT_OF_STEP /* it is bare, and has foreign or missing bytes */
-} TlCtfVerdict;
+/* False if the packet must wait for more metadata, or for the rest of its first event. It cuts a bare packet
+ * down to its new, whole events. `is_due` says not to wait for more events to tell how far damage reaches. */
+bool tl_ctf_vet(TlCtfPacket *packet, TlCtfWatchedFile *file, TlCtfVetted *vetted, bool is_due,
+                const TlCtfUpdate *update);
 
-/* Cuts a bare packet down to its new, whole events, unless it is out of step. */
-TlCtfVerdict tl_ctf_vet(TlCtfPacket *packet, const TlCtfWatchedFile *file, TlCtfVetted *vetted,
-                        const TlCtfUpdate *update);
-
-/* For a first packet that is out of step: skips its damage, and cuts it down to whole events. */
-void tl_ctf_bring_into_step(TlCtfPacket *packet, TlCtfWatchedFile *file, TlCtfVetted *vetted,
-                            const TlCtfUpdate *update);
+/* The clocks at the place from which a capture takes events back. */
+void tl_ctf_turn_back_clocks(TlCtfClockState *clocks, const TlCtfCapture *capture);

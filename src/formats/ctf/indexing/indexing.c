@@ -23,7 +23,6 @@
 typedef struct {
     TlCtfStream *stream;
     unsigned first_job, n_jobs;
-    unsigned n_switches; /* that the stream had before */
 } StreamJobs;
 
 typedef struct {
@@ -45,7 +44,7 @@ static bool find_switches(TlCtfStream *stream)
     bool had_switches = indexed->has_switches;
     for (unsigned i = indexed->n_packets; i < stream->packets->len && !indexed->has_switches; i++)
         indexed->has_switches = ((const TlCtfPacket *)stream->packets->pdata[i])->stream_class->has_switches;
-    if (indexed->n_packets == 0)
+    if (indexed->n_packets == 0 && !indexed->knows_first_thread)
         indexed->tid = TL_UNKNOWN;
     return indexed->n_packets == 0 || had_switches == indexed->has_switches;
 }
@@ -61,7 +60,7 @@ static bool keep_switches(TlCtfStream *stream)
     if (stream->indexed.switches)
         return true;
     stream->indexed.switches = g_array_new(false, false, sizeof(TlCtfSwitch));
-    g_array_append_vals(stream->indexed.switches, &(TlCtfSwitch){INT64_MIN, TL_UNKNOWN}, 1);
+    g_array_append_vals(stream->indexed.switches, &(TlCtfSwitch){INT64_MIN, stream->indexed.tid}, 1);
     return stream->indexed.n_packets == 0;
 }
 
@@ -119,9 +118,9 @@ static void add_jobs(Schedule *schedule, StreamJobs *stream_jobs, uint64_t job_b
 {
     TlCtfPacket **packets = (TlCtfPacket **)stream_jobs->stream->packets->pdata;
     size_t n_packets = stream_jobs->stream->packets->len;
-    const TlCtfIndexed *indexed = &stream_jobs->stream->indexed;
+    TlCtfIndexed *indexed = &stream_jobs->stream->indexed;
     stream_jobs->first_job = schedule->jobs->len;
-    stream_jobs->n_switches = indexed->switches ? indexed->switches->len : 0;
+    indexed->n_old_switches = indexed->switches ? indexed->switches->len : 0;
     for (size_t next = indexed->n_packets; next < n_packets; stream_jobs->n_jobs++) {
         TlCtfJob job = {.stream = stream_jobs->stream,
                         .clock = stream_jobs->n_jobs == 0 ? indexed->clock : 0,
@@ -196,7 +195,7 @@ static void find_first_thread(const Schedule *schedule, TlCtfIndexed *indexed, c
         indexed->tid = jobs[i].first_previous;
         indexed->knows_first_thread =
             indexed->tid != TL_UNKNOWN || jobs[i].last_next != TL_UNKNOWN || jobs[i].ends_unknown;
-        schedule->run->is_inexact |= indexed->tid != TL_UNKNOWN && indexed->n_packets > 0;
+        schedule->run->has_late_switch |= indexed->tid != TL_UNKNOWN && indexed->n_packets > 0;
         if (indexed->switches)
             g_array_index(indexed->switches, TlCtfSwitch, 0).tid = indexed->tid;
     }
@@ -227,18 +226,17 @@ static void join_jobs(Schedule *schedule, const StreamJobs *stream_jobs)
 }
 
 /* Whether a switch has come after the events that it gives another thread. */
-static bool has_late_switch(const StreamJobs *streams, const TlCtfIndexed *indexed)
+static bool has_late_switch(const TlCtfIndexed *indexed)
 {
     if (!indexed->leader || !indexed->has_events)
         return false;
     const GArray *switches = indexed->leader->indexed.switches;
-    unsigned first_new = streams[indexed->leader->number].n_switches;
+    unsigned first_new = indexed->leader->indexed.n_old_switches;
     return first_new < switches->len &&
            g_array_index(switches, TlCtfSwitch, first_new).time <= indexed->last_time;
 }
 
-/* False if it meets a late switch. */
-static bool index_streams(Schedule *schedule, const StreamJobs *streams, unsigned count)
+static void index_streams(Schedule *schedule, const StreamJobs *streams, unsigned count)
 {
     TlCtfNamespaces *namespaces = schedule->shared.source->namespaces;
     TlCtfIndexRun *run = schedule->run;
@@ -248,10 +246,8 @@ static bool index_streams(Schedule *schedule, const StreamJobs *streams, unsigne
         if (streams[i].stream->indexed.has_switches)
             join_jobs(schedule, &streams[i]);
     }
-    for (unsigned i = 0; i < count; i++) {
-        if (has_late_switch(streams, &streams[i].stream->indexed))
-            return false;
-    }
+    for (unsigned i = 0; i < count; i++)
+        run->has_late_switch |= has_late_switch(&streams[i].stream->indexed);
     run_round(schedule, ROUND_FOLLOWERS);
     run->is_inexact |= tl_ctf_namespaces_finish(namespaces) != n_pairs && run->met_containers;
     run->met_containers |= run_round(schedule, ROUND_CONTAINERS) > 0;
@@ -259,7 +255,6 @@ static bool index_streams(Schedule *schedule, const StreamJobs *streams, unsigne
         if (streams[i].stream->indexed.leader)
             join_jobs(schedule, &streams[i]);
     }
-    return true;
 }
 
 static void mark_as_indexed(const Schedule *schedule, const StreamJobs *stream_jobs)
@@ -320,7 +315,7 @@ static void prescan_stream(size_t number, G_GNUC_UNUSED unsigned worker, void *d
     const TlCtfStream *stream = indexing->source->streams->pdata[number];
     for (unsigned i = 0; i < stream->packets->len; i++)
         tl_ctf_resync(stream->packets->pdata[i], indexing->source->n_registers, indexing->load);
-    tl_ctf_find_clock_steps(stream, indexing->source->n_registers, indexing->load);
+    tl_ctf_find_clock_steps(stream, 0, &(TlCtfClockState){0}, indexing->source->n_registers, indexing->load);
     tl_progress_advance(tl_load_progress(indexing->load), 1);
 }
 
@@ -415,7 +410,8 @@ bool tl_ctf_index(TlCtfSource *source, TlLoad *load, TlCtfIndexRun *run, GError 
         streams[i].stream = source->streams->pdata[i];
         add_jobs(&schedule, &streams[i], CLAMP(total / n_jobs, MIN_JOB_BYTES, MAX_JOB_BYTES));
     }
-    if (!index_streams(&schedule, streams, count) || !tl_progress_check(tl_load_progress(load), error) ||
+    index_streams(&schedule, streams, count);
+    if (!tl_progress_check(tl_load_progress(load), error) ||
         (!schedule.shared.prescanned && (schedule.shared.needs_prescan || steps_between_jobs(jobs))))
         return false;
 

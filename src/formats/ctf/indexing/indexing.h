@@ -12,13 +12,14 @@ typedef struct {
     bool is_growing; /* more packets may come */
 
     /* Set by indexing. */
-    bool is_inexact;     /* the new packets tell more of earlier events than was known then */
-    bool met_containers; /* events have needed their threads' ids on the host. Keep it for the next call */
+    bool has_late_switch; /* it gives another thread to events that were indexed before */
+    bool is_inexact;      /* the new packets may tell the host's ids of earlier events' threads */
+    bool met_containers;  /* events have needed their threads' ids on the host. Keep it for the next call */
 } TlCtfIndexRun;
 
 /* Reports the events, threads and losses of the packets that are not yet indexed, on all cores. False without
- * an error if the load must start over: with `prescan`, or because earlier events prove to be on wrong
- * tracks. */
+ * an error if all must be read again: with `prescan`, or because a stream proves to take its threads from
+ * another. */
 bool tl_ctf_index(TlCtfSource *source, TlLoad *load, TlCtfIndexRun *run, GError **error);
 
 /* Equal for the streams of one CPU in one trace. */

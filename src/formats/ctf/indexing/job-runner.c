@@ -86,8 +86,10 @@ static void index_packet(TlCtfIndexer *indexer, TlCtfPacket *packet)
     indexer->schema = packet->stream_class->schema;
     walker->clock = tl_ctf_packet_clock(packet, walker->clock);
     set_shift(indexer, packet->shift);
-    packet->times = (TlCtfPacketTimes){
-        .opened = time_at(indexer, walker->clock, 0), .first = INT64_MAX, .last = INT64_MIN};
+    packet->times = (TlCtfPacketTimes){.opened = time_at(indexer, walker->clock, 0),
+                                       .first = INT64_MAX,
+                                       .last = INT64_MIN,
+                                       .clock = walker->clock};
     tl_ctf_enter_packet(walker, packet);
 
     bool sound = index_until(indexer, packet->tail);

@@ -154,7 +154,8 @@ void tl_ctf_report_losses(TlCtfStream *stream, bool is_whole, TlLoad *load)
     if (end <= indexed->n_counted)
         return;
     if (indexed->n_counted == 0) {
-        report_first_count(&all);
+        if (!indexed->lacks_start)
+            report_first_count(&all);
         indexed->discarded = all.packets[0]->discarded.value;
         indexed->sequence = all.packets[0]->sequence.value;
     }

@@ -75,7 +75,7 @@ void tl_ctf_report_missing_ends(const TlCtfSource *source, bool is_whole, TlLoad
         const TlCtfStream *stream = source->streams->pdata[i];
         const TlCtfPacket *first = stream->packets->pdata[0];
         const TlCtfPacket *last = stream->packets->pdata[stream->packets->len - 1];
-        bool is_new = stream->indexed.n_packets == 0;
+        bool is_new = stream->indexed.n_packets == 0 && !stream->indexed.lacks_start;
         bool begins_late =
             is_new && first->sequence.value > 0 && tl_ctf_is_of_lttng(first->stream_class->schema);
         if (!first->stream_class->clock || first->cpu == TL_UNKNOWN)

@@ -267,6 +267,6 @@ bool tl_ctf_load_traces(TlLoad *load, const TlInput *input, GError **error)
         return false;
     tl_ctf_describe(source, root,
                     (TlCtfCounts){source->schemas->len, source->files->len, source->packets->len}, load);
-    return tl_load_from_cache(load, source->n_locators) ||
+    return tl_load_from_cache(load, source->lookup.end) ||
            tl_ctf_index(source, load, &(TlCtfIndexRun){.prescan = input->second_try}, error);
 }

@@ -264,6 +264,14 @@ void tl_ctf_find_packets(TlCtfFile *file, unsigned n_workers, TlReport *report, 
     g_free(pieces.pieces);
 }
 
+bool tl_ctf_packets_share_file(const TlCtfPacket *one, const TlCtfPacket *other)
+{
+    const struct stat *left = tl_mapped_file_status(one->file);
+    const struct stat *right = tl_mapped_file_status(other->file);
+    return one->file == other->file ||
+           (left && right && left->st_ino == right->st_ino && left->st_dev == right->st_dev);
+}
+
 void tl_ctf_packet_add_break(TlCtfPacket *packet, TlCtfBreak stream_break)
 {
     if (!packet->breaks)

@@ -27,6 +27,7 @@ typedef struct {
     int64_t opened, closed; /* by its context, or else by the events before and in it */
     int64_t first, last;    /* of its events; first > last without any */
     int64_t tail;           /* of the last event before the packet's `tail`, or INT64_MIN */
+    uint64_t clock;         /* before its first event, in cycles */
     bool lacks_rest;        /* events after the last could not be read */
 } TlCtfPacketTimes;
 
@@ -84,6 +85,9 @@ static inline uint64_t tl_ctf_packet_offset(const TlCtfPacket *packet, uint64_t 
 {
     return packet->offset + (packet->inflated ? 0 : position / 8);
 }
+
+/* A file that grows has a mapping for each of its sizes. */
+bool tl_ctf_packets_share_file(const TlCtfPacket *one, const TlCtfPacket *other);
 
 void tl_ctf_packet_add_break(TlCtfPacket *packet, TlCtfBreak stream_break);
 

@@ -4,9 +4,6 @@
 
 #include <inttypes.h>
 
-/* A fall is surely a step if the clock stays behind for so many events. */
-#define CONFIRMATIONS 4
-
 /* Parts of a second. */
 #define JITTER 1000000 /* between the clocks of CPUs */
 #define LATE 1000      /* an interrupt can hold up the writing of an event for so long */
@@ -109,7 +106,8 @@ static void dismiss_fall(Search *search)
 static bool has_crept_back(const Search *search, const Reading *now)
 {
     return search->last.clock > search->fall.clock &&
-           (now->clock - search->last.clock) / CONFIRMATIONS <= search->last.clock - search->fall.clock;
+           (now->clock - search->last.clock) / TL_CTF_CONFIRMATIONS <=
+               search->last.clock - search->fall.clock;
 }
 
 static void check_event(Search *search, Reading now)
@@ -132,7 +130,7 @@ static void check_event(Search *search, Reading now)
     } else if (falls) {
         search->peak = search->last;
         search->fall = now;
-        search->confirmations_left = CONFIRMATIONS;
+        search->confirmations_left = TL_CTF_CONFIRMATIONS;
     }
     search->before_last = falls ? (Reading){0} : search->last;
     search->last = now;
@@ -142,18 +140,13 @@ static void walk_packet(Search *search, TlCtfWalker *walker, TlCtfPacket *packet
 {
     walker->clock = tl_ctf_packet_clock(packet, walker->clock);
     tl_ctf_enter_packet(walker, packet);
-    unsigned n_gaps = packet->breaks ? packet->breaks->len : 0;
-    TlCtfScannedEvent event;
-    for (unsigned gap = 0;
-         !tl_ctf_scan_is_done(walker, packet) && !tl_progress_is_cancelled(tl_load_progress(search->load));) {
-        if (gap < n_gaps && tl_ctf_align(walker->position, packet->stream_class->header_plan.align) >=
-                                g_array_index(packet->breaks, TlCtfBreak, gap).at)
-            walker->position = g_array_index(packet->breaks, TlCtfBreak, gap++).resume;
-        else if (tl_ctf_scan_event(walker, packet->stream_class, &event))
-            check_event(search, (Reading){packet, event.start, event.clock});
-        else
-            break;
-    }
+    /* Steps are added to the packet's own array meanwhile. */
+    g_autoptr(GArray) gaps = packet->breaks ? g_array_copy(packet->breaks) : NULL;
+    unsigned n_passed = 0;
+    for (TlCtfScannedEvent event; tl_ctf_scan_goes_on(walker, packet, gaps, &n_passed) &&
+                                  !tl_progress_is_cancelled(tl_load_progress(search->load)) &&
+                                  tl_ctf_scan_event(walker, packet->stream_class, &event);)
+        check_event(search, (Reading){packet, event.start, event.clock});
 }
 
 static int compare_breaks(const void *left, const void *right)
@@ -163,10 +156,9 @@ static int compare_breaks(const void *left, const void *right)
     return (a->at > b->at) - (a->at < b->at);
 }
 
-static void hand_on_shifts(const TlCtfStream *stream)
+static void hand_on_shifts(const TlCtfStream *stream, unsigned first, int64_t shift)
 {
-    int64_t shift = 0;
-    for (unsigned i = 0; i < stream->packets->len; i++) {
+    for (unsigned i = first; i < stream->packets->len; i++) {
         TlCtfPacket *packet = stream->packets->pdata[i];
         packet->shift = shift;
         if (!packet->breaks)
@@ -183,26 +175,45 @@ static void hand_on_shifts(const TlCtfStream *stream)
     }
 }
 
-void tl_ctf_find_clock_steps(const TlCtfStream *stream, uint32_t n_registers, TlLoad *load)
+static Search resume_search(const TlCtfStream *stream, unsigned first, const TlCtfClockState *state,
+                            TlLoad *load)
+{
+    Search search = {.load = load, .shift = state->shift, .has_strays = state->has_strays};
+    TlCtfPacket *before = first > 0 ? stream->packets->pdata[first - 1] : NULL;
+    if (!before || !before->stream_class->clock)
+        return search;
+    if (state->n_known > 0)
+        search.last = (Reading){before, before->end, state->last};
+    if (state->n_known > 1)
+        search.before_last = (Reading){before, before->end, state->before_last};
+    if (state->shift != 0)
+        search.resumed = search.last;
+    return search;
+}
+
+void tl_ctf_find_clock_steps(const TlCtfStream *stream, unsigned first, TlCtfClockState *state,
+                             uint32_t n_registers, TlLoad *load)
 {
     g_autofree uint64_t *registers = g_new0(uint64_t, n_registers);
-    TlCtfWalker walker = {.registers = registers};
-    Search search = {.load = load};
-    for (unsigned i = 0; i < stream->packets->len; i++) {
+    TlCtfWalker walker = {.registers = registers, .clock = state->clock};
+    Search search = resume_search(stream, first, state, load);
+    for (unsigned i = first; i < stream->packets->len; i++) {
         TlCtfPacket *packet = stream->packets->pdata[i];
         const TlCtfPacket *before = search.last.packet;
         /* Only their numbers can tell that one file goes on from another that it overlaps. */
-        if (before && before->file != packet->file && packet->sequence.value <= before->sequence.value &&
-            !search.resumed.packet)
+        if (before && !tl_ctf_packets_share_file(before, packet) &&
+            packet->sequence.value <= before->sequence.value && search.shift == 0)
             search.last = (Reading){0};
         if (packet->stream_class->clock)
             walk_packet(&search, &walker, packet);
     }
-    if (search.confirmations_left == CONFIRMATIONS && !is_far_behind(&search.peak, &search.fall))
+    if (search.confirmations_left == TL_CTF_CONFIRMATIONS && !is_far_behind(&search.peak, &search.fall))
         dismiss_fall(&search);
     if (search.confirmations_left > 0)
         take_step(&search);
     if (search.last.packet)
         report_retiming(&search, &search.last);
-    hand_on_shifts(stream);
+    hand_on_shifts(stream, first, state->shift);
+    state->shift = search.shift;
+    state->has_strays = search.has_strays;
 }

@@ -18,3 +18,15 @@ static inline bool tl_ctf_scan_is_done(const TlCtfWalker *walker, const TlCtfPac
 {
     return tl_ctf_align(walker->position, packet->stream_class->header_plan.align) >= packet->end;
 }
+
+/* Whether an event follows. It first skips the `gaps` (TlCtfBreak, or NULL) that the walker has reached, and
+ * counts them in `n_passed`. */
+static inline bool tl_ctf_scan_goes_on(TlCtfWalker *walker, const TlCtfPacket *packet, const GArray *gaps,
+                                       unsigned *n_passed)
+{
+    while (gaps && *n_passed < gaps->len &&
+           tl_ctf_align(walker->position, packet->stream_class->header_plan.align) >=
+               g_array_index(gaps, TlCtfBreak, *n_passed).at)
+        walker->position = g_array_index(gaps, TlCtfBreak, (*n_passed)++).resume;
+    return !tl_ctf_scan_is_done(walker, packet);
+}

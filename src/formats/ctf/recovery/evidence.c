@@ -82,6 +82,7 @@ bool tl_ctf_try_event(TlCtfSearch *search, uint64_t position, uint64_t clock, Tl
                     : walker->fault == TL_CTF_FAULT_END ? walker->end - position
                                                         : 0;
     search->work_left -= 1 + (int64_t)(bits / 1024) + (TL_CTF_MAX_VALUES - MAX(walker->budget, 0)) / 64;
+    search->met_end |= !whole && walker->fault == TL_CTF_FAULT_END && walker->end == search->packet->end;
     walker->end = search->packet->end;
     return whole;
 }

@@ -25,6 +25,7 @@ typedef struct {
     bool has_skipped;
     bool has_clock; /* an event was kept, and `clock` is the last one's */
     uint64_t clock;
+    bool met_end; /* a trial ran into the packet's end, so more bytes might change its outcome */
 } TlCtfSearch;
 
 /* Leaves the walker at the packet's first event. The packet's stream class has events. */

@@ -53,7 +53,8 @@ static bool find_place(const TlCtfStreamClass *stream_class, uint64_t id, uint64
 
 static inline bool holds(const TlCtfPacket *packet, uint64_t locator)
 {
-    return locator - packet->locator < packet->end >> packet->locator_shift;
+    return locator >= packet->first_locator &&
+           locator - packet->locator < packet->end >> packet->locator_shift;
 }
 
 static inline uint64_t position_in(const TlCtfPacket *packet, uint64_t locator)
@@ -67,10 +68,13 @@ size_t tl_ctf_read_numbers(void *source, void *scratch G_GNUC_UNUSED, const TlEn
     if (meanings[entries[0].type].kind == TL_SPAN_SYSCALL)
         return 0;
     Place places[N_PLACES] = {0};
-    const TlCtfPacket *packet = tl_ctf_source_packet(source, entries[0].locator);
+    const TlCtfPacket *packet = NULL;
     for (size_t i = 0; i < count; i++) {
-        if (G_UNLIKELY(!holds(packet, entries[i].locator)))
+        if (G_UNLIKELY(!packet || !holds(packet, entries[i].locator))) {
             packet = tl_ctf_source_packet(source, entries[i].locator);
+            if (!packet)
+                return i;
+        }
         uint64_t ahead = entries[MIN(i + TL_NUMBERS_AHEAD, count - 1)].locator;
         if (holds(packet, ahead))
             __builtin_prefetch(packet->bytes.data + position_in(packet, ahead) / 8);

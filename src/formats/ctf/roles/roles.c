@@ -146,7 +146,8 @@ static void name_number(void *source G_GNUC_UNUSED, TlDecoder *decoder, TlEntry 
 static void phrase_call(void *source, TlDecoder *decoder, const TlCallEvents *call, TlCallPhrase *phrase)
 {
     const TlCtfPacket *packet = tl_ctf_source_packet(source, call->begin.locator);
-    tl_linux_phrase_call(decoder, packet->stream_class->schema->kernel_abi, call, phrase);
+    if (packet)
+        tl_linux_phrase_call(decoder, packet->stream_class->schema->kernel_abi, call, phrase);
 }
 
 const TlMeaningClass tl_ctf_meaning_class = {.describe = describe,

@@ -54,17 +54,11 @@ static uint64_t position_of(const TlCtfPacket *packet, uint64_t locator)
     return (locator - packet->locator) << packet->locator_shift;
 }
 
-/* A followed trace may have dropped the event that a selection still names. */
-static bool is_forgotten(const TlCtfSource *source, uint64_t locator)
-{
-    return G_UNLIKELY(locator < source->first_locator);
-}
-
 void tl_ctf_prefetch(void *source, uint64_t locator)
 {
-    if (is_forgotten(source, locator))
-        return;
     const TlCtfPacket *packet = tl_ctf_source_packet(source, locator);
+    if (!packet)
+        return;
     uint64_t offset = position_of(packet, locator) / 8;
     __builtin_prefetch(packet->bytes.data + offset);
     __builtin_prefetch(packet->bytes.data + MIN(offset + CACHE_LINE - 1, packet->bytes.size));
@@ -214,9 +208,9 @@ static TlValue describe(const Decoding *decoding)
 
 void tl_ctf_decode(void *source, void *scratch, TlEvent *event, TlDecodeParts parts)
 {
-    if (is_forgotten(source, event->entry.locator))
-        return;
     const TlCtfPacket *packet = tl_ctf_source_packet(source, event->entry.locator);
+    if (!packet)
+        return;
     /* Member by member: clearing the whole at once takes a slow instruction. */
     Decoding decoding;
     decoding.source = source;
@@ -258,6 +252,8 @@ void tl_ctf_decode(void *source, void *scratch, TlEvent *event, TlDecodeParts pa
 bool tl_ctf_read_watched_fields(void *source, void *scratch, uint64_t locator, TlCtfWatchedFields *event)
 {
     const TlCtfPacket *packet = tl_ctf_source_packet(source, locator);
+    if (!packet)
+        return false;
     TlCtfWalker *walker = &((Scratch *)scratch)->walker;
     tl_ctf_enter_packet(walker, packet);
     walker->position = position_of(packet, locator);
@@ -272,6 +268,8 @@ bool tl_ctf_read_watched_fields(void *source, void *scratch, uint64_t locator, T
 bool tl_ctf_enter_payload(void *source, void *scratch, uint64_t locator, TlCtfPayload *event)
 {
     const TlCtfPacket *packet = tl_ctf_source_packet(source, locator);
+    if (!packet)
+        return false;
     TlCtfWalker *walker = &((Scratch *)scratch)->walker;
     tl_ctf_enter_packet(walker, packet);
     walker->position = position_of(packet, locator);

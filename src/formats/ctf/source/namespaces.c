@@ -100,7 +100,8 @@ size_t tl_ctf_namespaces_finish(TlCtfNamespaces *namespaces)
     Pairing *all = (Pairing *)namespaces->pairings->data;
     guint kept = 0;
     for (guint i = 0; i < namespaces->pairings->len; i++) {
-        if (kept == 0 || all[i].born || all[i].host_tid != all[kept - 1].host_tid ||
+        if (kept == 0 || (all[i].born && (all[i].since != all[kept - 1].since || !all[kept - 1].born)) ||
+            all[i].host_tid != all[kept - 1].host_tid ||
             compare_ids(&all[i].inner, &all[kept - 1].inner) != 0)
             all[kept++] = all[i];
     }

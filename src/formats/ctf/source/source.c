@@ -3,9 +3,8 @@
 #include "base/text.h"
 #include "formats/ctf/source/running.h"
 
-static void free_stream(void *data)
+void tl_ctf_stream_free(TlCtfStream *stream)
 {
-    TlCtfStream *stream = data;
     g_ptr_array_unref(stream->packets);
     g_clear_pointer(&stream->indexed.switches, g_array_unref);
     g_free(stream->path);
@@ -35,7 +34,7 @@ TlCtfSource *tl_ctf_source_new(const TlLoadOptions *options)
     source->schemas = g_ptr_array_new_with_free_func(free_schema);
     source->files = g_array_new(false, false, sizeof(TlCtfFile));
     g_array_set_clear_func(source->files, clear_file);
-    source->streams = g_ptr_array_new_with_free_func(free_stream);
+    source->streams = g_ptr_array_new_with_free_func((GDestroyNotify)tl_ctf_stream_free);
     source->runnings = g_ptr_array_new_with_free_func(free_running);
     source->packets = g_ptr_array_new();
     source->namespaces = tl_ctf_namespaces_new();
@@ -55,17 +54,14 @@ static GPtrArray *borrow_all(const GPtrArray *items)
     return copy;
 }
 
-TlCtfSource *tl_ctf_source_snapshot(const TlCtfSource *source, void *lender, GDestroyNotify release_lender)
+TlCtfSource *tl_ctf_source_snapshot(const TlCtfSource *source, GArray *lookups, void *lender,
+                                    GDestroyNotify release_lender)
 {
     TlCtfSource *snapshot = g_new(TlCtfSource, 1);
     *snapshot = (TlCtfSource){.schemas = borrow_all(source->schemas),
                               .streams = borrow_all(source->streams),
                               .n_registers = source->n_registers,
-                              .by_locator = tl_revision_ref(source->by_locator),
-                              .buckets = tl_revision_ref(source->buckets),
-                              .bucket_shift = source->bucket_shift,
-                              .first_locator = source->first_locator,
-                              .n_locators = source->n_locators,
+                              .lookups = lookups,
                               .namespaces = tl_ctf_namespaces_copy(source->namespaces),
                               .symbols = source->symbols,
                               .has_mappings = source->has_mappings,
@@ -92,8 +88,8 @@ static void free_what_snapshots_borrow(TlCtfSource *source)
 void tl_ctf_source_free(TlCtfSource *source)
 {
     tl_ctf_namespaces_free(source->namespaces);
-    g_clear_pointer(&source->by_locator, tl_revision_unref);
-    g_clear_pointer(&source->buckets, tl_revision_unref);
+    tl_ctf_lookup_clear(&source->lookup);
+    g_clear_pointer(&source->lookups, g_array_unref);
     g_ptr_array_unref(source->streams);
     g_ptr_array_unref(source->schemas);
     if (source->lender)
@@ -152,13 +148,24 @@ void tl_ctf_source_label_track(TlCtfSource *source, TlTrackKey key, TlBytes name
     g_mutex_unlock(source->lock);
 }
 
+static const TlCtfStream *find_stream(const GPtrArray *streams, uint64_t number)
+{
+    if (streams->len == 0)
+        return NULL;
+    const TlCtfStream *const *stream = (const TlCtfStream *const *)streams->pdata;
+    for (unsigned count = streams->len; count > 1; count -= count / 2)
+        stream += stream[count / 2]->number <= number ? count / 2 : 0;
+    return (*stream)->number == number ? *stream : NULL;
+}
+
 void tl_ctf_source_append_track_label(void *data, uint64_t id, GString *label)
 {
     const TlCtfSource *source = data;
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(source->lock);
     const char *known = g_hash_table_lookup(source->track_labels, &id);
-    if (id < source->streams->len) {
-        g_string_append(label, ((const TlCtfStream *)source->streams->pdata[id])->label);
+    const TlCtfStream *stream = find_stream(source->streams, id);
+    if (stream) {
+        g_string_append(label, stream->label);
     } else if (known) {
         g_string_append(label, known);
     } else {

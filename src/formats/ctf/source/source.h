@@ -2,8 +2,7 @@
  * opened. Loading builds it, and decoding finds each event in it by its locator. */
 #pragma once
 
-#include "base/revision.h"
-#include "formats/ctf/packets/packet.h"
+#include "formats/ctf/source/lookup.h"
 #include "formats/ctf/source/namespaces.h"
 #include "model/load/loader.h"
 #include "symbols/symbols.h"
@@ -14,12 +13,14 @@ typedef struct {
     uint64_t clock;    /* after them, in cycles */
     int64_t last_time; /* of their events, if there are any */
     bool has_events;
+    bool lacks_start; /* its first packets were forgotten */
 
     bool has_switches;
     bool knows_first_thread;   /* or knows that nothing will tell it */
     int64_t tid;               /* that runs after them, or TL_UNKNOWN */
     const TlCtfStream *leader; /* another stream of its CPU, which has the switches */
     GArray *switches;          /* TlCtfSwitch, if it may lead another */
+    unsigned n_old_switches;   /* that it had before the packets at hand */
 
     unsigned n_counted;           /* the packets whose losses are reported */
     unsigned last_sound_count;    /* the last of those whose total of discarded events holds */
@@ -39,14 +40,11 @@ struct TlCtfStream {
 
 typedef struct {
     GPtrArray *schemas;   /* those that could be read */
-    GPtrArray *streams;   /* TlCtfStream */
+    GPtrArray *streams;   /* TlCtfStream, by their numbers */
     uint32_t n_registers; /* enough for any schema */
 
-    /* From locators to packets. */
-    TlRevision *by_locator; /* of const TlCtfPacket * */
-    TlRevision *buckets; /* of uint32_t: the packet at each multiple of 2^bucket_shift from first_locator */
-    unsigned bucket_shift;
-    uint64_t first_locator, n_locators;
+    TlCtfLookup lookup; /* of a finished trace */
+    GArray *lookups;    /* TlCtfLookup, ascending: in its place in a snapshot */
 
     TlCtfNamespaces *namespaces;
     struct TlCtfProgramBits *program_bits; /* made and freed by the loader; see roles/program-bits.h */
@@ -61,6 +59,7 @@ typedef struct {
     GPtrArray *packets;     /* all, or while following those of the latest update */
     GPtrArray *runnings;    /* TlCtfRunning, of those packets */
     GHashTable *hosts;      /* their scopes, by name */
+    uint32_t n_numbered;    /* streams, with those that are forgotten */
     uint64_t largest_event; /* in bits, of those that were measured: see indexing/tails.h */
 
     /* Only in a snapshot: what keeps alive all that it borrows. */
@@ -71,9 +70,11 @@ typedef struct {
 TlCtfSource *tl_ctf_source_new(const TlLoadOptions *options);
 
 /* The source as it is now, for other threads to decode from while `source` takes more packets. Takes
- * `lender`, which must keep `source` and its packets alive. */
-TlCtfSource *tl_ctf_source_snapshot(const TlCtfSource *source, void *lender, GDestroyNotify release_lender);
+ * `lookups`, and `lender`, which must keep `source` and its packets alive. */
+TlCtfSource *tl_ctf_source_snapshot(const TlCtfSource *source, GArray *lookups, void *lender,
+                                    GDestroyNotify release_lender);
 
+void tl_ctf_stream_free(TlCtfStream *stream);
 void tl_ctf_source_free(TlCtfSource *source);
 
 /* Functions for the TlSourceClass. `data` is the TlCtfSource. */
@@ -81,20 +82,11 @@ void tl_ctf_source_append_track_label(void *data, uint64_t id, GString *label);
 void tl_ctf_source_save(void *data, TlPack *pack);
 void tl_ctf_source_restore(void *data, TlReader *reader);
 
+/* NULL if there is none: a followed trace may have dropped the event that a selection still names. */
 static inline const TlCtfPacket *tl_ctf_source_packet(const TlCtfSource *source, uint64_t locator)
 {
-    const TlCtfPacket *const *packets = (const TlCtfPacket *const *)source->by_locator->data;
-    const uint32_t *bucket =
-        (const uint32_t *)source->buckets->data + ((locator - source->first_locator) >> source->bucket_shift);
-    uint32_t low = bucket[0];
-    for (uint32_t high = bucket[1]; low < high;) {
-        uint32_t middle = high - (high - low) / 2;
-        if (packets[middle]->first_locator <= locator)
-            low = middle;
-        else
-            high = middle - 1;
-    }
-    return packets[low];
+    return G_UNLIKELY(source->lookups) ? tl_ctf_lookups_find(source->lookups, locator)
+                                       : tl_ctf_lookup_find(&source->lookup, locator);
 }
 
 /* The kinds of TL_TRACK_NAMED. */

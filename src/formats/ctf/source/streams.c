@@ -1,11 +1,6 @@
 #include "formats/ctf/source/streams.h"
 
-#include "base/error.h"
-
 #include <inttypes.h>
-
-/* The model keeps the highest locators for its own records. */
-#define MAX_LOCATOR (TL_LOCATOR_MAX - UINT32_MAX)
 
 /* So that most buckets lie in one packet, and need no search. */
 #define BUCKETS_PER_PACKET 16
@@ -43,7 +38,7 @@ TlCtfStream *tl_ctf_source_add_stream(TlCtfSource *source, const TlCtfFile *file
 {
     TlCtfStream *stream = g_new(TlCtfStream, 1);
     *stream = (TlCtfStream){.packets = g_ptr_array_new(),
-                            .number = source->streams->len,
+                            .number = source->n_numbered++,
                             .path = g_strdup(file->path),
                             .trace = tl_ctf_trace_of(file),
                             .label = label_stream(file, has_many_folders),
@@ -132,84 +127,6 @@ void tl_ctf_order_packets(GPtrArray *all)
     order_by_numbers(all);
 }
 
-static bool add_to_lookup(TlCtfSource *source, const TlCtfPacket *const *added, size_t n_added,
-                          uint64_t placed)
-{
-    size_t known = source->by_locator ? source->by_locator->size : 0;
-    size_t size = known + n_added * sizeof(TlCtfPacket *);
-    size_t n_buckets = ((source->n_locators - source->first_locator) >> source->bucket_shift) + 2;
-    size_t n_kept =
-        (placed - source->first_locator + tl_ctf_mask(source->bucket_shift)) >> source->bucket_shift;
-    g_autoptr(TlRevision) by_locator = tl_revision_new(source->by_locator, known, size, TL_IN_MEMORY);
-    g_autoptr(TlRevision) revision = tl_revision_new(source->buckets, n_kept * sizeof(uint32_t),
-                                                     n_buckets * sizeof(uint32_t), TL_IN_MEMORY);
-    if (!by_locator || !revision)
-        return false;
-    if (n_added > 0)
-        memcpy((char *)by_locator->data + known, (const void *)added, size - known);
-
-    const TlCtfPacket *const *packets = (const TlCtfPacket *const *)by_locator->data;
-    uint32_t *buckets = revision->data;
-    uint32_t at = n_kept > 0 ? buckets[n_kept - 1] : 0;
-    for (uint64_t bucket = n_kept; bucket < n_buckets; bucket++) {
-        uint64_t start = source->first_locator + (bucket << source->bucket_shift);
-        while (at + 1 < size / sizeof(TlCtfPacket *) && packets[at + 1]->first_locator <= start)
-            at++;
-        buckets[bucket] = at;
-    }
-    g_clear_pointer(&source->by_locator, tl_revision_unref);
-    g_clear_pointer(&source->buckets, tl_revision_unref);
-    source->by_locator = g_steal_pointer(&by_locator);
-    source->buckets = g_steal_pointer(&revision);
-    return true;
-}
-
-bool tl_ctf_source_place_packets(TlCtfSource *source, GError **error)
-{
-    uint64_t placed = source->n_locators;
-    for (unsigned i = 0; i < source->packets->len; i++) {
-        TlCtfPacket *packet = source->packets->pdata[i];
-        packet->first_locator = source->n_locators;
-        packet->locator =
-            packet->first_locator - (packet->continues ? packet->first_event >> packet->locator_shift : 0);
-        source->n_locators = packet->locator + (packet->end >> packet->locator_shift) + 1;
-    }
-    if (source->n_locators > MAX_LOCATOR) {
-        g_set_error(error, TL_ERROR, TL_ERROR_LIMIT,
-                    "The streams are larger than the limit of 1,000 GiB, or 127 GiB of bit-packed events.");
-        return false;
-    }
-    bool is_chosen = source->bucket_shift > 0;
-    while (!is_chosen &&
-           source->n_locators >> source->bucket_shift > (uint64_t)source->packets->len * BUCKETS_PER_PACKET)
-        source->bucket_shift++;
-    if (add_to_lookup(source, (const TlCtfPacket *const *)source->packets->pdata, source->packets->len,
-                      placed))
-        return true;
-    tl_error_set_out_of_memory(error);
-    return false;
-}
-
-bool tl_ctf_source_forget_before(TlCtfSource *source, uint64_t locator)
-{
-    const TlCtfPacket *first = tl_ctf_source_packet(source, locator);
-    const TlCtfPacket *const *packets = (const TlCtfPacket *const *)source->by_locator->data;
-    size_t count = source->by_locator->size / sizeof(TlCtfPacket *);
-    for (; *packets != first; count--)
-        packets++;
-    TlCtfSource rest = {.bucket_shift = source->bucket_shift,
-                        .first_locator = first->first_locator,
-                        .n_locators = source->n_locators};
-    if (!add_to_lookup(&rest, packets, count, rest.first_locator))
-        return false;
-    tl_revision_unref(source->by_locator);
-    tl_revision_unref(source->buckets);
-    source->by_locator = rest.by_locator;
-    source->buckets = rest.buckets;
-    source->first_locator = rest.first_locator;
-    return true;
-}
-
 bool tl_ctf_source_build_streams(TlCtfSource *source, GError **error)
 {
     g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -223,5 +140,9 @@ bool tl_ctf_source_build_streams(TlCtfSource *source, GError **error)
         tl_ctf_order_packets(packets);
         g_ptr_array_extend(source->packets, packets, NULL, NULL);
     }
-    return tl_ctf_source_place_packets(source, error);
+    TlCtfPacket *const *all = (TlCtfPacket *const *)source->packets->pdata;
+    uint64_t n_locators = tl_ctf_count_locators(all, source->packets->len);
+    while (n_locators >> source->lookup.bucket_shift > (uint64_t)source->packets->len * BUCKETS_PER_PACKET)
+        source->lookup.bucket_shift++;
+    return tl_ctf_lookup_add(&source->lookup, all, source->packets->len, error);
 }

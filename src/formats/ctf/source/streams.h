@@ -23,9 +23,3 @@ void tl_ctf_order_packets(GPtrArray *all);
 /* For packets of one stream in different files: below 0 if `left` comes first, and 0 if nothing tells. */
 int tl_ctf_compare_packets(const TlCtfPacket *left, const TlCtfPacket *right);
 bool tl_ctf_packet_is_copy(const TlCtfPacket *packet, const TlCtfPacket *other);
-
-/* Gives the source's `packets` the next locators. It chooses a `bucket_shift` if that is 0. */
-bool tl_ctf_source_place_packets(TlCtfSource *source, GError **error);
-
-/* From now on only the packets from that of `locator` on can be found. False if memory ran out. */
-bool tl_ctf_source_forget_before(TlCtfSource *source, uint64_t locator);

@@ -1,0 +1,9 @@
+/* Lets go of what a followed trace needed only for the events that were dropped: packets, mappings, and the
+ * streams and schemas of processes and files that are gone. */
+#pragma once
+
+#include "formats/ctf/following/feeds.h"
+
+/* The events before `time` are dropped. */
+void tl_ctf_forget(TlCtfHistory *history, TlCtfFeeds *feeds, TlCtfWatchedFiles *files, GHashTable *folders,
+                   int64_t time);
