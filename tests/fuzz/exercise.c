@@ -69,7 +69,7 @@ static size_t find_first_events(TlTimeline *timeline, TlEventRef events[EVENTS_D
     return tl_merge_read(merge, events, EVENTS_DECODED);
 }
 
-static void decode_events(TlTrace *trace)
+void tl_fuzz_decode_events(TlTrace *trace)
 {
     g_autoptr(TlTimeline) timeline = tl_fuzz_timeline(trace);
     g_autoptr(TlDecoder) decoder = tl_decoder_new(trace);
@@ -191,7 +191,7 @@ void tl_fuzz_exercise_path(const char *path, const TlLoadOptions *options, uint3
     }
     g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func((GDestroyNotify)tl_trace_unref);
     g_ptr_array_add(traces, trace);
-    decode_events(trace);
+    tl_fuzz_decode_events(trace);
     if (pick(&choice, PAINTED_ONE_IN) != 0)
         return;
     g_autoptr(TlView) view = tl_view_new();

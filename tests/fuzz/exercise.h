@@ -5,6 +5,7 @@
 #include "view/view.h"
 
 TlTimeline *tl_fuzz_timeline(TlTrace *trace);
+void tl_fuzz_decode_events(TlTrace *trace);
 
 /* Does with traces what a user would: reads events and their details, paints the timeline, and makes the one
  * of the listings, tables and exports that `choice` picks. Aborts if a text is not fit for its place. */

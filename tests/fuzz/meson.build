@@ -1,5 +1,5 @@
-fuzz_library = static_library('fuzz-targets', 'exercise.c', 'extremes.c', 'cached-index.c', 'target.c',
-                              'targets.c', include_directories: tests_include, dependencies: core)
+fuzz_library = static_library('fuzz-targets', 'exercise.c', 'extremes.c', 'cached-index.c', 'follow.c',
+                              'target.c', 'targets.c', include_directories: tests_include, dependencies: core)
 fuzz_options = {'link_with': fuzz_library, 'include_directories': tests_include, 'dependencies': core}
 
 mutate = executable('mutate', 'mutate.c', kwargs: fuzz_options)

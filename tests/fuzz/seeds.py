@@ -124,6 +124,25 @@ def compressed(writers: Writers) -> Seeds:
         yield [compress(trace[:40]) + bytes(4) + compress(trace[40:])]
 
 
+def serial_line() -> list[bytes]:
+    """Events without packets, with noise and a reset between them."""
+    metadata = b"""/* CTF 1.8 */ trace { byte_order = le; }; clock { name = c; };
+        stream { event.header := struct { integer { size = 64; map = clock.c.value; } timestamp;
+                                          integer { size = 8; } id; }; };
+        event { name = thread_switched_in; id = 17; fields := struct { integer { size = 32; } thread_id; }; };
+        event { name = note; id = 21; fields := struct { string text; }; };"""
+    first, second = (b"".join(struct.pack("<QB4s", ms * 1000003, 21 if ms % 3 else 17, b"ab%d" % (ms % 2))
+                              for ms in range(start, start + 60)) for start in (5000, 1))
+    return [metadata, first + b"*** Booting ***" + second, first[3:] + second]
+
+
+def follow(writers: Writers) -> Seeds:
+    yield from (files[:1] for files in perf(writers))
+    yield from chrome(writers)
+    yield from ctf_stream(writers)
+    yield from [serial_line()] * 4
+
+
 def filter(writers: Writers) -> Seeds:
     for text in ['name == "sched:sched_switch" and not next_comm ~ "^(sh|to)+.l"', 'tool or "she\\x6cl"',
                  "(cpu >= 1 or tid != -7) and fields.prev_state < 0x10", 'label ~ "S" and period <= 1.5e3',

@@ -5,6 +5,7 @@
 #include "formats/formats.h"
 #include "fuzz/cached-index.h"
 #include "fuzz/exercise.h"
+#include "fuzz/follow.h"
 #include "fuzz/target.h"
 #include "symbols/symbols.h"
 #include "view/file/view-file.h"
@@ -141,6 +142,7 @@ const TlFuzzTarget tl_fuzz_targets[] = {
     {"ctf-v16", run_trace, {"trace/metadata", "trace/s_0"}, 0},
     {"ctf-draft-text", run_metadata, {"metadata"}, 0},
     {"compressed", run_trace, {"trace"}, 0},
+    {"follow", tl_fuzz_follow, {"first", "second", "third"}, 0},
     {"filter", run_filter, {"trace", "filter"}, 1},
     {"view", run_view, {"trace", "other", "view"}, 2},
     {"elf", run_elf, {"program"}, 0},
