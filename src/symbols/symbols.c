@@ -186,19 +186,31 @@ void tl_symbols_set_last_record(TlSymbols *symbols, int64_t wall_time, int64_t u
     tl_provenance_set_last_record(&symbols->search.provenance, wall_time, uptime);
 }
 
-void tl_symbols_forget(TlSymbols *symbols, TlMoment before)
+/* `pids` may be NULL. */
+static void drop_changes(TlSymbols *symbols, TlMoment before, GHashTable *pids)
 {
     begin_change(symbols);
     GArray *kept = g_array_new(FALSE, FALSE, sizeof(TlSpaceChange));
     for (guint i = 0; i < symbols->changes->len; i++) {
         const TlSpaceChange *change = &g_array_index(symbols->changes, TlSpaceChange, i);
-        if (!tl_moment_is_before(change->moment, before))
+        if (!tl_moment_is_before(change->moment, before) &&
+            !(pids && g_hash_table_contains(pids, &change->region.pid)))
             g_array_append_vals(kept, change, 1);
     }
     g_array_unref(symbols->changes);
     symbols->changes = kept;
     symbols->n_applied = 0;
     end_change(symbols);
+}
+
+void tl_symbols_forget(TlSymbols *symbols, TlMoment before)
+{
+    drop_changes(symbols, before, NULL);
+}
+
+void tl_symbols_forget_processes(TlSymbols *symbols, GHashTable *pids)
+{
+    drop_changes(symbols, (TlMoment){INT64_MIN, 0}, pids);
 }
 
 void tl_symbols_note_foreign_stack(TlSymbols *symbols)

@@ -66,6 +66,9 @@ void tl_symbols_update(TlSymbols *symbols, bool is_last);
  */
 void tl_symbols_forget(TlSymbols *symbols, TlMoment before);
 
+/* Drops all changes to the address spaces of a set of int64_t pids. */
+void tl_symbols_forget_processes(TlSymbols *symbols, GHashTable *pids);
+
 /* Write to the cache, and read back, all that was reported except the machine. Restoring comes before the
  * first lookup. */
 void tl_symbols_save(const TlSymbols *symbols, TlPack *pack);

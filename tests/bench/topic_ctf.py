@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Iterator
 
 from bench import lttng
-from bench.harness import Bench
+from bench.harness import Bench, anonymous_bytes
 from bench.table import Row, at_most, events, faster, within
 
 METADATA = """/* CTF 1.8 */ trace { byte_order = le; }; clock { name = c; };
@@ -87,6 +87,37 @@ def follow_rows(bench: Bench, tenth: Path, whole: Path, count: int) -> Iterator[
     yield at_most(f"{name}: CPU time for a million", late / (count / 20) * 1e9, 1000, "ms")
 
 
+def write_process(folder: Path, pid: int) -> None:
+    """A trace as from LTTng's buffers for each process, with one event at `pid` milliseconds."""
+    folder.mkdir()
+    (folder / "metadata").write_text(
+        METADATA.replace("stream {", "stream { packet.context := struct { integer { size = 32; } packet_size; };")
+        .replace("event.header := struct {", "event.header := struct { integer { size = 8; } id;")
+        + f'env {{ vpid = {pid}; procname = "job"; }};'
+        + "".join(f"event {{ name = e{n}; id = {n}; fields := struct {{ string text; }}; }};" for n in range(1, 50)))
+    (folder / "stream").write_bytes(struct.pack("<IBQI", 17 * 8, 0, pid * 1_000_000, 0))
+
+
+def process_rows(bench: Bench) -> Iterator[Row]:
+    """Processes come in batches, and the folders of those that have long been dropped are deleted."""
+    size, uses = bench.scaled(100), []
+    with tempfile.TemporaryDirectory(dir=bench.cache) as folder:
+        write_process(Path(folder, "first"), 0)
+        with subprocess.Popen(bench.command("dump", "--follow", f"--keep={size}ms", folder),
+                              stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+            for batch in range(50):
+                Path(folder, str(batch)).mkdir()
+                for pid in range(batch * size + 1, (batch + 1) * size + 1):
+                    write_process(Path(folder, str(batch), str(pid)), pid)
+                shutil.rmtree(Path(folder, str(batch - 4)), ignore_errors=True)
+                time.sleep(0.3)
+                uses.append(anonymous_bytes(process.pid))
+            process.terminate()
+    early, late = max(uses[:12]), max(uses[-12:])
+    yield Row(f"CTF with --keep: memory after {50 * size:,} processes", f"{late / 1e6:.0f} MB",
+              f"after {12 * size:,}, {early / 1e6:.0f} MB", f"{late / early:.2f}x", "<= 1.5x", late <= 1.5 * early)
+
+
 def measure(bench: Bench) -> Iterator[Row]:
     count = bench.scaled(10_000_000)
     kernel = bench.trace("ctf-kernel", count, tracks=200)
@@ -105,5 +136,6 @@ def measure(bench: Bench) -> Iterator[Row]:
         yield within(f"kernel-style CTF, {events(count)} events: {command}", ours,
                      f"{events(count // 10)} events", base, factor=11)
     yield from follow_rows(bench, tenth, kernel, count)
+    yield from process_rows(bench)
     yield from core_rows(bench, count)
     yield from file_rows(bench)

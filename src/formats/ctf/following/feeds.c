@@ -25,11 +25,13 @@ static void free_feed(void *data)
 void tl_ctf_feeds_init(TlCtfFeeds *feeds)
 {
     *feeds = (TlCtfFeeds){g_hash_table_new_full(NULL, NULL, free_feed, NULL),
-                          g_hash_table_new(g_str_hash, g_str_equal), g_ptr_array_new(), false};
+                          g_hash_table_new(g_str_hash, g_str_equal), g_ptr_array_new(), false,
+                          g_array_new(false, false, sizeof(int64_t))};
 }
 
 void tl_ctf_feeds_clear(TlCtfFeeds *feeds)
 {
+    g_array_unref(feeds->silent);
     g_ptr_array_unref(feeds->ranked);
     g_hash_table_unref(feeds->by_key);
     g_hash_table_unref(feeds->all);

@@ -30,6 +30,8 @@ typedef struct {
     GHashTable *by_key;
     GPtrArray *ranked; /* those with a stream, in the order of their ranges */
     bool has_ranges;
+    GArray
+        *silent; /* int64_t: the address spaces of the processes whose feeds were removed, the oldest first */
 } TlCtfFeeds;
 
 void tl_ctf_feeds_init(TlCtfFeeds *feeds);

@@ -1,6 +1,10 @@
 #include "formats/ctf/following/forgetting.h"
 
+#include "base/hash.h"
 #include "formats/ctf/indexing/job.h"
+
+/* Of the processes without events, so many keep their symbols, since they may only be idle. */
+#define MOST_SILENT 256
 
 /* The first stands for all time before it. */
 static void forget_switches(GArray *switches, int64_t time)
@@ -46,12 +50,64 @@ static void forget_packets(TlCtfFeed *feed, int64_t time)
     indexed->lacks_start = true;
 }
 
+static const TlCtfSchema *schema_of(const TlCtfStream *stream)
+{
+    return ((const TlCtfPacket *)stream->packets->pdata[0])->stream_class->schema;
+}
+
 /* Nothing tells that a process has ended. If it writes again, it has a new stream. */
 static bool may_go_on(const TlCtfWatchedFile *file)
 {
     const TlCtfStream *stream = file->feed->stream;
     return !stream || tl_ctf_file_is_busy(file) || file->feed->clocks.shift != 0 ||
-           ((const TlCtfPacket *)stream->packets->pdata[0])->stream_class->schema->pid == TL_UNKNOWN;
+           schema_of(stream)->pid == TL_UNKNOWN;
+}
+
+static bool is_running_here(int64_t space)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%u", (unsigned)(uint32_t)space);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+static void add_space(GHashTable *set, int64_t space)
+{
+    g_hash_table_add(set, g_memdup2(&space, sizeof space));
+}
+
+/* Lists each process once, and none that has a feed which stays. */
+static void list_silent(TlCtfFeeds *feeds, GHashTable *unneeded)
+{
+    g_autoptr(GHashTable) met = g_hash_table_new_full(tl_hash_int64, g_int64_equal, g_free, NULL);
+    for (guint rank = 0; rank < feeds->ranked->len; rank++) {
+        const TlCtfFeed *feed = feeds->ranked->pdata[rank];
+        const TlCtfSchema *schema = schema_of(feed->stream);
+        int64_t space = tl_ctf_address_space(schema->host_scope, schema->pid);
+        if (!g_hash_table_contains(unneeded, feed))
+            add_space(met, space);
+        else if (schema->pid != TL_UNKNOWN)
+            g_array_append_val(feeds->silent, space);
+    }
+    for (guint i = feeds->silent->len; i-- > 0;) {
+        int64_t space = g_array_index(feeds->silent, int64_t, i);
+        if (g_hash_table_contains(met, &space))
+            g_array_remove_index(feeds->silent, i);
+        add_space(met, space);
+    }
+}
+
+static void forget_processes(GArray *silent, TlCtfSource *source)
+{
+    g_autoptr(GHashTable) gone = g_hash_table_new_full(tl_hash_int64, g_int64_equal, g_free, NULL);
+    for (guint i = MAX(silent->len, MOST_SILENT) - MOST_SILENT; i-- > 0;) {
+        int64_t space = g_array_index(silent, int64_t, i);
+        if (is_running_here(space))
+            continue;
+        add_space(gone, space);
+        tl_ctf_source_forget_label(source, tl_ctf_named_track(TL_CTF_TRACK_PROCESS, (uint64_t)space));
+        g_array_remove_index(silent, i);
+    }
+    if (g_hash_table_size(gone) > 0)
+        tl_symbols_forget_processes(source->symbols, gone);
 }
 
 static void forget_feeds(TlCtfFeeds *feeds, const TlCtfWatchedFiles *files, TlCtfSource *source, int64_t time)
@@ -75,6 +131,8 @@ static void forget_feeds(TlCtfFeeds *feeds, const TlCtfWatchedFiles *files, TlCt
         TlCtfWatchedFile *file = files->all->pdata[i];
         file->feed = g_hash_table_contains(unneeded, file->feed) ? NULL : file->feed;
     }
+    list_silent(feeds, unneeded);
+    forget_processes(feeds->silent, source);
     tl_ctf_feeds_remove(feeds, unneeded, source);
 }
 

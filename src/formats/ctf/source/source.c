@@ -148,6 +148,14 @@ void tl_ctf_source_label_track(TlCtfSource *source, TlTrackKey key, TlBytes name
     g_mutex_unlock(source->lock);
 }
 
+void tl_ctf_source_forget_label(TlCtfSource *source, TlTrackKey key)
+{
+    uint64_t id = tl_track_key_id(key);
+    g_mutex_lock(source->lock);
+    g_hash_table_remove(source->track_labels, &id);
+    g_mutex_unlock(source->lock);
+}
+
 static const TlCtfStream *find_stream(const GPtrArray *streams, uint64_t number)
 {
     if (streams->len == 0)

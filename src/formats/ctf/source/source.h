@@ -107,6 +107,7 @@ static inline TlTrackKey tl_ctf_named_track(TlCtfTrackKind kind, uint64_t id)
 
 /* From any worker. `pid` may be TL_UNKNOWN. */
 void tl_ctf_source_label_track(TlCtfSource *source, TlTrackKey key, TlBytes name, int64_t pid);
+void tl_ctf_source_forget_label(TlCtfSource *source, TlTrackKey key);
 
 /* The scope keeps apart threads with the same id: those of different machines, and the idle tasks of
  * different CPUs. `tid` is the id on the host. */
