@@ -28,9 +28,10 @@ static bool run(const TlOptions *options, const TlOpened *opened, TlSink standar
                             standard_output, progress, error);
 }
 
-static bool follow(const TlOptions *options, TlOpened *opened, TlSink standard_output, GError **error)
+static bool follow(const TlOptions *options, TlOpened *opened, const TlInterrupt *interrupt,
+                   TlSink standard_output, GError **error)
 {
-    return tl_follow_records(opened, find_format(options->format), standard_output, error);
+    return tl_follow_records(opened, find_format(options->format), interrupt, standard_output, error);
 }
 
 const TlCommand tl_command_dump = {

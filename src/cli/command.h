@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/sink.h"
+#include "cli/interrupt.h"
 #include "open/open.h"
 
 typedef struct {
@@ -18,7 +19,8 @@ typedef struct {
     bool (*run)(const TlOptions *options, const TlOpened *opened, TlSink standard_output,
                 TlProgress *progress, GError **error);
     /* In place of `run`, for --follow. It brings `opened` up to date. */
-    bool (*follow)(const TlOptions *options, TlOpened *opened, TlSink standard_output, GError **error);
+    bool (*follow)(const TlOptions *options, TlOpened *opened, const TlInterrupt *interrupt,
+                   TlSink standard_output, GError **error);
 } TlCommand;
 
 extern const TlCommand tl_command_info;

@@ -2,40 +2,14 @@
 
 #include "export/record-stream.h"
 
-#include <glib-unix.h>
-
 #define SHORTEST_WAIT (150 * TL_NS_PER_MS)
 #define LONGEST_WAIT (1500 * TL_NS_PER_MS)
-/* Ctrl+C reaches the writer of a pipe too, which then writes what it still has. */
-#define LAST_WORDS_US G_USEC_PER_SEC
 
 typedef struct {
     TlOpened *opened;
-    GMainContext *context;
-    int64_t *last_news;     /* for each trace */
-    int64_t interrupted_at; /* or 0 */
+    const TlInterrupt *interrupt;
+    int64_t *last_news; /* for each trace */
 } Watch;
-
-static gboolean note_interrupt(void *data)
-{
-    Watch *watch = data;
-    if (!watch->interrupted_at)
-        watch->interrupted_at = g_get_monotonic_time();
-    /* A second one ends the program at once. */
-    return G_SOURCE_REMOVE;
-}
-
-static gboolean wake_up(void *data G_GNUC_UNUSED)
-{
-    return G_SOURCE_CONTINUE;
-}
-
-static void attach(Watch *watch, GSource *source, GSourceFunc callback)
-{
-    g_source_set_callback(source, callback, watch, NULL);
-    g_source_attach(source, watch->context);
-    g_source_unref(source);
-}
 
 /* Nothing from `unwritten` on is dropped. */
 static bool take_news(Watch *watch, int64_t unwritten, GError **error)
@@ -80,34 +54,33 @@ static bool wind_up(const Watch *watch)
     bool is_waiting = false;
     for (size_t i = 0; i < following->count; i++) {
         TlFollower *follower = following->followers[i];
-        if (g_get_monotonic_time() - watch->interrupted_at > LAST_WORDS_US)
+        if (tl_interrupt_is_overdue(watch->interrupt))
             tl_follower_close_pipe(follower);
         is_waiting |= tl_follower_reads_pipe(follower) && !tl_follower_has_ended(follower, NULL);
     }
     return is_waiting;
 }
 
-bool tl_follow_records(TlOpened *opened, const TlRecordFormat *format, TlSink sink, GError **error)
+bool tl_follow_records(TlOpened *opened, const TlRecordFormat *format, const TlInterrupt *interrupt,
+                       TlSink sink, GError **error)
 {
-    g_autoptr(GMainContext) context = g_main_context_new();
     g_autofree int64_t *last_news = g_new(int64_t, opened->traces->len);
     for (guint i = 0; i < opened->traces->len; i++)
         last_news[i] = g_get_monotonic_time();
-    Watch watch = {opened, context, last_news, 0};
-    attach(&watch, g_unix_signal_source_new(SIGINT), note_interrupt);
-    attach(&watch, g_unix_signal_source_new(SIGTERM), note_interrupt);
-    attach(&watch, g_timeout_source_new(TL_FOLLOW_EVERY_MS), wake_up);
+    Watch watch = {opened, interrupt, last_news};
+    int64_t next_look = 0;
 
     g_autoptr(TlRecordStream) stream = tl_record_stream_new(format, opened->from, opened->to, sink);
     g_autoptr(GError) failure = NULL;
     while (!tl_following_has_ended(opened->following, &failure) &&
-           !(watch.interrupted_at && !wind_up(&watch))) {
+           !(tl_interrupt_has_come(interrupt) && !wind_up(&watch))) {
         int64_t until = settled_until(&watch);
         if (until > opened->to)
             break;
         if (!tl_record_stream_write(stream, opened->timeline, until, error))
             return false;
-        g_main_context_iteration(context, TRUE);
+        g_usleep((gulong)MAX(next_look - g_get_monotonic_time(), 0));
+        next_look = g_get_monotonic_time() + (int64_t)TL_FOLLOW_EVERY_MS * 1000;
         if (!take_news(&watch, until, error))
             return false;
     }

@@ -162,6 +162,7 @@ typedef struct {
     const TlTimeline *timeline;
     TlProgress progress;
     TlProgressLine *line;
+    const TlInterrupt *interrupt; /* for --follow */
     bool is_file;
     GString *held;
     size_t least_bytes; /* that are worth a check of all files */
@@ -217,7 +218,7 @@ static bool follow(const TlCommand *command, const TlOptions *options, TlOpened 
                    GError **error)
 {
     g_clear_pointer(&output->line, tl_progress_line_free);
-    return command->follow(options, opened, output->sink, error);
+    return command->follow(options, opened, output->interrupt, output->sink, error);
 }
 
 static TlOpened *open_and_run(const TlCommand *command, const TlOptions *options, Output *output,
@@ -255,11 +256,16 @@ static Status run_command(const TlCommand *command, const TlOptions *options, Tl
     struct stat status;
     Output output = {.sink = standard_output,
                      .is_file = fstat(STDOUT_FILENO, &status) == 0 && S_ISREG(status.st_mode)};
+    g_autoptr(TlInterrupt) interrupt = options->follow ? tl_interrupt_new(&output.progress) : NULL;
+    output.interrupt = interrupt;
     output.line = tl_progress_line_new(&output.progress);
     g_autoptr(TlOpened) opened = open_and_run(command, options, &output, &error);
     g_clear_pointer(&output.line, tl_progress_line_free);
     if (!opened)
-        return fail(error);
+        return tl_progress_is_cancelled(&output.progress) &&
+                       g_error_matches(error, TL_ERROR, TL_ERROR_CANCELLED)
+                   ? STATUS_WHOLE
+                   : fail(error);
 
     tl_note_idle_filter(options, (const TlContent *[]){opened->content}, 1);
     note_stray_range(opened);

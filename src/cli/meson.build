@@ -13,6 +13,7 @@ tracelane = executable(
   'command-render.c',
   'command-stats.c',
   'follow.c',
+  'interrupt.c',
   'launch.c',
   'main.c',
   'progress-line.c',
