@@ -10,8 +10,8 @@ struct TlRecordStream {
     TlRecordFormat format;
     int64_t from, to;
     TlSink sink;
-    TlTimeline *written; /* all its records before `written_until` are written. NULL at first */
-    int64_t written_until;
+    TlTimeline *written;    /* all its records before `written_until` are written. NULL at first */
+    int64_t *written_until; /* for each trace */
 };
 
 /* Which records of one trace to write. Times are on the trace's own clock. */
@@ -25,13 +25,14 @@ typedef struct {
 TlRecordStream *tl_record_stream_new(const TlRecordFormat *format, int64_t from, int64_t to, TlSink sink)
 {
     TlRecordStream *stream = g_new(TlRecordStream, 1);
-    *stream = (TlRecordStream){*format, from, to, sink, NULL, INT64_MIN};
+    *stream = (TlRecordStream){*format, from, to, sink, NULL, NULL};
     return stream;
 }
 
 void tl_record_stream_free(TlRecordStream *stream)
 {
     g_clear_pointer(&stream->written, tl_timeline_unref);
+    g_free(stream->written_until);
     g_free(stream);
 }
 
@@ -112,7 +113,7 @@ static uint32_t choose(const TlEntry *entries, unsigned count, size_t track G_GN
 
 typedef struct {
     const TlRecordStream *stream;
-    int64_t until;
+    const int64_t *until; /* for each trace */
 } Batch;
 
 static TlIndex *select_unwritten(const TlTimeline *timeline, uint32_t trace_id, void *data, GError **error)
@@ -124,7 +125,7 @@ static TlIndex *select_unwritten(const TlTimeline *timeline, uint32_t trace_id, 
     int64_t from = INT64_MIN;
     const TlAlignedTrace *then = batch->stream->written ? &batch->stream->written->traces[trace_id] : NULL;
     if (then && !tl_trace_replaces(now->trace, then->trace)) {
-        choice.written_until = tl_time_subtract(batch->stream->written_until, then->shift);
+        choice.written_until = tl_time_subtract(batch->stream->written_until[trace_id], then->shift);
         from = find_late_records(now, then, choice.written_until);
         choice.is_read_anew = !tl_trace_keeps_locators(now->trace, then->trace);
         list_written(&choice, then, from);
@@ -136,28 +137,17 @@ static TlIndex *select_unwritten(const TlTimeline *timeline, uint32_t trace_id, 
     for (size_t track = 0; track < now->grouping->n_tracks; track++)
         tracks[track] = verdicts;
     TlSelection selection = {.from = from,
-                             .to = tl_time_subtract(batch->until, tl_time_add(now->shift, 1)),
+                             .to = tl_time_subtract(batch->until[trace_id], tl_time_add(now->shift, 1)),
                              .verdicts = tracks,
                              .ask = choose,
                              .data = &choice};
     return tl_index_select_by(now->index, &selection, NULL, error);
 }
 
-/* A new recording in the same place may have a clock that starts over. */
-static bool has_started_over(const TlTimeline *timeline, const TlTimeline *earlier)
+static bool write_batch(TlRecordStream *stream, TlTimeline *timeline, const int64_t *until, GError **error)
 {
-    for (size_t i = 0; i < timeline->n_traces; i++) {
-        if (tl_trace_replaces(timeline->traces[i].trace, earlier->traces[i].trace))
-            return true;
-    }
-    return false;
-}
-
-bool tl_record_stream_write(TlRecordStream *stream, TlTimeline *timeline, int64_t until, GError **error)
-{
-    if (!stream->written || !has_started_over(timeline, stream->written))
-        until = MAX(until, stream->written_until);
-    if (timeline == stream->written && until == stream->written_until)
+    size_t size = timeline->n_traces * sizeof *until;
+    if (timeline == stream->written && memcmp(until, stream->written_until, size) == 0)
         return true;
     g_autoptr(TlTimeline) unwritten =
         tl_timeline_select(timeline, select_unwritten, &(Batch){stream, until}, error);
@@ -165,8 +155,25 @@ bool tl_record_stream_write(TlRecordStream *stream, TlTimeline *timeline, int64_
         !tl_records_write(unwritten, stream->from, stream->to, &stream->format, stream->sink, NULL, error))
         return false;
     stream->format.append_header = NULL;
-    g_clear_pointer(&stream->written, tl_timeline_unref);
+    G_GNUC_UNUSED g_autoptr(TlTimeline) earlier = stream->written;
     stream->written = tl_timeline_ref(timeline);
-    stream->written_until = until;
+    g_free(stream->written_until);
+    stream->written_until = g_memdup2(until, size);
     return true;
+}
+
+/* A new recording in the same place may have a clock that starts over. The records of the old one that were
+ * still waiting come first. */
+bool tl_record_stream_write(TlRecordStream *stream, TlTimeline *timeline, int64_t until, GError **error)
+{
+    g_autofree int64_t *old_until = g_new(int64_t, timeline->n_traces);
+    g_autofree int64_t *new_until = g_new(int64_t, timeline->n_traces);
+    TlTimeline *old = stream->written;
+    for (size_t i = 0; i < timeline->n_traces; i++) {
+        bool starts_over = !old || tl_trace_replaces(timeline->traces[i].trace, old->traces[i].trace);
+        old_until[i] = starts_over ? INT64_MAX : stream->written_until[i];
+        new_until[i] = starts_over ? until : MAX(until, stream->written_until[i]);
+    }
+    return (!old || write_batch(stream, old, old_until, error)) &&
+           write_batch(stream, timeline, new_until, error);
 }

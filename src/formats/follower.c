@@ -24,6 +24,7 @@ struct TlFollower {
     TlPipeFeed *feed; /* for a pipe */
     bool is_folder;
     TlMappedFile *file; /* as of the last poll */
+    int descriptor;     /* of a file, so that it can be read to its end if it is moved away; or -1 */
     uint8_t tail[TAIL_BYTES];
     TlSeries *series; /* once the format is known, if it can carry on */
     TlResaved *resaved;
@@ -74,6 +75,7 @@ TlFollower *tl_follower_new(const char *path, const TlLoadOptions *options, GErr
 {
     g_autoptr(TlFollower) follower = g_atomic_rc_box_new0(TlFollower);
     g_mutex_init(&follower->lock);
+    follower->descriptor = -1;
     follower->path = keep_text(follower, path);
     TlLoadOptions *own = &follower->options;
     if (options)
@@ -103,6 +105,8 @@ static void clear_follower(void *data)
     g_clear_pointer(&follower->resaved, tl_resaved_free);
     g_clear_pointer(&follower->file, tl_mapped_file_unref);
     g_clear_pointer(&follower->feed, tl_pipe_feed_free);
+    if (follower->descriptor >= 0)
+        close(follower->descriptor);
     g_clear_error(&follower->error);
     tl_arena_clear(&follower->texts);
     g_mutex_clear(&follower->lock);
@@ -127,12 +131,38 @@ static bool is_appended_to(const TlFollower *follower, const TlMappedFile *file)
            memcmp(tl_mapped_file_bytes(file).data + size - tail, follower->tail, tail) == 0;
 }
 
-/* A file that is missing or unreadable for a moment is being saved. */
+static bool is_moved_away(const TlFollower *follower)
+{
+    struct stat own, named;
+    return fstat(follower->descriptor, &own) == 0 &&
+           (stat(follower->path, &named) != 0 || named.st_dev != own.st_dev || named.st_ino != own.st_ino);
+}
+
+/* NULL if there is nothing new. A file that is missing or unreadable for a moment is being saved. */
+static TlMappedFile *map_news(TlFollower *follower)
+{
+    /* A file that was moved away is looked at once more, and for as long as it grows. */
+    bool was_at_path = follower->file && tl_mapped_file_status(follower->file);
+    if (follower->series && is_moved_away(follower)) {
+        g_autoptr(TlMappedFile) rest =
+            tl_mapped_file_from_descriptor(follower->descriptor, follower->path, NULL);
+        if (rest && (was_at_path || size_of(rest) > size_of(follower->file)))
+            return g_steal_pointer(&rest);
+    } else if (was_at_path && tl_mapped_file_change(follower->file) == TL_FILE_UNCHANGED) {
+        return NULL;
+    }
+    TlMappedFile *file = tl_mapped_file_open(follower->path, NULL);
+    if (!file)
+        return NULL;
+    if (follower->descriptor >= 0)
+        close(follower->descriptor);
+    follower->descriptor = open(follower->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    return file;
+}
+
 static void look_at_file(TlFollower *follower)
 {
-    if (follower->file && tl_mapped_file_change(follower->file) == TL_FILE_UNCHANGED)
-        return;
-    TlMappedFile *file = tl_mapped_file_open(follower->path, NULL);
+    TlMappedFile *file = map_news(follower);
     if (!file)
         return;
     if (follower->file && !is_appended_to(follower, file))

@@ -2,6 +2,7 @@
 import json
 import os
 import resource
+import select
 import signal
 import subprocess
 import time
@@ -66,6 +67,16 @@ class FollowTest(CliTest):
             self.process.send_signal(signal.SIGINT)
             self.assertEqual(self.expect_end(), "")
 
+    def test_an_interrupt_before_the_first_events_waits_for_the_producers_last_words(self):
+        for last_words in (entry(10, "a") + b"]", b""):
+            self.follow("-")
+            self.send(b"[" + b" " * (2 << 20))  # more than a pipe holds, so the program has begun to read
+            self.process.send_signal(signal.SIGINT)
+            if last_words:
+                self.send(last_words)
+                self.expect("a")
+            self.assertEqual(self.expect_end(), "")
+
     def test_a_producer_that_dies_within_a_record_leaves_the_rest(self):
         self.follow("-")
         self.send(b"[" + entry(10, "a"))
@@ -114,6 +125,27 @@ class FollowTest(CliTest):
         self.expect("c")
         self.write("other", b"[" + b"".join(entry(time, f"new {time}") for time in (10, 20, 30, 40))).rename(path)
         self.expect("new 10", "new 20", "new 30", "new 40")
+
+    def test_a_file_that_is_moved_away_is_read_to_its_end(self):
+        path = self.write("live.json", b"[" + entry(10, "a"))
+        self.follow("live.json")
+        self.expect("a")
+        self.process.send_signal(signal.SIGSTOP)
+        self.append("live.json", entry(20, "b") + entry(30, "c"))
+        path.rename(self.folder / "old.json")
+        self.write("live.json", b"[" + entry(5, "new"))
+        self.process.send_signal(signal.SIGCONT)
+        self.expect("b", "c", "new")
+
+    def test_a_file_that_is_saved_more_often_than_it_is_looked_at(self):
+        content = cpel_bytes([(SECOND, b"main", b"step", b"")])
+        path = self.write("ring", content)
+        self.follow("ring")
+        for _ in range(10_000):
+            self.write("next", content).rename(path)
+            if select.select([self.process.stdout], [], [], 0.002)[0]:
+                return self.expect("step")
+        self.fail("no version was printed")
 
     def spooled_bytes(self):
         files = [link for link in Path(f"/proc/{self.process.pid}/fd").iterdir()
