@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "formats/formats.h"
 #include "record/perf-options.h"
 
 #include <errno.h>
@@ -15,6 +16,7 @@
 #define CONTROL_DESCRIPTOR 3
 #define FINISH_WITHIN_US (5 * G_USEC_PER_SEC)
 #define LOOK_EVERY_MS 20
+#define MOST_BYTES_WITHOUT_EVENTS (256 << 10)
 
 struct TlRecorder {
     char *path;
@@ -121,14 +123,25 @@ void tl_recorder_stop(TlRecorder *recorder)
     recorder->is_stopped = true;
 }
 
+/* If the command cannot be started, perf leaves the beginning of a file. */
+static bool is_abandoned(const char *path, const struct stat *status)
+{
+    g_autoptr(TlTrace) trace = status->st_size <= MOST_BYTES_WITHOUT_EVENTS
+                                   ? tl_trace_open(path, &(TlLoadOptions){.no_cache = true}, NULL, NULL)
+                                   : NULL;
+    return trace && trace->n_events == 0 && tl_trace_is_damaged(trace);
+}
+
 bool tl_recorder_has_ended(TlRecorder *recorder, GError **error)
 {
-    if (recorder->perf && waitpid(recorder->perf, NULL, WNOHANG) == 0)
+    int how = 0;
+    if (recorder->perf && waitpid(recorder->perf, &how, WNOHANG) == 0)
         return false;
+    bool has_failed = WIFEXITED(how) && WEXITSTATUS(how) != 0;
     recorder->perf = 0;
     struct stat status;
     bool exists = stat(recorder->path, &status) == 0;
-    if (exists && status.st_size > 0)
+    if (exists && status.st_size > 0 && !(has_failed && is_abandoned(recorder->path, &status)))
         return true;
     if (exists)
         unlink(recorder->path);

@@ -68,6 +68,13 @@ class WithPerfTest(test_recorded.RecordingTest):
         self.assertEqual((self.folder / "perf.data").read_bytes(), b"earlier")
         self.check_recording("perf-2.data")
 
+    def test_a_command_that_cannot_be_started_leaves_no_file_and_one_that_fails_does(self):
+        self.write("script", b"#!/no/such/shell\n").chmod(0o755)
+        self.run_program("record", "--", "./script", status=1)
+        self.assertFalse((self.folder / "perf.data").exists())
+        self.run_program("record", "--", "false")
+        self.assertTrue((self.folder / "perf.data").exists())
+
     def test_a_process_until_an_interrupt(self):
         with subprocess.Popen(["sh", "-c", "while :; do sleep 0.01; done"]) as busy:
             try:
