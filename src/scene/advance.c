@@ -160,7 +160,7 @@ void tl_scene_advance(TlScene *scene, const TlAdvance *advance, bool reranks)
         keep_order(ranking, content, scene->ranking, before);
     tl_ranking_free(scene->ranking);
     scene->ranking = ranking;
-    if (reranks || content->tracks->n_tracks != before->tracks->n_tracks)
+    if (reranks)
         scene->fitting_label_width = 0;
 
     if (scene->view->has_viewport)

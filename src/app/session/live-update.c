@@ -1,5 +1,6 @@
 #include "app/session/live-update.h"
 
+#include "model/growth.h"
 #include "view/content-growth.h"
 #include "view/file/carry.h"
 #include "view/path-request.h"
@@ -11,6 +12,36 @@ int64_t tl_scene_first_note(const TlScene *scene)
     for (guint i = 0; i < scene->pins->len; i++)
         first = MIN(first, tl_scene_time_of(scene, g_array_index(scene->pins, TlScenePin, i).event));
     return first;
+}
+
+bool tl_scene_would_lose_events(const TlScene *scene, const GPtrArray *newest)
+{
+    for (guint i = 0; i < newest->len; i++) {
+        const TlTrace *shown = scene->content->whole->traces[i].trace;
+        const TlTrace *trace = newest->pdata[i];
+        if (trace != shown && (!shown->is_growing || tl_trace_replaces(trace, shown) ||
+                               (trace->has_dropped && trace->begin > shown->begin)))
+            return true;
+    }
+    return false;
+}
+
+bool tl_scene_would_lose_noted_events(const TlScene *scene, const GPtrArray *newest)
+{
+    int64_t first_note = tl_scene_first_note(scene);
+    for (guint i = 0; first_note != INT64_MAX && i < newest->len; i++) {
+        const TlAlignedTrace *shown = &scene->content->whole->traces[i];
+        const TlTrace *trace = newest->pdata[i];
+        int64_t from = tl_time_subtract(first_note, shown->shift);
+        if (!trace->has_dropped || trace->begin <= MAX(from, shown->trace->begin) ||
+            tl_trace_replaces(trace, shown->trace))
+            continue;
+        for (size_t track = 0; track < tl_index_n_tracks(shown->index); track++) {
+            if (tl_index_rank(shown->index, track, trace->begin) > tl_index_rank(shown->index, track, from))
+                return true;
+        }
+    }
+    return false;
 }
 
 TlLiveUpdate *tl_live_update_new(TlFollowing *following, GPtrArray *traces, const TlScene *scene, bool builds)

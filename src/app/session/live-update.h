@@ -33,5 +33,10 @@ void *tl_live_update_run(void *data, TlProgress *progress, GError **error);
 /* Whether the scene has been changed since in a way that makes `advance` useless. */
 bool tl_live_update_is_outdated(const TlLiveUpdate *update, const TlScene *scene);
 
+/* Whether `newest`, which are later snapshots, lack events that the scene has. */
+bool tl_scene_would_lose_events(const TlScene *scene, const GPtrArray *newest);
+/* Whether --keep has dropped events from them that lie at or after a marker or a pin. */
+bool tl_scene_would_lose_noted_events(const TlScene *scene, const GPtrArray *newest);
+
 /* The earliest time on the axis that a marker or a pin is on, or INT64_MAX. */
 int64_t tl_scene_first_note(const TlScene *scene);

@@ -15,6 +15,9 @@
 /* Tracks that changed places at every update could not be read. At first too little is known to wait. */
 #define RERANK_EVERY_US (5 * G_USEC_PER_SEC)
 #define SETTLING_US G_USEC_PER_SEC
+/* While the view holds, --keep waits until there is this many times as much. Nobody may be looking, so it
+ * cannot wait for ever. */
+#define MOST_KEPT_WHILE_HOLDING 4
 
 struct TlLive {
     TlSession *session;
@@ -25,6 +28,7 @@ struct TlLive {
     double span;   /* to keep in view; 0 for everything */
     bool is_armed;
     bool is_stopping;
+    bool is_left_behind;
     bool owes_totals;
     TlTask *task;
     guint timer;
@@ -48,6 +52,32 @@ bool tl_live_is_kept_by_note(const TlSession *session)
            tl_scene_first_note(session->scene) < tl_time_subtract(session->scene->content->whole->end, keep);
 }
 
+bool tl_live_is_left_behind(const TlSession *session)
+{
+    return tl_live_state(session) == TL_LIVE_HOLDING && session->live->is_left_behind;
+}
+
+/* A view that holds stays with its snapshots if the newest ones lack some of their events. */
+static bool must_stay_behind(TlLive *live)
+{
+    TlSession *session = live->session;
+    if (live->state == TL_LIVE_KEEPING_UP && tl_scene_would_lose_noted_events(session->scene, live->newest)) {
+        tl_live_hold(session);
+        tl_session_say(session, TL_MESSAGE_HINT,
+                       _("A marker or a pin is on events that are no longer kept. Remove it to go on."));
+    }
+    return live->state == TL_LIVE_HOLDING && tl_scene_would_lose_events(session->scene, live->newest);
+}
+
+static void put_off_dropping(const TlLive *live, TlLiveUpdate *update)
+{
+    for (guint i = 0; i < live->newest->len; i++) {
+        const TlTrace *trace = live->newest->pdata[i];
+        if (tl_time_subtract(trace->end, trace->begin) / MOST_KEPT_WHILE_HOLDING < live->following->keep)
+            update->keep_from[i] = INT64_MIN;
+    }
+}
+
 static void show_update(TlLive *live, const TlLiveUpdate *update, int64_t now)
 {
     TlSession *session = live->session;
@@ -60,6 +90,7 @@ static void show_update(TlLive *live, const TlLiveUpdate *update, int64_t now)
     if (keeps_up)
         tl_scene_show_newest(session->scene, live->has_span ? live->span : FIRST_SPAN);
     live->owes_totals = true;
+    live->is_left_behind = false;
 }
 
 static void stop_at_match(TlLive *live, const TlPlace *match)
@@ -98,8 +129,18 @@ static void finish(void *owner, void *result, const GError *error G_GNUC_UNUSED)
     TlSession *session = live->session;
     const TlLiveUpdate *update = result;
     int64_t now = g_get_monotonic_time();
+    bool was_left_behind = live->is_left_behind;
     g_ptr_array_unref(live->newest);
     live->newest = g_ptr_array_ref(update->traces);
+    if (must_stay_behind(live)) {
+        live->is_left_behind = true;
+        if (live->is_stopping)
+            end(live, update->failure);
+        else if (!was_left_behind)
+            tl_session_announce(session, TL_CHANGE_STATE);
+        return;
+    }
+    live->is_left_behind &= live->state != TL_LIVE_HOLDING;
     bool is_current =
         update->view && can_advance(session) && !tl_live_update_is_outdated(update, session->scene);
     TlChange change = 0;
@@ -133,11 +174,14 @@ static gboolean look(void *data)
     if (live->task)
         return G_SOURCE_CONTINUE;
     /* A view that holds still shows none of the news, so it need not be painted as often. */
-    bool is_due = live->state == TL_LIVE_KEEPING_UP || live->is_armed ||
-                  g_get_monotonic_time() - live->totals_at >= TOTALS_EVERY_US;
+    bool is_due = live->state == TL_LIVE_KEEPING_UP ||
+                  (!live->is_left_behind &&
+                   (live->is_armed || g_get_monotonic_time() - live->totals_at >= TOTALS_EVERY_US));
     TlLiveUpdate *update =
         tl_live_update_new(live->following, live->newest, session->scene, is_due && can_advance(session));
-    update->looks_for_match = live->is_armed;
+    update->looks_for_match = live->is_armed && !live->is_left_behind;
+    if (live->state == TL_LIVE_HOLDING && !live->is_left_behind)
+        put_off_dropping(live, update);
     tl_task_start(&live->task, &task_class, update, live);
     return G_SOURCE_CONTINUE;
 }
@@ -269,6 +313,7 @@ void tl_live_stop(TlSession *session)
         return;
     }
     TlLive *live = session->live;
+    live->is_stopping |= tl_live_is_left_behind(session);
     for (size_t i = 0; i < live->following->count; i++) {
         TlFollower *follower = live->following->followers[i];
         if (follower && tl_follower_reads_pipe(follower))

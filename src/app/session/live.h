@@ -18,6 +18,9 @@ bool tl_live_is_following(const TlSession *session);
 /* Whether a marker or a pin keeps events that --keep would have dropped. */
 bool tl_live_is_kept_by_note(const TlSession *session);
 
+/* Whether the view holds on to snapshots whose events the newest ones no longer have. */
+bool tl_live_is_left_behind(const TlSession *session);
+
 /* Goes back to the newest events, at the present zoom. It does nothing unless the session is following. */
 void tl_live_keep_up(TlSession *session);
 

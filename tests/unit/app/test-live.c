@@ -156,6 +156,56 @@ START_TEST(test_keep_drops_the_past_but_not_from_a_marker_on)
     ck_assert_int_ge(grow(&stage, 44, 44, 50)->content->whole->begin, 37 * S);
 }
 
+static void grow_until_left_behind(const Stage *stage, int *second)
+{
+    while (!tl_live_is_left_behind(stage->session)) {
+        ++*second;
+        write_spans(stage, *second, *second, 50, 1);
+        g_main_context_iteration(NULL, TRUE);
+    }
+}
+
+START_TEST(test_keep_takes_nothing_from_a_view_that_holds_nor_from_a_marker_made_there)
+{
+    g_auto(Stage) stage = follow("--keep=4s");
+    TlEdit edit = tl_session_navigate(stage.session);
+    TlEventRef chosen = event_at(edit.scene, 0, 1);
+    tl_scene_select(edit.scene, &chosen);
+    tl_edit_end(&edit);
+    grow(&stage, 4, 12, 50);
+    const TlScene *scene = grow(&stage, 13, 13, 50);
+    ck_assert_int_eq(scene->content->whole->begin, S);
+    int second = 13;
+    grow_until_left_behind(&stage, &second);
+    ck_assert_int_eq(scene->content->whole->begin, S);
+    ck_assert_str_eq(selected_name(scene), "at 2");
+
+    edit = tl_session_edit(stage.session);
+    tl_view_add_marker(edit.view, 2 * S, 2 * S, "mine");
+    tl_edit_end(&edit);
+    tl_live_keep_up(stage.session);
+    grow_until_left_behind(&stage, &second);
+    ck_assert_int_eq(scene->content->whole->begin, S);
+
+    tl_session_undo(stage.session);
+    tl_live_keep_up(stage.session);
+    ck_assert_int_gt(await(&stage, second)->content->whole->begin, 10 * S);
+}
+
+START_TEST(test_a_view_that_holds_stays_with_a_recording_that_is_replaced)
+{
+    g_auto(Stage) stage = follow(NULL);
+    tl_live_hold(stage.session);
+    Stage next = {.path = tl_scratch_write(stage.scratch, "next", "[", 1)};
+    write_spans(&next, 100, 101, 50, 1);
+    ck_assert_int_eq(rename(next.path, stage.path), 0);
+    int second = 101;
+    grow_until_left_behind(&stage, &second);
+    ck_assert_int_eq(tl_session_scene(stage.session)->content->whole->begin, S);
+    tl_live_keep_up(stage.session);
+    ck_assert_int_eq(await(&stage, second)->content->whole->begin, 100 * S);
+}
+
 START_TEST(test_an_armed_search_holds_at_its_first_new_match)
 {
     g_auto(Stage) stage = follow("--filter=duration > 5ms");
@@ -249,6 +299,8 @@ TL_TEST_MAIN("live", test_a_snapshot_of_a_pipe_stays_readable_however_much_is_dr
              test_the_view_keeps_up_until_the_user_moves_away_and_returns,
              test_the_selection_and_the_rows_hold_still_when_an_earlier_thread_appears,
              test_keep_drops_the_past_but_not_from_a_marker_on,
+             test_keep_takes_nothing_from_a_view_that_holds_nor_from_a_marker_made_there,
+             test_a_view_that_holds_stays_with_a_recording_that_is_replaced,
              test_an_armed_search_holds_at_its_first_new_match,
              test_closing_in_the_middle_of_an_update_keeps_the_notes,
              test_following_goes_on_when_another_trace_is_added_and_ends_with_the_trace)
