@@ -11,17 +11,25 @@
 #define FANOUT_BITS 3
 #define FANOUT (1U << FANOUT_BITS)
 
-/* An event that left with an id. */
+/* An event that left with an id. Those that leave with one id while none arrives make a queue, and arrivals
+ * take them in turn. Any further arrival is from the last. The links are positions, plus 1. */
 typedef struct {
     TlFlowEnd end;
     uint64_t id;
-    uint32_t previous; /* the position of the one before it with that id, plus 1 */
-    int64_t reached;   /* when the first event arrived from it, or INT64_MAX */
+    uint32_t previous, next; /* with that id */
+    uint32_t first, due;     /* while it is the last: its queue's first, and whose turn it is or 0 */
 } Departure;
+
+/* What an arrival changed. */
+typedef struct {
+    int64_t time;
+    uint32_t last, due;
+} Turn;
 
 /* They are handed on from snapshot to snapshot, and taken back as far as an event comes late. */
 typedef struct {
     GArray *all;    /* in time order */
+    GArray *turns;  /* likewise */
     TlIdMap latest; /* by id: the position, plus 1 */
 } Departures;
 
@@ -65,13 +73,22 @@ static void read_points(TlDecoder *decoder, const TlEventRef *event, void *item,
     points->count = tl_decoder_read_flows(decoder, event->entry, meaning, points->points);
 }
 
+static Departure *departure_at(const Departures *departures, uint32_t position)
+{
+    return &g_array_index(departures->all, Departure, position - 1);
+}
+
 static void arrive(const Joining *joining, uint64_t id, TlFlowEnd end)
 {
     uint32_t position = tl_id_map_get(&joining->departures->latest, id);
     if (position == 0)
         return;
-    Departure *departure = &g_array_index(joining->departures->all, Departure, position - 1);
-    departure->reached = MIN(departure->reached, end.entry.time);
+    Departure *last = departure_at(joining->departures, position);
+    const Departure *departure = departure_at(joining->departures, last->due ? last->due : position);
+    if (last->due) {
+        g_array_append_vals(joining->departures->turns, &(Turn){end.entry.time, position, last->due}, 1);
+        last->due = departure == last ? 0 : departure->next;
+    }
     TlFlow flow = {departure->end, end};
     if (flow.from.entry.locator != end.entry.locator &&
         tl_loss_lookup_trusted_until(joining->losses, TL_UNKNOWN, flow.from.entry.time) >= end.entry.time)
@@ -81,11 +98,23 @@ static void arrive(const Joining *joining, uint64_t id, TlFlowEnd end)
 static void leave(Departures *departures, uint64_t id, TlFlowEnd end)
 {
     uint32_t *position = tl_id_map_at(&departures->latest, id);
-    *position = g_array_append_vals(departures->all, &(Departure){end, id, *position, INT64_MAX}, 1)->len;
+    const uint32_t own = departures->all->len + 1;
+    Departure *last = *position ? departure_at(departures, *position) : NULL;
+    const uint32_t first = last && last->due == last->first ? last->first : own;
+    if (last)
+        last->next = own;
+    g_array_append_vals(departures->all, &(Departure){end, id, *position, 0, first, first}, 1);
+    *position = own;
 }
 
 static void take_back(Departures *departures, int64_t from)
 {
+    for (GArray *turns = departures->turns; turns->len > 0; g_array_set_size(turns, turns->len - 1)) {
+        const Turn *turn = &g_array_index(turns, Turn, turns->len - 1);
+        if (turn->time < from)
+            break;
+        departure_at(departures, turn->last)->due = turn->due;
+    }
     guint count = departures->all->len;
     for (; count > 0 && g_array_index(departures->all, Departure, count - 1).end.entry.time >= from;
          count--) {
@@ -100,6 +129,7 @@ static void free_departures(Departures *departures)
     if (!departures)
         return;
     g_array_unref(departures->all);
+    g_array_unref(departures->turns);
     tl_id_map_clear(&departures->latest);
     g_free(departures);
 }
@@ -109,11 +139,11 @@ static bool is_start(const Stop *stop)
     return !stop->point.arrives;
 }
 
-/* Whether a flow with that id left before `time`, and has not arrived by then. */
-static bool is_under_way(const Departures *departures, uint64_t id, int64_t time)
+/* Whether a flow with that id has left, and has yet to arrive. */
+static bool is_under_way(const Departures *departures, uint64_t id)
 {
     uint32_t position = tl_id_map_get(&departures->latest, id);
-    return position != 0 && g_array_index(departures->all, Departure, position - 1).reached >= time;
+    return position != 0 && departure_at(departures, position)->due != 0;
 }
 
 /* None of them is a start. The steps of a chain come before its end. */
@@ -143,8 +173,7 @@ static const Stop *find_start(const Stop *first, const Stop *end)
 static void join_stops(const Joining *joining, const Stop *first, const Stop *end)
 {
     const Stop *start = find_start(first, end);
-    bool starts_first = start > first && start < end &&
-                        !is_under_way(joining->departures, start->point.id, start->end.entry.time);
+    bool starts_first = start > first && start < end && !is_under_way(joining->departures, start->point.id);
     if (starts_first)
         leave(joining->departures, start->point.id, start->end);
     join_arrivals(joining, first, start);
@@ -300,8 +329,9 @@ TlFlows *tl_flows_new(TlFlows *earlier, const TlSnapshotChange *change, TlTrace 
     earlier = departures ? earlier : NULL;
     TlScanRange range = {earlier ? change->changed_from : INT64_MIN, INT64_MAX};
     if (!departures)
-        departures =
-            g_memdup2(&(Departures){.all = g_array_new(FALSE, FALSE, sizeof(Departure))}, sizeof *departures);
+        departures = g_memdup2(&(Departures){.all = g_array_new(FALSE, FALSE, sizeof(Departure)),
+                                             .turns = g_array_new(FALSE, FALSE, sizeof(Turn))},
+                               sizeof *departures);
     flows->departures = departures;
     take_back(departures, range.from);
 

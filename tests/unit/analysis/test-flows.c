@@ -41,14 +41,15 @@ static int turn_of(const Script *script, int event, bool is_under_way)
 
 static void join_naively(Script *script, uint64_t id)
 {
-    bool is_done[N_EVENTS] = {0}, is_reached = true, is_under_way = false;
-    for (int source = -1, previous = -1;;) {
+    bool is_done[N_EVENTS] = {0}, is_under_way = false;
+    int queue[N_EVENTS], length = 0, n_taken = 0;
+    for (int previous = -1;;) {
         int next = -1;
         for (int i = 0; i < N_EVENTS; i++) {
             if (is_done[i] || point_of(script, i).id != id)
                 continue;
             if (next < 0 && (previous < 0 || script->events[previous].time < script->events[i].time))
-                is_under_way = !is_reached;
+                is_under_way = n_taken < length;
             if (next < 0 || (script->events[i].time == script->events[next].time &&
                              turn_of(script, i, is_under_way) < turn_of(script, next, is_under_way)))
                 next = i;
@@ -56,11 +57,15 @@ static void join_naively(Script *script, uint64_t id)
         if (next < 0)
             return;
         TlFlowPoint point = point_of(script, next);
+        int source = length > 0 ? queue[MIN(n_taken, length - 1)] : -1;
         bool crosses_loss = source >= 0 && script->events[source].time < script->loss.time &&
                             script->events[next].time > script->loss.time;
         script->sources[next] = point.arrives && !crosses_loss ? source : -1;
-        is_reached = !point.leaves && (is_reached || point.arrives);
-        source = point.leaves ? next : source;
+        n_taken += point.arrives && length > 0;
+        if (point.leaves && n_taken > 0)
+            length = n_taken = 0;
+        if (point.leaves)
+            queue[length++] = next;
         is_done[previous = next] = true;
     }
 }
