@@ -136,6 +136,12 @@ static GHashTable *count_members(const List *list, const TlTimeline *timeline)
     return members;
 }
 
+/* Such as the GPU that a stream is on. A process with one track needs a heading only for that. */
+static bool tells_more(const TlProcess *process, const TlTrackInfo *info)
+{
+    return process->has_own_name && !strstr(info->label, process->name);
+}
+
 static void add_groups(List *list, GHashTable *uses, const TlTimeline *timeline)
 {
     g_autoptr(GHashTable) members = count_members(list, timeline);
@@ -143,7 +149,8 @@ static void add_groups(List *list, GHashTable *uses, const TlTimeline *timeline)
         TlTrackInfo *info = &g_array_index(list->tracks, TlTrackInfo, i);
         TlProcessRef process = process_of(timeline, info);
         Membership *membership = g_hash_table_lookup(members, process.process);
-        if (membership && membership->n_tracks > 1 && !membership->group) {
+        if (membership && !membership->group &&
+            (membership->n_tracks > 1 || tells_more(process.process, info))) {
             g_autofree char *label = tl_process_label(process.process);
             TlTrackGroup *group = membership->group = tl_arena_new0(&list->arena, TlTrackGroup, 1);
             group->label = store_printable(list, label);

@@ -6,7 +6,6 @@
 typedef struct {
     TlProcess public;
     TlThreadId id; /* that its main thread has */
-    bool has_own_name;
     bool has_main_thread;
 } TlKnownProcess;
 

@@ -189,9 +189,9 @@ static bool play(TlThreads *threads, const TlThreadChange *change)
     }
     if (change->kind == TL_PROCESS_NAMED) {
         TlKnownProcess *process = find_process(threads, change->id, change->pid, false);
-        bool is_news = !process->has_own_name || process->public.name != change->name;
+        bool is_news = !process->public.has_own_name || process->public.name != change->name;
         process->public.name = change->name;
-        process->has_own_name = change->name != NULL;
+        process->public.has_own_name = change->name != NULL;
         return is_news;
     }
 
@@ -251,7 +251,7 @@ void tl_threads_resolve(TlThreads *threads)
         thread->public.names = (const TlThreadName *)thread->names->data;
         thread->public.n_names = thread->names->len;
         TlKnownProcess *process = (TlKnownProcess *)thread->public.process;
-        if (process && !process->has_own_name && last_name(thread) &&
+        if (process && !process->public.has_own_name && last_name(thread) &&
             (!process->public.name || thread->public.tid == process->public.pid))
             process->public.name = process_name_from(threads, thread);
     }

@@ -50,6 +50,7 @@ typedef struct {
     int64_t pid;      /* TL_UNKNOWN if it has only a name, and then a scope to itself */
     const char *name; /* its own, else its main thread's last, else its first thread's; or NULL */
     uint32_t number;  /* counts the processes of the trace from 0 */
+    bool has_own_name;
 } TlProcess;
 
 typedef struct TlThread {

@@ -114,12 +114,13 @@ START_TEST(flows_go_by_id_and_by_binding)
     ck_assert_str_eq(found->str, "1000>3000 3000>4000 5000>7000 ");
 }
 
-START_TEST(tracks_go_by_their_sort_indexes)
+START_TEST(tracks_go_by_their_sort_indexes_under_their_processes)
 {
     static const char text[] =
         "[{\"ph\":\"i\",\"ts\":1,\"pid\":1,\"tid\":1},{\"ph\":\"i\",\"ts\":1,\"pid\":1,\"tid\":2},"
         "{\"ph\":\"i\",\"ts\":1,\"pid\":2,\"tid\":1},{\"ph\":\"i\",\"ts\":1,\"pid\":\"gpu\",\"tid\":\"copy\"}"
         ","
+        "{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":2,\"args\":{\"name\":\"GPU 2\"}},"
         "{\"ph\":\"M\",\"name\":\"process_sort_index\",\"pid\":1,\"args\":{\"sort_index\":5}},"
         "{\"ph\":\"M\",\"name\":\"process_sort_index\",\"pid\":\"gpu\",\"args\":{\"sort_index\":3}},"
         "{\"ph\":\"M\",\"name\":\"thread_sort_index\",\"pid\":1,\"tid\":2,\"args\":{\"sort_index\":-1}}]";
@@ -131,7 +132,7 @@ START_TEST(tracks_go_by_their_sort_indexes)
     g_autoptr(GString) found = g_string_new(NULL);
     for (const TlTrackInfo *info = list->tracks; info < list->tracks + list->n_tracks; info++)
         g_string_append_printf(found, "%s in %s\n", info->label, info->group ? info->group->label : "none");
-    ck_assert_str_eq(found->str, "thread (1) in none\ncopy (gpu) in none\nthread (2) in process (1)\n"
+    ck_assert_str_eq(found->str, "thread (1) in GPU 2 (2)\ncopy (gpu) in none\nthread (2) in process (1)\n"
                                  "thread (1) in process (1)\n");
 }
 
@@ -242,9 +243,27 @@ START_TEST(kept_samples_outlive_the_start_of_their_profile)
     g_string_free(saved, TRUE);
 }
 
-TL_TEST_MAIN("chrome", pieces_give_each_event_once_whatever_they_start_in,
-             a_file_cut_anywhere_gives_what_is_whole, flows_go_by_id_and_by_binding,
-             tracks_go_by_their_sort_indexes, following_in_pieces_gives_the_finished_trace,
+START_TEST(a_preview_has_the_samples_of_its_whole_chunks)
+{
+    g_autoptr(TlScratch) scratch = tl_scratch_new();
+    GString *text = g_string_new("[");
+    for (int i = 0; i < 64; i++)
+        append_chunk(text, i);
+    const char *path = write_text(scratch, text);
+    g_autoptr(TlTrace) whole = tl_test_open(path, NULL);
+    g_autofree char *all = tl_test_listing(whole);
+    for (int percent = 5; percent < 100; percent += 7) {
+        g_autoptr(TlTrace) preview = tl_test_open(path, &(TlLoadOptions){.preview_share = percent / 100.0});
+        g_autofree char *listing = tl_test_listing(preview);
+        ck_assert(!tl_trace_is_damaged(preview) && strstr(listing, "|js-sample|f1\n"));
+        ck_assert(g_str_has_prefix(all, listing) && strlen(listing) < strlen(all));
+    }
+}
+
+TL_TEST_MAIN("chrome", a_preview_has_the_samples_of_its_whole_chunks,
+             pieces_give_each_event_once_whatever_they_start_in, a_file_cut_anywhere_gives_what_is_whole,
+             flows_go_by_id_and_by_binding, tracks_go_by_their_sort_indexes_under_their_processes,
+             following_in_pieces_gives_the_finished_trace,
              the_first_nameless_end_does_not_carry_on_the_earlier_ids,
              what_was_kept_is_saved_as_whole_json_with_its_names, following_a_profile_whose_chunks_come_late,
              kept_samples_outlive_the_start_of_their_profile)
