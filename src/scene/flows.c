@@ -4,12 +4,15 @@
 #include "scene/details.h"
 #include "scene/interval.h"
 #include "scene/row-kind.h"
+#include "scene/span-flows.h"
 #include "scene/trail.h"
 
 #include <glib/gi18n.h>
 
 /* Bounds the cost of a frame where most flows in view are on hidden tracks. */
 #define MAX_VISITED 50000
+#define MAX_VISITED_FOR_SPAN 10000
+#define MAX_VISITED_FOR_DETAILS 200000
 #define MAX_LISTED 50
 
 /* Finding the end of a span asks every track, so with many tracks fewer spans get their arrows. */
@@ -151,11 +154,20 @@ static void visit_event(const TlScene *scene, TlEventRef event, TlFlowFunc visit
                              &(Collector){scene, event, out, 0});
 }
 
+static bool add_arrow_of_span(const TlFlow *flow, bool arrives G_GNUC_UNUSED, void *data)
+{
+    return add_arrow(flow, data);
+}
+
 GArray *tl_scene_selected_arrows(const TlScene *scene)
 {
     GArray *arrows = tl_arrows_new();
-    if (scene->has_interval)
-        tl_arrows_add_interval(arrows, scene, &scene->selected_interval);
+    if (scene->has_interval) {
+        const TlIntervalRef *ref = &scene->selected_interval;
+        tl_arrows_add_interval(arrows, scene, ref);
+        tl_span_visit_flows(scene, ref, MAX_VISITED_FOR_SPAN, add_arrow_of_span,
+                            &(Collector){scene, {.trace_id = ref->lane.trace_id}, arrows, 0});
+    }
     if (scene->has_selection) {
         visit_event(scene, scene->selection, add_arrow, arrows);
         g_autoptr(GArray) hops = tl_scene_hops_of_event(scene, scene->selection);
@@ -164,7 +176,7 @@ GArray *tl_scene_selected_arrows(const TlScene *scene)
     return arrows;
 }
 
-static bool add_detail(const TlFlow *flow, void *data)
+static bool add_detail(const TlFlow *flow, bool arrives, void *data)
 {
     Collector *collector = data;
     if (collector->n_visited++ == MAX_LISTED) {
@@ -172,7 +184,6 @@ static bool add_detail(const TlFlow *flow, void *data)
         return false;
     }
     const TlTimeline *timeline = collector->scene->content->whole;
-    bool arrives = flow->to.entry.locator == collector->event.entry.locator;
     TlEventRef other = event_of(collector, arrives ? flow->from : flow->to);
     TlClock clock = tl_scene_clock(collector->scene);
     g_autofree char *delay =
@@ -186,7 +197,18 @@ static bool add_detail(const TlFlow *flow, void *data)
     return true;
 }
 
+static bool add_detail_of_event(const TlFlow *flow, void *data)
+{
+    return add_detail(flow, flow->to.entry.locator == ((const Collector *)data)->event.entry.locator, data);
+}
+
 void tl_details_add_flows(GArray *details, const TlScene *scene, TlEventRef event)
 {
-    visit_event(scene, event, add_detail, details);
+    visit_event(scene, event, add_detail_of_event, details);
+}
+
+void tl_details_add_span_flows(GArray *details, const TlScene *scene, const TlIntervalRef *ref)
+{
+    tl_span_visit_flows(scene, ref, MAX_VISITED_FOR_DETAILS, add_detail,
+                        &(Collector){scene, {.trace_id = ref->lane.trace_id}, details, 0});
 }

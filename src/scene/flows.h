@@ -29,5 +29,6 @@ GArray *tl_scene_span_arrows(const TlScene *scene);
 /* The same for the flows and hops of the selected event, or for the selected span. Never NULL. */
 GArray *tl_scene_selected_arrows(const TlScene *scene);
 
-/* Adds a TlDetail for each flow that arrives at the event or leaves it. */
+/* Adds a TlDetail for each flow that arrives at the event or the span, or leaves it. */
 void tl_details_add_flows(GArray *details, const TlScene *scene, TlEventRef event);
+void tl_details_add_span_flows(GArray *details, const TlScene *scene, const TlIntervalRef *ref);

@@ -38,8 +38,7 @@ GArray *tl_details_of_interval_events(const TlScene *scene, const TlIntervalRef 
     tl_details_add_wait_stacks(details, scene, ref);
     TlEventRef events[2];
     size_t n_events = class->events ? class->events(scene->analyses, ref, events) : 0;
-    for (size_t i = 0; i < n_events; i++)
-        tl_details_add_flows(details, scene, events[i]);
+    tl_details_add_span_flows(details, scene, ref);
     for (size_t i = 0; i < n_events; i++)
         add_event(details, scene, i > 0, events[i]);
     return details;

@@ -31,6 +31,7 @@ core_sources += files(
   'rows/place.c',
   'rows/query.c',
   'rows/quiet.c',
+  'rows/span-flows.c',
   'rows/span-matches.c',
   'rows/span-order.c',
   'rows/spans.c',

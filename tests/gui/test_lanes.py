@@ -1,4 +1,5 @@
 """Spans, scheduling and counters."""
+import json
 import shutil
 import struct
 from pathlib import Path
@@ -51,6 +52,16 @@ class Lanes(WindowTest):
             self.press("Right")
         self.press("b")
         self.assertEqual(self.details()["Name"], waker)
+
+    def test_keys_follow_a_flow_both_ways(self):
+        entries = [{"ph": phase, "name": name, "ts": time, "dur": 20, "pid": 1, "tid": tid, "id": 1}
+                   for phase, name, time, tid in [("X", "launch", 0, 1), ("s", "flow", 0, 1),
+                                                  ("X", "kernel", 50, 2), ("f", "flow", 50, 2)]]
+        self.open(self.write("flows", json.dumps(entries).encode()))
+        self.press("shift+Down", "shift+b")
+        self.assertEqual(self.details()["Name"], "kernel")
+        self.press("b")
+        self.assertEqual(self.details()["Name"], "launch")
 
     def test_the_dialog_names_scheduling_events(self):
         self.open(self.ladder())

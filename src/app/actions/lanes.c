@@ -7,6 +7,7 @@
 #include "scene/navigate.h"
 #include "scene/path.h"
 #include "scene/row-kind.h"
+#include "scene/span-flows.h"
 #include "scene/wake-chain.h"
 
 static void flip_shown(const TlActionContext *context)
@@ -81,9 +82,24 @@ static bool has_interval(const TlActionContext *context)
     return context->scene->has_interval;
 }
 
-static void follow_wakeup(const TlActionContext *context)
+/* The argument says whether it goes forwards. */
+static void follow_flow(const TlActionContext *context)
 {
-    if (!context->scene->has_interval)
+    if (!context->scene->has_selection && !context->scene->has_interval)
+        tl_action_hint(context, _("Select an event or a span first"));
+    else if (!tl_scene_follow_flow(context->scene, context->argument))
+        tl_action_hint(context,
+                       context->argument ? _("No flow leaves from here") : _("No flow arrives here"));
+}
+
+/* One key goes back to the cause, whether that is a wake-up or a flow. */
+static void follow_back(const TlActionContext *context)
+{
+    const TlScene *scene = context->scene;
+    if (tl_scene_has_flows(scene) &&
+        !(scene->has_interval && tl_row_class(scene->selected_interval.lane.kind)->thread))
+        follow_flow(context);
+    else if (!scene->has_interval)
         tl_action_hint(context, _("Select a slice of a CPU or a state of a thread first"));
     else if (!tl_wake_chain_follow(context->scene))
         tl_action_hint(context, tl_wake_chain_explain_end(context->scene));
@@ -226,7 +242,8 @@ const TlAction tl_lane_actions[] = {
     {"select-interval-range", select_interval_range, .is_enabled = has_interval, .only_navigates = true},
     {"lane-above", step_into_lane, .argument = TL_BACKWARDS, .only_navigates = true},
     {"lane-below", step_into_lane, .argument = TL_FORWARDS, .only_navigates = true},
-    {"follow-wakeup", follow_wakeup, .only_navigates = true},
+    {"follow-back", follow_back, .only_navigates = true},
+    {"follow-flow", follow_flow, true, .only_navigates = true},
     {"critical-path", show_path, .argument = 0},
     {"drop-path", drop_path, .argument = 0},
     {"begin-span", begin_span, .is_enabled = tl_action_has_selection},

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "scene/details.h"
 #include "scene/row-kind.h"
+#include "scene/span-flows.h"
 
 #define MAX_OFFERED_FIELDS 8
 
@@ -112,6 +113,8 @@ static const char *add_endings(GMenu *menu, const TlScene *scene, TlEventRef beg
 void tl_lane_menus_add_for_event(GMenu *menu, const TlSession *session)
 {
     const TlScene *scene = tl_session_scene(session);
+    if (tl_scene_has_flows(scene))
+        g_menu_append_section(menu, NULL, tl_widget_menu("flow-menu"));
     GMenu *section = add_section(menu);
     TlEventRef begin;
     const TlEventId *picked = tl_session_picked(session, TL_PICK_SPAN_BEGIN);
@@ -128,6 +131,8 @@ void tl_lane_menus_add_for_interval(GMenu *menu, const TlScene *scene)
     g_menu_append_section(menu, NULL, tl_widget_menu("interval-menu"));
     if (tl_row_class(scene->selected_interval.lane.kind)->thread)
         g_menu_append_section(menu, NULL, tl_widget_menu("slice-menu"));
+    else if (tl_scene_has_flows(scene))
+        g_menu_append_section(menu, NULL, tl_widget_menu("flow-menu"));
 }
 
 void tl_lane_menus_add_for_row(GMenu *menu, const TlScene *scene, const TlRow *row)

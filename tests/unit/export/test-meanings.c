@@ -4,6 +4,7 @@
 #include "export/summary.h"
 #include "scene/details.h"
 #include "scene/flows.h"
+#include "scene/span-flows.h"
 #include "scene/trail.h"
 #include "support/analyses.h"
 #include "support/fixtures.h"
@@ -41,9 +42,9 @@ static TlTrace *load(TlMappedFile *cached_as)
     return cached_as ? tl_synthetic_cached_trace(&synthetic, cached_as) : tl_synthetic_trace(&synthetic);
 }
 
-static TlScene *make_scene(void)
+static TlScene *scene_of(TlTrace *taken)
 {
-    g_autoptr(TlTrace) trace = load(NULL);
+    g_autoptr(TlTrace) trace = taken;
     g_autoptr(GPtrArray) traces = g_ptr_array_new();
     g_ptr_array_add(traces, trace);
     TlView *view = tl_view_new();
@@ -53,6 +54,11 @@ static TlScene *make_scene(void)
     TlScene *scene = tl_scene_new(view, content, WIDTH, HEIGHT);
     tl_scene_set_analyses(scene, analyses);
     return scene;
+}
+
+static TlScene *make_scene(void)
+{
+    return scene_of(load(NULL));
 }
 
 START_TEST(rows_have_the_process_and_the_counters)
@@ -111,6 +117,71 @@ START_TEST(a_flow_is_an_arrow_and_a_detail)
     g_autoptr(GString) text = g_string_new(NULL);
     tl_details_append_text(text, details);
     ck_assert_ptr_nonnull(strstr(text->str, "Flow from: launch on train (7), 4"));
+}
+END_TEST
+
+/* Returns the name of the span that is then selected, "event", or NULL if there was no flow. */
+static const char *follow(TlScene *scene, bool forwards)
+{
+    if (!tl_scene_follow_flow(scene, forwards))
+        return NULL;
+    return scene->has_interval
+               ? tl_spans_name(scene->analyses->traces[0].spans, scene->selected_interval.interval.label)
+               : "event";
+}
+
+static void select_event_at(TlScene *scene, int64_t time)
+{
+    g_autoptr(GArray) records = tl_synthetic_records(scene->content->whole, time, time);
+    tl_scene_select(scene, &g_array_index(records, TlEventRef, 0));
+}
+
+/* As PyTorch writes them: the ends of the flows are events of their own, within the spans. */
+START_TEST(flows_belong_to_spans_and_are_followed)
+{
+    const TlTrackKey cpu = tl_track_key(TL_TRACK_NAMED, 1), gpu = tl_track_key(TL_TRACK_NAMED, 2);
+    const TlSyntheticEvent events[] = {{100, cpu, "a", 0, 0}, {200, cpu, "a", 0, 0}, {210, cpu, "s", 0, 0},
+                                       {400, gpu, "a", 0, 0}, {500, gpu, "f", 0, 0}, {500, gpu, "a", 0, 0},
+                                       {600, gpu, "a", 0, 0}, {610, gpu, "s", 0, 0}, {620, gpu, "s", 0, 0},
+                                       {800, cpu, "f", 0, 0}, {900, cpu, "a", 0, 0}};
+    const TlSyntheticMeaning meanings[] = {
+        {.span = {TL_PHASE_COMPLETE, 300, .name = "matmul"}},
+        {.span = {TL_PHASE_COMPLETE, 50, .name = "launch"}},
+        {.flows = {{1, .leaves = true}}, .n_flows = 1},
+        {.span = {TL_PHASE_COMPLETE, 100, .name = "earlier"}},
+        {.flows = {{1, .arrives = true}}, .n_flows = 1},
+        {.span = {TL_PHASE_COMPLETE, 200, .name = "gemm"}},
+        {.span = {TL_PHASE_COMPLETE, 50, .name = "notify"}},
+        {.flows = {{2, .leaves = true}}, .n_flows = 1},
+        {.flows = {{3, .leaves = true}}, .n_flows = 1},
+        {.flows = {{2, .arrives = true}}, .n_flows = 1},
+        {.span = {TL_PHASE_COMPLETE, 50, .name = "done"}, .flows = {{3, .arrives = true}}, .n_flows = 1}};
+    g_autoptr(TlScene) scene =
+        scene_of(tl_synthetic_trace(&(TlSynthetic){events, G_N_ELEMENTS(events), .meanings = meanings}));
+    ck_assert_pstr_eq(follow(scene, true), NULL);
+    select_event_at(scene, 400);
+    ck_assert_pstr_eq(follow(scene, false), NULL);
+    select_event_at(scene, 100);
+    ck_assert_pstr_eq(follow(scene, true), "gemm");
+
+    g_autoptr(GArray) arrows = tl_scene_selected_arrows(scene);
+    ck_assert_uint_eq(arrows->len, 1);
+    ck_assert(g_array_index(arrows, TlArrow, 0).from_x == tl_scene_x_of(scene, 210));
+    g_autoptr(GArray) details = tl_details_of_interval_events(scene, &scene->selected_interval);
+    g_autoptr(GString) text = g_string_new(NULL);
+    tl_details_append_text(text, details);
+    ck_assert_ptr_nonnull(strstr(text->str, "Flow from: s on track 1, 290"));
+    ck_assert_ptr_null(strstr(text->str, "Flow to"));
+
+    ck_assert_pstr_eq(follow(scene, true), "event");
+    ck_assert_int_eq(scene->selection.entry.time, 800);
+    select_event_at(scene, 900);
+    ck_assert_pstr_eq(follow(scene, false), "event");
+    ck_assert_int_eq(scene->selection.entry.time, 620);
+    ck_assert_pstr_eq(follow(scene, false), "launch");
+    ck_assert_pstr_eq(follow(scene, false), NULL);
+    select_event_at(scene, 620);
+    ck_assert_pstr_eq(follow(scene, true), "done");
 }
 END_TEST
 
@@ -193,5 +264,5 @@ START_TEST(the_cache_gives_the_same)
 END_TEST
 
 TL_TEST_MAIN("meanings", rows_have_the_process_and_the_counters, a_flow_is_an_arrow_and_a_detail,
-             a_span_that_ends_on_another_track_has_an_arrow, a_hop_is_in_view_even_if_its_events_are_not,
-             exports_have_it_all, the_cache_gives_the_same)
+             flows_belong_to_spans_and_are_followed, a_span_that_ends_on_another_track_has_an_arrow,
+             a_hop_is_in_view_even_if_its_events_are_not, exports_have_it_all, the_cache_gives_the_same)
