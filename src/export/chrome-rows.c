@@ -114,9 +114,14 @@ static TlChromeRow name_row(TlChrome *chrome, uint32_t trace_id, size_t track)
     const TlThread *thread = own->thread;
     row->pid = tl_chrome_process_of(chrome, trace_id, own);
     row->tid = take_id(chrome, chrome->used_tids, thread ? thread->tid : 0);
-    const char *comm = thread && row->tid == thread->tid ? tl_thread_name_at(thread, INT64_MAX) : NULL;
+    const bool has_own_id = thread && row->tid == thread->tid;
+    const char *comm = has_own_id ? tl_thread_name_at(thread, INT64_MAX) : NULL;
     const char *title = tl_titles_of_track(chrome->export->scope.timeline->traces[trace_id].titles, own);
-    append_name(chrome, "thread_name", *row, title ? title : comm ? comm : own->label);
+    append_name(chrome, "thread_name", *row,
+                title        ? title
+                : comm       ? comm
+                : has_own_id ? "thread"
+                             : own->label);
     return *row;
 }
 

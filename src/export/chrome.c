@@ -69,7 +69,10 @@ bool tl_export_chrome(const TlExport *export, TlSink sink, TlProgress *progress,
         return false;
     g_auto(TlChrome) chrome = {0};
     tl_chrome_init(&chrome, export, sink, progress);
-    tl_text_append_string(chrome.text, "{\"traceEvents\":[");
+    /* It comes first, so that Tracelane knows its own file from the start. */
+    tl_text_append_string(chrome.text, "{\"otherData\":{\"origin_ns\":\"");
+    tl_text_append_int(chrome.text, chrome.origin);
+    tl_text_append_string(chrome.text, "\"},\"traceEvents\":[");
     if (!name_tracks(&chrome, records, error) || !tl_chrome_write_analyses(&chrome, error) ||
         !tl_sink_write(sink, chrome.text->str, chrome.text->len, error))
         return false;
@@ -81,8 +84,6 @@ bool tl_export_chrome(const TlExport *export, TlSink sink, TlProgress *progress,
     if (!tl_records_write(records, scope->from, scope->to, &instants, sink, progress, error) ||
         !tl_chrome_write_flows(&chrome, error))
         return false;
-    tl_text_append_string(chrome.text, "\n],\n\"displayTimeUnit\":\"ns\",\"otherData\":{\"origin_ns\":\"");
-    tl_text_append_int(chrome.text, chrome.origin);
-    tl_text_append_string(chrome.text, "\"}}\n");
+    tl_text_append_string(chrome.text, "\n],\n\"displayTimeUnit\":\"ns\"}\n");
     return tl_sink_write(sink, chrome.text->str, chrome.text->len, error);
 }

@@ -69,6 +69,11 @@ class Events(ChromeTest):
         self.assertEqual([record["name"] for record in self.records("--from=65.998ms", path)], ["n65998", "n65999"])
         self.assertEqual(self.spans("--filter=n65999", path), {"n65999": (1, 1000)})
 
+    def test_kernels_may_differ_only_after_thousands_of_bytes(self):
+        names = ["void kernel<" + "T, " * 3000 + last for last in ("float>", "half>")]
+        path = self.trace(*({"ph": "X", "ts": i, "dur": 1, "name": name} for i, name in enumerate(names)))
+        self.assertEqual(self.spans(path), dict.fromkeys(names, (1, 1000)))
+
     def test_a_trace_that_mentions_views_is_none(self):
         text = json.dumps({"traceEvents": [{"ph": "i", "ts": 1, "name": "tracelane-view"}]})
         self.assertEqual(self.info(self.write("trace", gzip.compress(text.encode())))["events"], 1)
@@ -114,6 +119,9 @@ class Phases(ChromeTest):
             self.assertEqual(self.spans("export"), self.spans(trace))
             self.assertCountEqual([(row["name"], row["label"]) for row in self.records("--filter=ph == i", "export")],
                                   [(row["name"], row["label"]) for row in self.records(trace)])
+            before, after = ({row["label"] for row in self.rows("query", "SELECT label FROM tracks", path)}
+                             for path in (trace, "export"))
+            self.assertLessEqual(before, after)
 
 
 def begin(time, **members):
@@ -208,10 +216,11 @@ class Matching(ChromeTest):
                 expected[partner["ts"]] = entry["ts"] - partner["ts"]
         self.assertEqual(self.durations(*entries), expected)
 
-    def test_flows_whose_events_tie(self):
+    def test_flows_whose_events_tie_or_share_an_id(self):
         for written, expected in [("f5 s5", [(1, 0)]), ("f5 t5 s5", [(1, 0), (2, 1)]), ("s1 f5 t5", [(0, 2), (2, 1)]),
                                   ("s1 f2 f5 s5", [(0, 1), (3, 2)]), ("s1 f5 s5 f7", [(0, 1), (2, 3)]),
-                                  ("s5 f5 s5 f5", [(0, 1), (2, 3)])]:
+                                  ("s5 f5 s5 f5", [(0, 1), (2, 3)]), ("s1 s2 f3 f3", [(0, 2), (1, 3)]),
+                                  ("s1 s2 f3 s4 f5 f6", [(0, 2), (3, 4), (3, 5)])]:
             path = self.trace(*({"ph": word[0], "ts": int(word[1]), "id": 1, "pid": 1, "tid": 10 + i}
                                 for i, word in enumerate(written.split())))
             entries = json.loads(self.output("export", "--format=chrome", "-o", "-", path))["traceEvents"]

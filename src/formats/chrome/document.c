@@ -70,8 +70,10 @@ static void take_member(TlChromeIndexer *indexer, TlBytes name, TlBytes token)
     if ((tl_chrome_name_is(name, "baseTimeNanoseconds") && tl_chrome_parse_integer(token, &start)) ||
         (tl_chrome_name_is(name, "beginningOfTime") && tl_chrome_parse_microseconds(token, &start)))
         tl_load_set_wall_clock(indexer->load, start);
-    if (tl_chrome_name_is(name, "otherData"))
-        log->is_own_export = tl_chrome_find_member(token, "origin_ns").size > 0;
+    if (tl_chrome_name_is(name, "otherData") && tl_chrome_find_member(token, "origin_ns").size > 0) {
+        log->is_own_export = true;
+        tl_chrome_tracks_expect_invented_ids(log->tracks);
+    }
 
     if (tl_chrome_name_is(name, "stackFrames"))
         log->frames_offset = (uint64_t)(token.data - log->bytes.data);

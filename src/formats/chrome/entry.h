@@ -5,7 +5,7 @@
 #include "base/json-reader.h"
 
 #define TL_CHROME_MAX_DEPTH 200
-#define TL_CHROME_MAX_NAME 4096
+#define TL_CHROME_MAX_NAME 65536
 
 typedef enum {
     TL_CHROME_PH,

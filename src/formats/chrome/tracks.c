@@ -3,11 +3,13 @@
 #include "base/hash.h"
 
 #define MAX_TRACK_NAME 256
+#define FIRST_INVENTED_ID 10000000
 
 struct TlChromeTracks {
     GPtrArray *all;
     GHashTable *by_owner;
     GHashTable *by_key;
+    bool has_invented_ids;
 };
 
 static inline uint32_t read_id(const TlChromeEntry *entry, TlChromeMember member, GString *buffer,
@@ -55,7 +57,7 @@ TlChromeTracks *tl_chrome_tracks_new(void)
     TlChromeTracks *tracks = g_new(TlChromeTracks, 1);
     *tracks = (TlChromeTracks){g_ptr_array_new_with_free_func(free_track),
                                g_hash_table_new(hash_owner, is_same_owner),
-                               g_hash_table_new(tl_hash_int64, g_int64_equal)};
+                               g_hash_table_new(tl_hash_int64, g_int64_equal), false};
     return tracks;
 }
 
@@ -86,7 +88,18 @@ TlChromeTracks *tl_chrome_tracks_copy(const TlChromeTracks *tracks)
     TlChromeTracks *copy = tl_chrome_tracks_new();
     for (guint i = 0; i < tracks->all->len; i++)
         insert_copy(copy, tracks->all->pdata[i]);
+    copy->has_invented_ids = tracks->has_invented_ids;
     return copy;
+}
+
+void tl_chrome_tracks_expect_invented_ids(TlChromeTracks *tracks)
+{
+    tracks->has_invented_ids = true;
+}
+
+static bool is_invented(const TlChromeTracks *tracks, uint32_t kind, int64_t id)
+{
+    return tracks->has_invented_ids && kind == TL_CHROME_ID_NUMBER && id >= FIRST_INVENTED_ID;
 }
 
 const TlChromeTrack *tl_chrome_tracks_find(const TlChromeTracks *tracks, const TlChromeOwner *owner)
@@ -110,12 +123,12 @@ static bool has_usual_pid(const TlChromeOwner *owner)
 
 static int64_t pid_of(const TlChromeTrack *track)
 {
-    return has_usual_pid(&track->owner) ? track->owner.pid : TL_UNKNOWN;
+    return has_usual_pid(&track->owner) && !track->has_invented_pid ? track->owner.pid : TL_UNKNOWN;
 }
 
 static TlThreadId process_scope(const TlChromeTrack *track)
 {
-    return tl_thread_id(has_usual_pid(&track->owner) ? 0 : track->process + 1, 0);
+    return tl_thread_id(pid_of(track) != TL_UNKNOWN ? 0 : track->process + 1, 0);
 }
 
 static bool is_thread(const TlChromeTrack *track)
@@ -155,7 +168,7 @@ static void report_name(const TlChromeTrack *track, uint64_t order, TlThreads *t
 static TlTrackKey choose_key(const TlChromeTracks *tracks, const TlChromeOwner *owner, bool is_sample)
 {
     uint32_t number = tracks->all->len;
-    if (owner->tid_kind != TL_CHROME_ID_NUMBER ||
+    if (owner->tid_kind != TL_CHROME_ID_NUMBER || is_invented(tracks, owner->tid_kind, owner->tid) ||
         (!has_usual_pid(owner) && owner->pid_kind != TL_CHROME_ID_NONE))
         return tl_track_key(TL_TRACK_NAMED, number);
     TlTrackKey key =
@@ -177,10 +190,13 @@ static TlChromeTrack *add_owner(TlChromeTracks *tracks, const TlChromeOwner *own
     const TlChromeOwner whole = {.pid = owner->pid, .pid_kind = owner->pid_kind};
     uint32_t process = is_process ? tracks->all->len : add_owner(tracks, &whole, entry, threads)->number;
     g_autofree char *id = copy_text(tl_chrome_entry_get(entry, is_process ? TL_CHROME_PID : TL_CHROME_TID));
-    track = insert_copy(tracks, &(TlChromeTrack){.owner = *owner,
-                                                 .key = choose_key(tracks, owner, entry->phase == 0),
-                                                 .process = process,
-                                                 .id = id});
+    track = insert_copy(tracks,
+                        &(TlChromeTrack){.owner = *owner,
+                                         .key = choose_key(tracks, owner, entry->phase == 0),
+                                         .process = process,
+                                         .has_invented_pid = is_invented(tracks, owner->pid_kind, owner->pid),
+                                         .has_invented_tid = is_invented(tracks, owner->tid_kind, owner->tid),
+                                         .id = id});
     report_name(track, 0, threads);
     if (!is_thread(track) && owner->pid_kind != TL_CHROME_ID_NONE)
         tl_threads_add_change(threads, &(TlThreadChange){.kind = TL_TRACK_JOINED,
@@ -252,9 +268,9 @@ void tl_chrome_track_identify(const TlChromeTrack *track, TlEvent *event)
     if (!track)
         return;
     const TlChromeOwner owner = track->owner;
-    if (owner.pid_kind == TL_CHROME_ID_NUMBER)
+    if (owner.pid_kind == TL_CHROME_ID_NUMBER && !track->has_invented_pid)
         event->pid = owner.pid;
-    if (owner.tid_kind == TL_CHROME_ID_NUMBER)
+    if (owner.tid_kind == TL_CHROME_ID_NUMBER && !track->has_invented_tid)
         event->tid = owner.tid;
     if (is_thread(track)) {
         event->thread_scope = (uint32_t)(tl_track_key_id(track->key) >> 32);
@@ -280,8 +296,7 @@ void tl_chrome_tracks_label(const TlChromeTracks *tracks, uint64_t id, GString *
         g_string_append(label, !track->name && track->owner.tid_kind == TL_CHROME_ID_NUMBER ? "thread " : "");
         g_string_append(label, track->name ? track->name : track->id ? track->id : "thread");
     }
-    /* A process with one track has no heading that would tell it. */
-    if (detail)
+    if (detail && !track->has_invented_pid && !track->has_invented_tid)
         g_string_append_printf(label, " (%s)", detail);
 }
 
@@ -303,6 +318,8 @@ void tl_chrome_tracks_save(const TlChromeTracks *tracks, TlPack *pack)
         tl_pack_number(pack, track->key);
         tl_pack_number(pack, track->process);
         tl_pack_number(pack, (uint32_t)track->sort_index);
+        tl_pack_number(pack, track->has_invented_pid);
+        tl_pack_number(pack, track->has_invented_tid);
         tl_pack_text(pack, track->id);
         tl_pack_text(pack, track->name);
         tl_pack_text(pack, track->labels);
@@ -317,6 +334,8 @@ void tl_chrome_tracks_restore(TlChromeTracks *tracks, TlReader *reader)
         track.key = tl_unpack_number(reader);
         track.process = (uint32_t)tl_unpack_number_below(reader, tracks->all->len + 1);
         track.sort_index = (int32_t)tl_unpack_number(reader);
+        track.has_invented_pid = tl_unpack_number(reader);
+        track.has_invented_tid = tl_unpack_number(reader);
         track.id = (char *)tl_unpack_text(reader);
         track.name = (char *)tl_unpack_text(reader);
         track.labels = (char *)tl_unpack_text(reader);

@@ -31,6 +31,7 @@ typedef struct TlChromeTrack {
     uint32_t number;
     uint32_t process; /* the number of the track that stands for its process */
     int32_t sort_index;
+    bool has_invented_pid, has_invented_tid;
     char *id;     /* its tid or, for a process, its pid, as text. NULL if it has none */
     char *name;   /* or NULL */
     char *labels; /* of a process, or NULL */
@@ -44,6 +45,9 @@ typedef struct TlChromeTracks TlChromeTracks;
 TlChromeTracks *tl_chrome_tracks_new(void);
 TlChromeTracks *tl_chrome_tracks_copy(const TlChromeTracks *tracks);
 void tl_chrome_tracks_free(TlChromeTracks *tracks);
+
+/* Tracelane's export invents ids where a track or a process has none. From now on, those are not shown. */
+void tl_chrome_tracks_expect_invented_ids(TlChromeTracks *tracks);
 
 /* NULL if it was not added. */
 const TlChromeTrack *tl_chrome_tracks_find(const TlChromeTracks *tracks, const TlChromeOwner *owner);
