@@ -119,6 +119,22 @@ static bool add_arrow(const TlFlow *flow, void *data)
     return collector->out->len <= TL_MAX_ARROWS && ++collector->n_visited < MAX_VISITED;
 }
 
+static bool is_in_view(const Collector *collector, TlFlowEnd end)
+{
+    const TlScene *scene = collector->scene;
+    const double x = tl_scene_x_of(scene, tl_scene_time_of(scene, event_of(collector, end)));
+    return x >= tl_scene_left(scene) && x <= scene->width;
+}
+
+/* Behind a GPU's queue, hundreds pass by at any zoom. They would only be lines across the tracks. */
+static bool add_arrow_with_end_in_view(const TlFlow *flow, void *data)
+{
+    Collector *collector = data;
+    if (is_in_view(collector, flow->from) || is_in_view(collector, flow->to))
+        return add_arrow(flow, collector);
+    return ++collector->n_visited < MAX_VISITED;
+}
+
 /* Tracks can be shifted one by one, so this asks for the times that any of them has in view. */
 static bool add_trace(Collector *collector, const TlFlows *flows)
 {
@@ -132,7 +148,7 @@ static bool add_trace(Collector *collector, const TlFlows *flows)
         first = MIN(first, tl_aligned_own_time(aligned, track, left));
         last = MAX(last, tl_aligned_own_time(aligned, track, right));
     }
-    return tl_flows_visit(flows, first, last, add_arrow, collector);
+    return tl_flows_visit(flows, first, last, add_arrow_with_end_in_view, collector);
 }
 
 GArray *tl_scene_arrows(const TlScene *scene)

@@ -19,8 +19,8 @@ void tl_arrows_add_interval(GArray *arrows, const TlScene *scene, const TlInterv
 /* More arrows than this would hide the tracks. */
 #define TL_MAX_ARROWS 500
 
-/* An array of TlArrow for the flows in view whose tracks are shown and which pass the filter. NULL if there
- * are too many. */
+/* An array of TlArrow for the flows with an end in view whose tracks are shown and which pass the filter.
+ * NULL if there are too many. */
 GArray *tl_scene_arrows(const TlScene *scene);
 
 /* The same for the spans in view that end on another track. Empty if there are too many. */

@@ -117,6 +117,13 @@ START_TEST(a_flow_is_an_arrow_and_a_detail)
     g_autoptr(GString) text = g_string_new(NULL);
     tl_details_append_text(text, details);
     ck_assert_ptr_nonnull(strstr(text->str, "Flow from: launch on train (7), 4"));
+
+    scene->view->viewport = tl_viewport_of_range(2000, 4000);
+    g_autoptr(GArray) passing = tl_scene_arrows(scene);
+    ck_assert_uint_eq(passing->len, 0);
+    scene->view->viewport = tl_viewport_of_range(2000, 6000);
+    g_autoptr(GArray) arriving = tl_scene_arrows(scene);
+    ck_assert_uint_eq(arriving->len, 1);
 }
 END_TEST
 
