@@ -137,8 +137,14 @@ static GHashTable *count_members(const List *list, const TlTimeline *timeline)
 }
 
 /* Such as the GPU that a stream is on. A process with one track needs a heading only for that. */
-static bool tells_more(const TlProcess *process, const TlTrackInfo *info)
+static bool tells_more(const TlProcess *process, const TlTimeline *timeline, const TlTrackInfo *info)
 {
+    /* After an exec, the process's name may be only what its thread was called before. */
+    const TlThread *thread = timeline->traces[info->trace_id].grouping->tracks[info->track].thread;
+    for (size_t i = 0; thread && i < thread->n_names; i++) {
+        if (g_strcmp0(thread->names[i].name, process->name) == 0)
+            return false;
+    }
     return process->has_own_name && !strstr(info->label, process->name);
 }
 
@@ -150,7 +156,7 @@ static void add_groups(List *list, GHashTable *uses, const TlTimeline *timeline)
         TlProcessRef process = process_of(timeline, info);
         Membership *membership = g_hash_table_lookup(members, process.process);
         if (membership && !membership->group &&
-            (membership->n_tracks > 1 || tells_more(process.process, info))) {
+            (membership->n_tracks > 1 || tells_more(process.process, timeline, info))) {
             g_autofree char *label = tl_process_label(process.process);
             TlTrackGroup *group = membership->group = tl_arena_new0(&list->arena, TlTrackGroup, 1);
             group->label = store_printable(list, label);

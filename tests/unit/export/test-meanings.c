@@ -81,6 +81,20 @@ START_TEST(rows_have_the_process_and_the_counters)
 }
 END_TEST
 
+START_TEST(an_exec_gives_a_lone_thread_no_heading)
+{
+    const TlSyntheticEvent event = {1000, tl_track_key(TL_TRACK_THREAD, 7), "tick", 0, 0};
+    const TlThreadChange changes[] = {
+        {TL_PROCESS_NAMED, .id = 7, .pid = 7, .name = "bash", .name_length = 4},
+        {TL_THREAD_NAMED, 1, .id = 7, .tid = 7, .pid = 7, .name = "bash", .name_length = 4},
+        {TL_THREAD_NAMED, 500, .id = 7, .tid = 7, .pid = 7, .name = "make", .name_length = 4}};
+    g_autoptr(TlScene) scene =
+        scene_of(tl_synthetic_trace(&(TlSynthetic){&event, 1, .changes = changes, .n_changes = 3}));
+    ck_assert_str_eq(scene->content->tracks->tracks[0].label, "make (7)");
+    ck_assert_ptr_null(scene->content->tracks->tracks[0].group);
+}
+END_TEST
+
 static uint8_t *paint_pixels(const TlScene *scene, bool flows)
 {
     TlAnalysedTrace *analysed = (TlAnalysedTrace *)scene->analyses->traces;
@@ -270,6 +284,7 @@ START_TEST(the_cache_gives_the_same)
 }
 END_TEST
 
-TL_TEST_MAIN("meanings", rows_have_the_process_and_the_counters, a_flow_is_an_arrow_and_a_detail,
-             flows_belong_to_spans_and_are_followed, a_span_that_ends_on_another_track_has_an_arrow,
-             a_hop_is_in_view_even_if_its_events_are_not, exports_have_it_all, the_cache_gives_the_same)
+TL_TEST_MAIN("meanings", an_exec_gives_a_lone_thread_no_heading, rows_have_the_process_and_the_counters,
+             a_flow_is_an_arrow_and_a_detail, flows_belong_to_spans_and_are_followed,
+             a_span_that_ends_on_another_track_has_an_arrow, a_hop_is_in_view_even_if_its_events_are_not,
+             exports_have_it_all, the_cache_gives_the_same)
