@@ -97,3 +97,15 @@ class LiveSession(CliTest):
         self.end(process)
         self.assertEqual(len({record["pid"] for record in records}), 2)
         self.assert_as_babeltrace(records)
+
+    def test_a_ring_of_files_that_are_overwritten(self):
+        process = self.follow("--subbuf-size=4096 --num-subbuf=128 --tracefile-size=65536 --tracefile-count=4",
+                              "bench:*")
+        runs = [self.run_and_read(process) for _ in range(7)]
+        self.end(process)
+        on_disk = subprocess.check_output(["babeltrace2", self.folder / "trace"], text=True).count("\n")
+        self.assertLess(on_disk, 7 * EVENTS)
+        for records in runs:
+            self.assertEqual(len({record["pid"] for record in records}), 1)
+            jobs = [record["fields"]["id"] for record in records if record["name"] == "bench:job_begin"]
+            self.assertEqual(sorted(jobs), list(range(EVENTS // 5)))

@@ -9,6 +9,7 @@
 #include "view/view.h"
 
 #include <glib/gstdio.h>
+#include <unistd.h>
 #include <utime.h>
 
 #define MS INT64_C(1000000)
@@ -88,8 +89,11 @@ static void write_to_ring(TlCtfSession *session, TlCtfSession *truth, TlCtfTestP
     unsigned file = (unsigned)packet.sequence / PACKETS_PER_FILE;
     g_autofree char *name = g_strdup_printf("trace/%s_%u_%u", channel, packet.cpu, file % FILES_PER_RING);
     g_autofree char *lasting_name = g_strdup_printf("trace/%s_%u_%u", channel, packet.cpu, file);
-    if (packet.sequence % PACKETS_PER_FILE == 0)
-        g_unlink(tl_session_path(session, name));
+    /* The oldest file is emptied, as LTTng does it, or deleted. */
+    if (packet.sequence % PACKETS_PER_FILE == 0 && file >= FILES_PER_RING) {
+        const char *path = tl_session_path(session, name);
+        ck_assert_int_eq(packet.cpu % 2 ? g_unlink(path) : truncate(path, 0), 0);
+    }
     tl_session_append_packet(session, name, packet);
     tl_session_append_packet(truth, lasting_name, packet);
 }

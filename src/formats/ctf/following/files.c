@@ -27,6 +27,7 @@ static void free_file(TlCtfWatchedFile *file)
 {
     tl_ctf_file_clear(&file->scan);
     g_clear_pointer(&file->damage, tl_report_free);
+    g_clear_pointer(&file->stand_in, tl_mapped_file_unref);
     g_clear_pointer(&file->resync, tl_ctf_resync_free);
     g_clear_pointer(&file->gaps, g_array_unref);
     g_free(file->path);
@@ -69,6 +70,17 @@ static void set_path(TlCtfWatchedFile *file, const char *path)
     file->scan.path = file->path = g_strdup(path);
 }
 
+static uint64_t hash_head(const TlMappedFile *mapping, size_t size)
+{
+    TlBytes head = tl_bytes_clip(tl_mapped_file_bytes(mapping), 0, size);
+    return XXH3_64bits(head.data, head.size);
+}
+
+bool tl_ctf_file_is_reused(const TlCtfWatchedFile *file)
+{
+    return hash_head(file->scan.mapping, file->head_size) != file->head_hash;
+}
+
 /* Takes `mapping`. */
 static void set_mapping(TlCtfWatchedFile *file, TlMappedFile *mapping, const TlCtfUpdate *update)
 {
@@ -77,40 +89,42 @@ static void set_mapping(TlCtfWatchedFile *file, TlMappedFile *mapping, const TlC
     file->status = *tl_mapped_file_status(mapping);
     file->grown_at = update->now;
     set_path(file, tl_mapped_file_name(mapping));
+    if (file->head_size == HEAD_BYTES || (file->head_size > 0 && tl_ctf_file_is_reused(file)))
+        return;
+    file->head_size = MIN(tl_mapped_file_bytes(mapping).size, HEAD_BYTES);
+    file->head_hash = hash_head(mapping, file->head_size);
 }
 
-static uint64_t hash_head(const TlMappedFile *mapping, off_t size)
-{
-    TlBytes head = tl_bytes_clip(tl_mapped_file_bytes(mapping), 0, MIN((uint64_t)size, HEAD_BYTES));
-    return XXH3_64bits(head.data, head.size);
-}
-
-/* Once a closed file is deleted, another may get its inode. */
-static void reopen(TlCtfWatchedFile *file, const char *path, const struct stat *status,
+/* It may have been emptied meanwhile or, if it was closed and deleted, another file may have got its inode.
+ */
+static void reopen(TlCtfWatchedFiles *files, TlCtfWatchedFile *file, const char *path,
                    const TlCtfUpdate *update)
 {
-    if (status->st_size == file->status.st_size && has_same_time(status, &file->status)) {
-        set_path(file, path);
-        return;
-    }
     g_autoptr(TlMappedFile) mapping = tl_mapped_file_open(path, NULL);
     if (!mapping || !is_same_inode(tl_mapped_file_status(mapping), &file->status))
         return;
-    if (status->st_size < file->status.st_size ||
-        hash_head(mapping, file->status.st_size) != file->head_hash) {
-        file->scan.scan_from = file->fruitless_size = 0;
+    if (tl_mapped_file_status(mapping)->st_size < file->status.st_size ||
+        hash_head(mapping, file->head_size) != file->head_hash) {
+        files->has_reused_any = true;
+        file->scan.scan_from = file->fruitless_size = file->head_size = 0;
         file->feed = NULL;
-        file->appeared_at = update->now;
+        /* The file before it in a ring is complete by the next look. */
+        file->appeared_at = update->now - (file->is_in_ring ? TL_CTF_PATIENCE_US : 0);
     }
     set_mapping(file, g_steal_pointer(&mapping), update);
 }
 
-static void look_again(TlCtfWatchedFile *file, const char *path, const struct stat *status,
-                       TlCtfUpdate *update)
+static void look_again(TlCtfWatchedFiles *files, TlCtfWatchedFile *file, const char *path,
+                       const struct stat *status, TlCtfUpdate *update)
 {
-    if (!file->scan.mapping) {
-        reopen(file, path, status, update);
-    } else if (is_overwritten(file, status)) {
+    bool is_written = status->st_size != file->status.st_size || !has_same_time(status, &file->status);
+    bool lends_bytes = !file->is_in_ring && (file->scan.scan_from > 0 || file->resync);
+    if (!file->scan.mapping && !is_written) {
+        set_path(file, path);
+    } else if (!file->scan.mapping ||
+               (!lends_bytes && (status->st_size < file->status.st_size || tl_ctf_file_is_reused(file)))) {
+        reopen(files, file, path, update);
+    } else if (lends_bytes && is_overwritten(file, status)) {
         update->must_start_over = true;
     } else if (status->st_size != file->status.st_size || !g_str_equal(path, file->path)) {
         TlMappedFile *grown = tl_mapped_file_regrow(file->scan.mapping, path, status);
@@ -167,7 +181,7 @@ static void map_files(TlCtfWatchedFiles *files, const GPtrArray *found, GHashTab
             } else if (!file->metadata) {
                 file->metadata = metadata;
                 file->rank = rank;
-                look_again(file, path, &status, update);
+                look_again(files, file, path, &status, update);
             }
             if (metadata->is_closed && (!file || tl_ctf_file_is_busy(file)))
                 tl_ctf_metadata_reopen(metadata, folder, update);
@@ -179,13 +193,32 @@ static void map_files(TlCtfWatchedFiles *files, const GPtrArray *found, GHashTab
         add_file(files, &g_array_index(openings, TlOpening, i), g_array_index(findings, Finding, i), update);
 }
 
+/* With --tracefile-size, LTTng names its files CHANNEL_CPU_NUMBER. Nothing tells whether it will reuse them.
+ */
+static bool may_be_in_ring(const TlCtfFile *file)
+{
+    const TlCtfPacket *packet = &g_array_index(file->packets, TlCtfPacket, 0);
+    const char *number = strrchr(file->path, '_');
+    if (!number || packet->is_bare || !g_ascii_string_to_unsigned(number + 1, 10, 0, G_MAXUINT64, NULL, NULL))
+        return false;
+    g_autofree char *stem = g_strndup(file->path, (size_t)(number - file->path));
+    g_autofree char *cpu = g_strdup_printf("_%" G_GINT64_FORMAT, packet->cpu);
+    return g_str_has_suffix(stem, cpu);
+}
+
 static void scan_file(size_t number, G_GNUC_UNUSED unsigned worker, void *files)
 {
     TlCtfWatchedFile *file = ((const GPtrArray *)files)->pdata[number];
     file->damage = tl_report_new();
     tl_ctf_find_packets(&file->scan, 1, file->damage, NULL);
+    file->is_in_ring = file->is_in_ring || (file->scan.packets->len > 0 && may_be_in_ring(&file->scan));
+    if (file->is_in_ring && !file->stand_in)
+        file->stand_in = tl_mapped_file_from_bundle(file->scan.mapping, 0, file->path, &file->status);
+    bool is_reused = file->stand_in && tl_ctf_file_is_reused(file);
+    if (is_reused)
+        g_array_set_size(file->scan.packets, 0);
     file->fruitless_size = file->scan.packets->len ? 0 : tl_mapped_file_bytes(file->scan.mapping).size;
-    if (!tl_report_has_damage(file->damage))
+    if (is_reused || !tl_report_has_damage(file->damage))
         g_clear_pointer(&file->damage, tl_report_free);
 }
 
@@ -223,7 +256,7 @@ void tl_ctf_files_look(TlCtfWatchedFiles *files, const GPtrArray *found, GHashTa
             (size != file->fruitless_size || file->metadata->read_at == update->now || update->is_last))
             g_ptr_array_add(unread, file);
     }
-    files->has_lost_any = lacks_any;
+    files->has_lost_any = lacks_any || files->has_reused_any;
     tl_parallel_for(unread->len, scan_file, unread);
 }
 
@@ -252,7 +285,7 @@ void tl_ctf_file_close(TlCtfWatchedFile *file)
 {
     if (!file->scan.mapping)
         return;
-    file->head_hash = hash_head(file->scan.mapping, file->status.st_size);
+    g_clear_pointer(&file->stand_in, tl_mapped_file_unref);
     g_clear_pointer(&file->scan.mapping, tl_mapped_file_unref);
     g_array_unref(file->scan.packets);
     file->scan.packets = g_array_new(false, false, sizeof(TlCtfPacket));

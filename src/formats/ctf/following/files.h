@@ -1,15 +1,18 @@
 /* The stream files of followed trace folders. A file is known by its inode, since LTTng moves a chunk when it
- * rotates, and gives the name of the oldest file in a ring to a new one. */
+ * rotates. In a ring of files, it empties or deletes the oldest and writes it again. */
 #pragma once
 
 #include "formats/ctf/following/folders.h"
 #include "formats/ctf/recovery/resync.h"
 
 typedef struct {
-    TlCtfFile scan; /* its `packets` are those that are found and not yet taken */
+    TlCtfFile scan; /* its `packets` are found and not yet taken; closed, it has no mapping */
     char *path;
-    struct stat status;      /* at the last look at which it had grown */
-    uint64_t head_hash;      /* once it is closed, which leaves `scan` without a mapping */
+    struct stat status; /* at the last look at which it had grown */
+    uint64_t head_hash; /* of its first bytes, which tell it from what is later written in its place */
+    size_t head_size;
+    bool is_in_ring;
+    TlMappedFile *stand_in;  /* in a ring, the `file` of its packets, which is never called changed */
     TlCtfMetadata *metadata; /* NULL if the file is gone and has nothing more to give */
     unsigned rank;           /* among the files of that update */
     int64_t appeared_at;     /* 0 if it was there from the start */
@@ -30,8 +33,9 @@ typedef struct {
 typedef struct {
     GPtrArray *all; /* TlCtfWatchedFile, in the order in which they appeared */
     GHashTable *by_inode;
-    unsigned n_found;  /* at the last look */
-    bool has_lost_any; /* a file is gone, so opening the folder anew would lose its events */
+    unsigned n_found;    /* at the last look */
+    bool has_reused_any; /* a file has been written again */
+    bool has_lost_any;   /* a file is gone or reused, so opening the folder anew would lose its events */
 } TlCtfWatchedFiles;
 
 void tl_ctf_files_init(TlCtfWatchedFiles *files);
@@ -46,6 +50,9 @@ void tl_ctf_files_forget_gone(TlCtfWatchedFiles *files);
 
 /* Whether it has packets that are not yet taken, or is read event by event. */
 bool tl_ctf_file_is_busy(const TlCtfWatchedFile *file);
+
+/* Whether the mapping no longer has the bytes that it had. */
+bool tl_ctf_file_is_reused(const TlCtfWatchedFile *file);
 
 /* Unmaps a file that is not busy, until it grows again. */
 void tl_ctf_file_close(TlCtfWatchedFile *file);

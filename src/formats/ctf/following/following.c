@@ -133,9 +133,9 @@ static void make_snapshot(Follower *follower, const char *root, const TlCtfUpdat
 {
     const GPtrArray *files = follower->files.all;
     for (guint i = 0; i < files->len; i++) {
-        TlMappedFile *mapping = ((const TlCtfWatchedFile *)files->pdata[i])->scan.mapping;
-        if (mapping)
-            tl_load_watch_file(update->load, mapping);
+        const TlCtfWatchedFile *file = files->pdata[i];
+        if (file->scan.mapping)
+            tl_load_watch_file(update->load, file->stand_in ? file->stand_in : file->scan.mapping);
     }
     tl_symbols_update(update->source->symbols, update->is_last);
     tl_ctf_describe(update->source, root,

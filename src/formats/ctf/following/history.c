@@ -1,5 +1,14 @@
 #include "formats/ctf/following/history.h"
 
+#define STORE_BYTES ((size_t)8 << 20)
+#define SPARE_BYTES \
+    16 /* after a packet's content, since reading is quicker where whole words can be loaded */
+
+typedef struct {
+    uint8_t *data;
+    size_t size, used;
+} Store;
+
 /* Shared by the eras that need the thing. */
 typedef struct {
     void *thing;
@@ -8,6 +17,7 @@ typedef struct {
 
 struct TlCtfHistory {
     TlCtfSource *source;
+    Store *store;    /* the one being filled, or NULL */
     GHashTable *era; /* Holder, by its thing. The snapshots between two sweeps have a reference to it */
 };
 
@@ -37,7 +47,7 @@ void tl_ctf_history_hold(TlCtfHistory *history, void *thing, GDestroyNotify free
 TlCtfHistory *tl_ctf_history_new(const TlLoadOptions *options)
 {
     TlCtfHistory *history = g_new(TlCtfHistory, 1);
-    *history = (TlCtfHistory){tl_ctf_source_new(options), new_era()};
+    *history = (TlCtfHistory){tl_ctf_source_new(options), NULL, new_era()};
     g_ptr_array_set_free_func(history->source->schemas, NULL);
     g_ptr_array_set_free_func(history->source->streams, NULL);
     g_ptr_array_set_free_func(history->source->runnings, NULL);
@@ -73,6 +83,29 @@ TlCtfPacket *tl_ctf_history_copy_packet(TlCtfHistory *history, const TlCtfPacket
     return copy;
 }
 
+static void free_store(void *data)
+{
+    Store *store = data;
+    tl_pages_free(store->data, store->size);
+    g_free(store);
+}
+
+void tl_ctf_history_copy_bytes(TlCtfHistory *history, TlCtfPacket *packet)
+{
+    size_t size = MIN(packet->end / 8 + SPARE_BYTES, packet->bytes.size);
+    if (!history->store || history->store->used + size > history->store->size) {
+        Store fresh = {tl_pages_alloc(MAX(size, STORE_BYTES), TL_ON_DISK), MAX(size, STORE_BYTES), 0};
+        if (!fresh.data)
+            return;
+        history->store = g_memdup2(&fresh, sizeof fresh);
+        tl_ctf_history_hold(history, history->store, free_store);
+    }
+    Store *store = history->store;
+    packet->bytes = (TlBytes){memcpy(store->data + store->used, packet->bytes.data, size), size};
+    packet->store = store;
+    store->used = tl_ctf_align(store->used + size, sizeof(uint64_t));
+}
+
 TlCtfSource *tl_ctf_history_snapshot(TlCtfHistory *history, GArray *lookups)
 {
     return tl_ctf_source_snapshot(history->source, lookups, g_hash_table_ref(history->era),
@@ -92,6 +125,7 @@ void tl_ctf_history_sweep(TlCtfHistory *history)
     g_autoptr(GHashTable) ended = history->era;
     history->era = new_era();
     carry_over(history, ended, source);
+    carry_over(history, ended, history->store);
     for (guint i = 0; i < source->schemas->len; i++)
         carry_over(history, ended, source->schemas->pdata[i]);
     for (guint i = 0; i < source->streams->len; i++) {
@@ -101,6 +135,7 @@ void tl_ctf_history_sweep(TlCtfHistory *history)
             const TlCtfPacket *packet = stream->packets->pdata[j];
             carry_over(history, ended, packet);
             carry_over(history, ended, packet->running);
+            carry_over(history, ended, packet->store);
         }
     }
 }

@@ -19,6 +19,9 @@ void tl_ctf_history_hold(TlCtfHistory *history, void *thing, GDestroyNotify free
  */
 TlCtfPacket *tl_ctf_history_copy_packet(TlCtfHistory *history, const TlCtfPacket *packet);
 
+/* Points the packet to a copy of its bytes in a temporary file. Without room for that, it stays as it is. */
+void tl_ctf_history_copy_bytes(TlCtfHistory *history, TlCtfPacket *packet);
+
 /* Takes `lookups`. */
 TlCtfSource *tl_ctf_history_snapshot(TlCtfHistory *history, GArray *lookups);
 

@@ -287,10 +287,25 @@ static void take_packet(TlCtfFeed *feed, const Candidate *candidate, TlCtfUpdate
     feed->may_step_back |= candidate->is_late;
 }
 
+/* The packets of a ring must outlast their files. One that is overwritten just now is found missing later. */
+static void copy_from_rings(const Batch *batch, const TlCtfUpdate *update)
+{
+    for (guint i = 0; i < batch->candidates->len; i++) {
+        const Candidate *candidate = &g_array_index(batch->candidates, Candidate, i);
+        if (!candidate->file->stand_in || candidate->is_copy || candidate->packet->is_bare)
+            continue;
+        tl_ctf_history_copy_bytes(update->history, candidate->packet);
+        candidate->packet->file = candidate->file->stand_in;
+        if (tl_ctf_file_is_reused(candidate->file))
+            g_array_set_size(batch->candidates, i);
+    }
+}
+
 static void take_batch(const Intake *intake, const Batch *batch)
 {
     TlCtfUpdate *update = intake->update;
     TlCtfFeed *feed = batch->feed;
+    copy_from_rings(batch, update);
     const Candidate *last = NULL;
     for (guint i = 0; i < batch->candidates->len; i++) {
         const Candidate *candidate = &g_array_index(batch->candidates, Candidate, i);

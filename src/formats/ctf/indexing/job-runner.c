@@ -120,7 +120,7 @@ static void index_packet(TlCtfIndexer *indexer, TlCtfPacket *packet)
 /* Maps the pages of neighbouring packets in one call, but not those of long padding. */
 static size_t prepare_packets(TlCtfPacket *const *packets, size_t count)
 {
-    if (packets[0]->inflated || packets[0]->continues)
+    if (packets[0]->inflated || packets[0]->continues || packets[0]->store)
         return 1;
     const uint64_t max_gap = 1 << 16;
     uint64_t end = packets[0]->offset + packets[0]->end / 8;

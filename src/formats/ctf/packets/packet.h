@@ -49,6 +49,7 @@ typedef struct {
     bool precedes_damage; /* the rest of its file is missing or was skipped */
     bool is_misfit;       /* the next packet or the end of the file is not where its size says */
     bool inflated;        /* `bytes` are not those in `file` */
+    const void *store;    /* has a copy of its `bytes`, since the file will be overwritten; or NULL */
     const TlCtfStream *stream;
     const TlMappedFile *file;
     uint64_t offset, size;             /* in its file, in bytes */
