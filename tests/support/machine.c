@@ -148,7 +148,7 @@ static void add_incidents(Machine *machine)
     bool returns = *depth == G_N_ELEMENTS(names) || (*depth > 0 && below(machine, 3) > 0);
     add(machine, returns ? names[--*depth][1] : names[(*depth)++][0], cpu, (TlSyntheticMeaning){0});
     if (below(machine, 300) == 0)
-        machine->time += 1000 << below(machine, 9);
+        machine->time += 1000 << below(machine, 14);
     for (int left = below(machine, 600) == 0 ? 120 : 0; left > 0; left--)
         add(machine, "sample", cpu, (TlSyntheticMeaning){0});
 }

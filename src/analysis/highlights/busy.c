@@ -5,8 +5,10 @@
 #include <string.h>
 
 #define MOST_RECORDS_PER_SPAN 20
-#define MOST_RECORDS_READ 65536 /* to find a track's commonest type */
-#define EVEN 1.25               /* times the mean */
+/* The commonest type of a long track is taken from this many runs of neighbouring records. */
+#define N_RUNS 1024
+#define RUN_LENGTH 64
+#define EVEN 1.25 /* times the mean */
 
 typedef struct {
     TlTrackPart part;
@@ -79,11 +81,16 @@ static const char *commonest_type(const TlFinder *finder, const TlTrackPart *par
     g_autofree const char **names = g_new0(const char *, trace->n_types);
     for (size_t type = 0; type < trace->n_types; type++)
         names[type] = trace->types[type].name;
-    /* Uneven steps, so that they do not fall in with a cycle of types. */
-    uint64_t step = (part->end - part->first) / MOST_RECORDS_READ;
-    for (uint64_t rank = part->first, i = 0; rank < part->end; rank += 1 + (step ? step + i++ % 7 : 0)) {
-        uint16_t type = tl_index_get(part->index, part->track, rank).type;
-        counts[type] += part->index->type_is_event[type];
+    uint64_t count = part->end - part->first;
+    uint64_t n_runs = count > (uint64_t)N_RUNS * RUN_LENGTH ? N_RUNS : 1;
+    for (uint64_t run = 0; run < n_runs; run++) {
+        /* Uneven steps, so that they do not fall in with a cycle of types. */
+        uint64_t step = count / n_runs;
+        uint64_t length = n_runs > 1 ? RUN_LENGTH : count;
+        TlCursor cursor = tl_index_cursor(part->index, part->track,
+                                          part->first + run * step + run * run % (step - length + 1));
+        for (TlEntry entry; length-- > 0 && tl_cursor_next(&cursor, &entry);)
+            counts[entry.type] += part->index->type_is_event[entry.type];
     }
     return names[find_largest(counts, names, trace->n_types)];
 }

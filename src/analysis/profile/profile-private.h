@@ -27,11 +27,11 @@ static inline bool tl_stack_sums_add_lesser(TlStackSums *sums, const TlStack *st
     return true;
 }
 
-/* Adds all stacks of a profile, with copies of their sites in `functions`. `moving` is NULL if it is of the
- * same snapshot. */
-void tl_stack_sums_add_profile(TlStackSums *sums, TlFunctionTable *functions, const TlProfile *profile,
-                               const TlSealing *moving);
-
 /* Takes what the parts hold, and keeps a reference to the table. */
 TlProfile *tl_profile_of_sums(TlProfileType type, TlFunctionTable *functions, TlStackSums *const *parts,
                               size_t n_parts);
+
+/* The same with the stacks of `before` as well, which may be NULL. It adds their sites to the table, and
+ * seals it. `moving` is NULL if they are of the same snapshot. */
+TlProfile *tl_profile_of_sums_after(TlProfileType type, TlFunctionTable *functions, TlStackSums *const *parts,
+                                    size_t n_parts, const TlProfile *before, const TlSealing *moving);

@@ -46,22 +46,25 @@ void tl_stack_sums_add(TlStackSums *sums, const TlWeighedStack *added)
     join(sum, added);
 }
 
-void tl_stack_sums_add_profile(TlStackSums *sums, TlFunctionTable *functions, const TlProfile *profile,
-                               const TlSealing *moving)
+/* Its stacks differ from each other, so they need not go into the set, which stays small and quick. Nothing
+ * can be added afterwards. */
+static void add_profile(TlStackSums *sums, TlFunctionTable *functions, const TlProfile *profile,
+                        const TlSealing *moving)
 {
     const GPtrArray *sites = tl_function_table_sites(profile->functions);
     g_autofree const TlSite **copies = g_new(const TlSite *, sites->len + 1);
     for (guint i = 0; i < sites->len; i++)
         copies[i] = tl_function_table_add_site(functions, sites->pdata[i]);
-    g_autoptr(GPtrArray) room = g_ptr_array_new();
     for (size_t number = 0; number < profile->n_stacks; number++) {
         TlWeighedStack weighed = profile->stacks[number];
-        if (room->len <= weighed.stack->depth)
-            g_ptr_array_set_size(room, (int)weighed.stack->depth + 1);
-        const TlSite **path = (const TlSite **)room->pdata;
-        for (size_t i = 0; i < weighed.stack->depth; i++)
-            path[i] = copies[weighed.stack->sites[i]->number];
-        weighed.stack = tl_stack_set_add(&sums->set, path, weighed.stack->depth);
+        uint32_t depth = weighed.stack->depth;
+        TlStack *copy = tl_arena_alloc(&sums->set.arena, sizeof *copy + depth * sizeof(void *));
+        copy->number = sums->sums ? sums->sums->len : 0;
+        copy->depth = depth;
+        for (size_t i = 0; i < depth; i++)
+            copy->sites[i] = copies[weighed.stack->sites[i]->number];
+        const TlStack *known = tl_stack_set_find(&sums->set, copy);
+        weighed.stack = known ? known : copy;
         if (moving)
             tl_sealing_move(moving, &weighed.place);
         tl_stack_sums_add(sums, &weighed);
@@ -76,6 +79,7 @@ static void join_part(TlStackSums *whole, TlStackSums *part)
         tl_stack_sums_add(whole, &added);
     }
     g_clear_pointer(&part->sums, g_array_unref);
+    tl_id_map_clear(&part->set.numbers);
 }
 
 static void clear_arena(void *arena)
@@ -83,16 +87,21 @@ static void clear_arena(void *arena)
     tl_arena_clear(arena);
 }
 
+static void join_parts(TlStackSums *const *parts, size_t n_parts)
+{
+    for (size_t i = n_parts; i-- > 1;)
+        join_part(parts[0], parts[i]);
+}
+
 TlProfile *tl_profile_of_sums(TlProfileType type, TlFunctionTable *functions, TlStackSums *const *parts,
                               size_t n_parts)
 {
+    join_parts(parts, n_parts);
     Profile *profile = g_atomic_rc_box_new0(Profile);
     profile->public = (TlProfile){.type = type, .functions = tl_function_table_ref(functions)};
     profile->arenas = g_array_new(FALSE, FALSE, sizeof(TlArena));
     g_array_set_clear_func(profile->arenas, clear_arena);
-    for (size_t i = n_parts; i-- > 0;) {
-        if (i > 0)
-            join_part(parts[0], parts[i]);
+    for (size_t i = 0; i < n_parts; i++) {
         g_array_append_val(profile->arenas, parts[i]->set.arena);
         parts[i]->set.arena = (TlArena){0};
         tl_stack_set_clear(&parts[i]->set);
@@ -107,6 +116,17 @@ TlProfile *tl_profile_of_sums(TlProfileType type, TlFunctionTable *functions, Tl
     profile->public.stacks = (const TlWeighedStack *)profile->stacks->data;
     profile->public.n_stacks = profile->stacks->len;
     return &profile->public;
+}
+
+TlProfile *tl_profile_of_sums_after(TlProfileType type, TlFunctionTable *functions, TlStackSums *const *parts,
+                                    size_t n_parts, const TlProfile *before, const TlSealing *moving)
+{
+    if (before) {
+        join_parts(parts, n_parts);
+        add_profile(parts[0], functions, before, moving);
+    }
+    tl_function_table_seal(functions);
+    return tl_profile_of_sums(type, functions, parts, n_parts);
 }
 
 TlProfile *tl_profile_ref(const TlProfile *profile)

@@ -49,6 +49,12 @@ const TlStack *tl_stack_set_adopt(TlStackSet *set, TlStack *stack)
     return known ? known : insert(set, stack, key);
 }
 
+const TlStack *tl_stack_set_find(const TlStackSet *set, const TlStack *stack)
+{
+    uint64_t key = 0;
+    return look_up(set, stack->sites, stack->depth, &key);
+}
+
 void tl_stack_set_clear(TlStackSet *set)
 {
     tl_arena_clear(&set->arena);

@@ -24,4 +24,7 @@ const TlStack *tl_stack_set_add(TlStackSet *set, const TlSite *const *sites, siz
  * afterwards, and its arena must outlive this one. */
 const TlStack *tl_stack_set_adopt(TlStackSet *set, TlStack *stack);
 
+/* Its stack that equals this one, or NULL. */
+const TlStack *tl_stack_set_find(const TlStackSet *set, const TlStack *stack);
+
 void tl_stack_set_clear(TlStackSet *set);

@@ -241,10 +241,7 @@ static TlProfile *read_after(const Request *request, TlStretch stretch, const Se
                         .functions = functions,
                         .stretch = stretch,
                         .unnamed = unnamed};
-    if (before)
-        tl_stack_sums_add_profile(&sink.workers[0].sums, functions, before->profile, moving);
     bool done = request->source->read(request->source, request->scope, &sink, request->progress, error);
-    tl_function_table_seal(functions);
 
     TlStackSums *parts[TL_MAX_WORKERS];
     for (size_t i = 0; i < TL_MAX_WORKERS; i++) {
@@ -253,8 +250,8 @@ static TlProfile *read_after(const Request *request, TlStretch stretch, const Se
         clear_worker(&sink.workers[i]);
         parts[i] = &sink.workers[i].sums;
     }
-    g_autoptr(TlProfile) profile =
-        tl_profile_of_sums(request->source->type, functions, parts, TL_MAX_WORKERS);
+    g_autoptr(TlProfile) profile = tl_profile_of_sums_after(
+        request->source->type, functions, parts, TL_MAX_WORKERS, before ? before->profile : NULL, moving);
     return done ? g_steal_pointer(&profile) : NULL;
 }
 

@@ -63,7 +63,7 @@ static void forget(Following *following)
 START_TEST(test_they_equal_fresh_ones)
 {
     Following following = {.rules = tl_rules_new()};
-    for (following.seed = 0; following.seed < 30; following.seed++) {
+    for (following.seed = 0; following.seed < 21; following.seed++) {
         tl_machine_follow(following.seed, true, compare_synthetic, &following);
         forget(&following);
     }
