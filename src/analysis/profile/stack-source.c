@@ -295,13 +295,15 @@ static const Sealed *seal_profile(const Request *request, TlSealing *sealing, GE
 
 static TlProfile *read_profile(const Request *request, TlGrowth *growth, GError **error)
 {
-    g_auto(TlSealing) sealing;
+    g_auto(TlSealing) sealing = {.rest = TL_ALL_TIME};
+    const char *name = request->scope->source ? request->source->type.name : "samples";
     const Sealed *sealed = NULL;
-    if (tl_sealing_begin(&sealing, request->source->rest_on ? growth : NULL,
-                         request->scope->source ? request->source->type.name : "samples", request->flags,
-                         request->scope) &&
-        !(sealed = seal_profile(request, &sealing, error)))
-        return NULL;
+    if (request->source->rest_on &&
+        tl_sealing_begin(&sealing, growth, name, request->flags, request->scope)) {
+        sealed = seal_profile(request, &sealing, error);
+        if (!sealed)
+            return NULL;
+    }
     return read_after(request, sealing.rest, sealed, NULL, NULL, error);
 }
 
