@@ -40,8 +40,12 @@ def time_updates(bench: Bench, trace: Path, *arguments: str) -> float:
         return float(subprocess.check_output([program, trace, Path(folder) / "copy", *arguments]))
 
 
+def switches_pipe(bench: Bench, count: int) -> Path:
+    return bench.cached(f"{count}-switches.perf-pipe", lambda path: record_switches(path, count))
+
+
 def update_seconds(bench: Bench, count: int) -> float:
-    return time_updates(bench, bench.cached(f"{count}-switches.perf-pipe", lambda path: record_switches(path, count)))
+    return time_updates(bench, switches_pipe(bench, count))
 
 
 def span_update_row(bench: Bench) -> Row:

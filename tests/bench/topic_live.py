@@ -7,12 +7,14 @@ import tempfile
 import time
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Callable, Iterator
 
 from bench.harness import Bench, anonymous_bytes
 from bench.screen_timer import Screen, running
 from bench.table import Row, at_most, events, within
+from bench.topic_analysis import switches_pipe
 from bench.topic_perf import TRACEPOINTS, call_chain_trace, tracepoint_trace
 from bench.topic_window import fresh_state
 
@@ -84,6 +86,18 @@ def record_pipe(bench: Bench, path: Path, count: int) -> None:
                         workload, "syscalls", str(count // 2)], stdout=output, stderr=subprocess.DEVNULL, check=True)
 
 
+def syscalls_pipe(bench: Bench, count: int) -> Path:
+    return bench.cached(f"{count}-syscalls.perf-pipe", lambda path: record_pipe(bench, path, count))
+
+
+def recorded_page_rows(bench: Bench) -> Iterator[Row]:
+    """Only a pipe names its tracepoints from the start, and so has their spans while it grows."""
+    for name, make, count in (("perf, call chains", call_chain_trace, 1_000_000),
+                              ("perf's pipe, switches", switches_pipe, 4_000_000),
+                              ("perf's pipe, system calls", syscalls_pipe, 10_000_000)):
+        yield from page_rows(bench, name, partial(make, bench), bench.scaled(count // 10), bench.scaled(count))
+
+
 def nameless_bytes(pid: int) -> int:
     """What its temporary files take of the disk."""
     total = 0
@@ -110,7 +124,7 @@ def keep_rows(bench: Bench) -> Iterator[Row]:
     """A real recording goes into the window at a steady rate. The second tenth of the run is compared with the
     last, since the first has the window's start."""
     count = bench.scaled(10_000_000)
-    trace = bench.cached(f"{count}-syscalls.perf-pipe", lambda path: record_pipe(bench, path, count))
+    trace = syscalls_pipe(bench, count)
     n_pieces = max(100 * count // PER_SECOND, 20)
     uses = []
     with ExitStack() as stack:
@@ -142,9 +156,7 @@ def measure(bench: Bench) -> Iterator[Row]:
     yield from update_rows(bench, f"perf, system calls{remark}", trace, count)
     yield from update_rows(bench, "perf, switches", bench.trace("perf-relay", count), count)
     yield from update_rows(bench, "perf, generated", bench.trace("perf", 10 * count), 10 * count)
-    yield from page_rows(bench, "perf, switches", lambda size: bench.trace("perf-relay", size), count // 10, count)
-    yield from page_rows(bench, "perf, generated", lambda size: bench.trace("perf", size), count // 10, 10 * count)
-    yield from page_rows(bench, "perf, call chains", lambda size: call_chain_trace(bench, size),
-                         count // 100, count // 10)
+    yield from page_rows(bench, "perf, generated", partial(bench.trace, "perf"), count // 10, 10 * count)
     if not remark:
+        yield from recorded_page_rows(bench)
         yield from keep_rows(bench)
