@@ -117,14 +117,38 @@ static unsigned count_before(const TlSlots *slots, const TlLeaf *leaf, TlEntry e
     return count;
 }
 
+/* A growing index is mostly asked about its ends, which then must not cost more as its trees get higher. */
+#define NEAR_END_LEAVES 16
+
+static bool rank_near_ends(const TlIndex *index, size_t track, TlEntry entry, uint64_t *rank)
+{
+    const TlLeaf *leaves = tl_index_leaves(index, track);
+    uint64_t n_leaves = index->tracks[track].n_leaves;
+    *rank = 0;
+    if (n_leaves == 0 || entry.time < leaves[0].first)
+        return true;
+    uint64_t lowest = n_leaves - MIN(n_leaves, NEAR_END_LEAVES);
+    if (leaves[lowest].first >= entry.time)
+        return false;
+    *rank = index->tracks[track].count;
+    for (const TlLeaf *leaf = leaves + n_leaves - 1;; leaf--) {
+        unsigned n_before = count_before(index->slots, leaf, entry);
+        *rank -= tl_mask_count(leaf->mask) - n_before;
+        if (n_before > 0 || leaf == leaves + lowest)
+            return true;
+    }
+}
+
 uint64_t tl_index_rank_of(const TlIndex *index, size_t track, TlEntry entry)
 {
+    uint64_t rank = 0;
+    if (index->levels && rank_near_ends(index, track, entry, &rank))
+        return rank;
     TlTree tree;
     tl_tree_init(&tree, index, track);
     if (tree.sizes[0] == 0 || ends_before(index, &tree, tree.top, 0, entry))
         return index->tracks[track].count;
 
-    uint64_t rank = 0;
     uint64_t at = 0;
     for (unsigned level = tree.top; level-- > 0;) {
         for (at *= TL_FANOUT; ends_before(index, &tree, level, at, entry); at++)
@@ -143,21 +167,40 @@ uint64_t tl_index_rank_after(const TlIndex *index, size_t track, int64_t time)
     return time == INT64_MAX ? tl_index_count(index, track) : tl_index_rank(index, track, time + 1);
 }
 
-TlCursor tl_index_cursor(const TlIndex *index, size_t track, uint64_t rank)
+/* Gives the number of the leaf with that rank, and leaves the rank within it. */
+static uint64_t find_leaf(const TlIndex *index, size_t track, uint64_t *rank)
 {
-    if (rank >= tl_index_count(index, track))
-        return (TlCursor){0};
+    uint64_t first = index->tracks[track].count;
+    if (index->levels && *rank == 0)
+        return 0;
+    if (index->levels && first - *rank <= (uint64_t)NEAR_END_LEAVES * TL_LEAF_SIZE / 2) {
+        const TlLeaf *leaves = tl_index_leaves(index, track);
+        uint64_t at = index->tracks[track].n_leaves;
+        while (first > *rank)
+            first -= tl_mask_count(leaves[--at].mask);
+        *rank -= first;
+        return at;
+    }
     TlTree tree;
     tl_tree_init(&tree, index, track);
     uint64_t at = 0;
     for (unsigned level = tree.top; level-- > 0;) {
-        for (at *= TL_FANOUT; tl_tree_node(&tree, level, at).count <= rank; at++)
-            rank -= tl_tree_node(&tree, level, at).count;
+        for (at *= TL_FANOUT; tl_tree_node(&tree, level, at).count <= *rank; at++)
+            *rank -= tl_tree_node(&tree, level, at).count;
     }
-    uint32_t mask = tl_leaf_checked(index->slots, &tree.leaves[at])->mask;
+    return at;
+}
+
+TlCursor tl_index_cursor(const TlIndex *index, size_t track, uint64_t rank)
+{
+    if (rank >= tl_index_count(index, track))
+        return (TlCursor){0};
+    const TlLeaf *leaves = tl_index_leaves(index, track);
+    uint64_t at = find_leaf(index, track, &rank);
+    uint32_t mask = tl_leaf_checked(index->slots, &leaves[at])->mask;
     for (; rank > 0; rank--)
         mask &= mask - 1;
-    return (TlCursor){index->slots, tree.leaves + at, tree.leaves + tree.sizes[0], mask};
+    return (TlCursor){index->slots, leaves + at, leaves + index->tracks[track].n_leaves, mask};
 }
 
 TlEntry tl_index_get(const TlIndex *index, size_t track, uint64_t rank)

@@ -67,17 +67,42 @@ static bool outlasts_dropping(const TlThreads *earlier, const TlThreadChange *ch
     return fates[tl_threads_last_process(earlier, change->id, change->pid)->number] != PROCESS_GONE;
 }
 
-void tl_threads_carry_on(TlThreads *threads, const TlThreads *earlier, const TlThreadsKept *kept)
+static bool may_matter(const TlThreads *earlier, guint number)
 {
     const TlThreadChange *changes = (const TlThreadChange *)earlier->changes->data;
+    return earlier->had_effect[number] ||
+           changes[number].time >= tl_time_subtract(changes[earlier->changes->len - 1].time, MOST_LATENESS);
+}
+
+/* Most changes only repeat what is known, so they must cost next to nothing. */
+static void carry_all(TlThreads *threads, const TlThreads *earlier)
+{
     guint count = earlier->changes->len;
-    g_autofree Fate *fates = kept ? g_new0(Fate, earlier->n_processes + 1) : NULL;
-    if (kept)
-        sum_up(threads, earlier, kept, fates);
-    for (guint i = 0; i < count; i++) {
-        bool is_recent = changes[i].time >= tl_time_subtract(changes[count - 1].time, MOST_LATENESS);
-        if ((earlier->had_effect[i] || is_recent) &&
-            (!kept || changes[i].time >= kept->from || outlasts_dropping(earlier, &changes[i], fates)))
-            tl_threads_add_change(threads, &changes[i]);
+    tl_threads_share_names(threads, earlier);
+    threads->had_effect = g_new(bool, count);
+    for (guint first = 0, end = 0; first < count; first = ++end) {
+        while (end < count && may_matter(earlier, end))
+            end++;
+        memcpy(threads->had_effect + threads->changes->len, earlier->had_effect + first,
+               (end - first) * sizeof(bool));
+        g_array_append_vals(threads->changes, &g_array_index(earlier->changes, TlThreadChange, first),
+                            end - first);
+    }
+    threads->n_carried = threads->changes->len;
+}
+
+void tl_threads_carry_on(TlThreads *threads, const TlThreads *earlier, const TlThreadsKept *kept)
+{
+    if (!kept) {
+        carry_all(threads, earlier);
+        return;
+    }
+    g_autofree Fate *fates = g_new0(Fate, earlier->n_processes + 1);
+    sum_up(threads, earlier, kept, fates);
+    for (guint i = 0; i < earlier->changes->len; i++) {
+        const TlThreadChange *change = &g_array_index(earlier->changes, TlThreadChange, i);
+        if (may_matter(earlier, i) &&
+            (change->time >= kept->from || outlasts_dropping(earlier, change, fates)))
+            tl_threads_add_change(threads, change);
     }
 }

@@ -20,7 +20,9 @@ struct TlThreads {
     GMutex lock;
     GArray *changes;
     bool *had_effect; /* for each change, once they are resolved */
-    GStringChunk *names;
+    guint n_carried;  /* the first changes are in order and, unless a new one precedes them, have that effect
+                         again */
+    GStringChunk **names; /* counted: the snapshots between two drops share it */
     TlArena arena;
     GHashTable *lineages;        /* by id */
     GHashTable *processes;       /* by id: the one that has it at the change being played */
@@ -28,6 +30,9 @@ struct TlThreads {
     GPtrArray *all;
     uint32_t n_processes;
 };
+
+/* For threads that have no changes yet. */
+void tl_threads_share_names(TlThreads *threads, const TlThreads *earlier);
 
 /* The process that has this pid last, in the scope of `member`. NULL if there is none. */
 const TlProcess *tl_threads_last_process(const TlThreads *threads, TlThreadId member, int64_t pid);

@@ -17,12 +17,24 @@ static void free_thread(void *data)
     g_array_unref(((TlKnownThread *)data)->names);
 }
 
+static void free_names(void *names)
+{
+    g_string_chunk_free(*(GStringChunk **)names);
+}
+
+void tl_threads_share_names(TlThreads *threads, const TlThreads *earlier)
+{
+    g_atomic_rc_box_release_full((void *)threads->names, free_names);
+    threads->names = (GStringChunk **)g_atomic_rc_box_acquire((void *)earlier->names);
+}
+
 TlThreads *tl_threads_new(void)
 {
     TlThreads *threads = g_new0(TlThreads, 1);
     g_mutex_init(&threads->lock);
     threads->changes = g_array_new(FALSE, FALSE, sizeof(TlThreadChange));
-    threads->names = g_string_chunk_new(4096);
+    threads->names = g_atomic_rc_box_new(GStringChunk *);
+    *threads->names = g_string_chunk_new(4096);
     threads->lineages = g_hash_table_new_full(tl_hash_int64, g_int64_equal, NULL, free_lineage);
     threads->processes = g_hash_table_new(tl_hash_int64, g_int64_equal);
     threads->track_processes = g_hash_table_new_full(tl_hash_int64, g_int64_equal, g_free, NULL);
@@ -35,7 +47,7 @@ void tl_threads_free(TlThreads *threads)
     g_mutex_clear(&threads->lock);
     g_clear_pointer(&threads->changes, g_array_unref);
     g_free(threads->had_effect);
-    g_string_chunk_free(threads->names);
+    g_atomic_rc_box_release_full((void *)threads->names, free_names);
     g_hash_table_unref(threads->lineages);
     g_hash_table_unref(threads->processes);
     g_hash_table_unref(threads->track_processes);
@@ -50,7 +62,7 @@ void tl_threads_add_change(TlThreads *threads, const TlThreadChange *change)
         change->name ? g_strndup(change->name, strnlen(change->name, change->name_length)) : NULL;
     TlThreadChange copy = *change;
     g_mutex_lock(&threads->lock);
-    copy.name = name && *name ? g_string_chunk_insert_const(threads->names, name) : NULL;
+    copy.name = name && *name ? g_string_chunk_insert_const(*threads->names, name) : NULL;
     g_array_append_val(threads->changes, copy);
     g_mutex_unlock(&threads->lock);
 }
@@ -221,7 +233,7 @@ static bool play(TlThreads *threads, const TlThreadChange *change)
            thread->names->len != n_names;
 }
 
-static int compare_changes(const void *left_data, const void *right_data)
+static int compare_changes(const void *left_data, const void *right_data, void *unused G_GNUC_UNUSED)
 {
     const TlThreadChange *left = left_data;
     const TlThreadChange *right = right_data;
@@ -239,12 +251,29 @@ static const char *process_name_from(TlThreads *threads, const TlKnownThread *th
                : name;
 }
 
+/* Returns how many of the carried changes stay in their places. */
+static guint sort_changes(TlThreads *threads)
+{
+    TlThreadChange *changes = (TlThreadChange *)threads->changes->data;
+    guint count = threads->changes->len;
+    guint first = threads->n_carried;
+    for (guint i = threads->n_carried; i < count && first > 0; i++) {
+        while (first > 0 && compare_changes(&changes[first - 1], &changes[i], NULL) > 0)
+            first--;
+    }
+    if (first < count)
+        g_qsort_with_data(changes + first, (int)(count - first), sizeof *changes, compare_changes, NULL);
+    return first;
+}
+
 void tl_threads_resolve(TlThreads *threads)
 {
-    g_array_sort(threads->changes, compare_changes);
-    threads->had_effect = g_new(bool, threads->changes->len);
-    for (guint i = 0; i < threads->changes->len; i++)
-        threads->had_effect[i] = play(threads, &g_array_index(threads->changes, TlThreadChange, i));
+    guint n_unmoved = sort_changes(threads);
+    threads->had_effect = g_renew(bool, threads->had_effect, threads->changes->len);
+    for (guint i = 0; i < threads->changes->len; i++) {
+        if (i >= n_unmoved || threads->had_effect[i])
+            threads->had_effect[i] = play(threads, &g_array_index(threads->changes, TlThreadChange, i));
+    }
 
     for (guint i = 0; i < threads->all->len; i++) {
         TlKnownThread *thread = g_ptr_array_index(threads->all, i);
@@ -266,6 +295,7 @@ void tl_threads_withdraw(TlThreads *threads, int64_t from, uint64_t first, uint6
             changes[kept++] = changes[i];
     }
     g_array_set_size(threads->changes, kept);
+    threads->n_carried = 0;
 }
 
 const TlThread *const *tl_threads_with_id(const TlThreads *threads, TlThreadId id, size_t *count)

@@ -96,8 +96,8 @@ typedef struct {
     GHashTable *with_events; /* a set of TlThreadId */
 } TlThreadsKept;
 
-/* For the next snapshot of a followed trace: adds the changes of `earlier`, which is resolved. Those that
- * have long been without effect are left out. With `kept`, what happened before it is summed up. */
+/* For the next snapshot of a followed trace: begins with the changes of `earlier`, which is resolved. Those
+ * that have long been without effect are left out. With `kept`, what happened before it is summed up. */
 void tl_threads_carry_on(TlThreads *threads, const TlThreads *earlier, const TlThreadsKept *kept);
 
 /* Takes back the changes at or after a time whose `order` is from `first` up to but not including `end`. */
