@@ -46,37 +46,39 @@ def core_rows(bench: Bench, count: int) -> Iterator[Row]:
 
 
 def cpu_seconds_once_idle(pid: int) -> float:
-    def ticks() -> int:
-        return sum(map(int, Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()[11:13]))
-
-    before = -2
-    while (now := ticks()) > before + 1:
+    clock = ~pid << 3 | 2  # as from clock_getcpuclockid()
+    before = -1.0
+    while (now := time.clock_gettime(clock)) > before + 0.01:
         before = now
         time.sleep(0.5)
-    return now / os.sysconf("SC_CLK_TCK")
+    return now
 
 
 def follow_seconds(bench: Bench, trace: Path, share: float) -> float:
-    """The CPU time that following takes for the last `share` of a trace, which comes in ten steps."""
+    """The CPU time that following takes for the last `share` of a trace, which comes in ten steps. Five more come
+    before them, since the first update of each track copies its summaries to where they have room to grow."""
     with tempfile.TemporaryDirectory(dir=bench.cache) as folder:
         copy = Path(shutil.copytree(trace, Path(folder) / "trace"))
         rests = {}
         for path in copy.glob("channel*"):
             with path.open("r+b") as file:
-                start = file.seek(round(path.stat().st_size * (1 - share)))
+                start = file.seek(round(path.stat().st_size * (1 - 1.5 * share)))
                 rests[path] = file.read()
                 file.truncate(start)
         with subprocess.Popen(bench.command("dump", "--follow", "--from=1000000s", copy),
                               stderr=subprocess.DEVNULL) as process:
-            before = cpu_seconds_once_idle(process.pid)
-            for step in range(10):
+            before = 0.0
+            for step in range(15):
+                if step in (0, 5):
+                    time.sleep(2)  # until what has come is settled
+                    before = cpu_seconds_once_idle(process.pid)
                 for path, rest in rests.items():
                     with path.open("ab") as grown:
-                        grown.write(rest[len(rest) * step // 10:len(rest) * (step + 1) // 10])
+                        grown.write(rest[len(rest) * step // 15:len(rest) * (step + 1) // 15])
                 time.sleep(0.1)
             spent = cpu_seconds_once_idle(process.pid) - before
             process.terminate()
-    return max(spent, 0.01)
+    return spent
 
 
 def follow_rows(bench: Bench, tenth: Path, whole: Path, count: int) -> Iterator[Row]:
