@@ -127,7 +127,8 @@ bool tl_check_analysis_options(const TlOptions *options, const TlTimeline *timel
 
 void tl_note_idle_filter(const TlOptions *options, const TlContent *const *contents, size_t count)
 {
-    bool is_idle = options->filter && contents[0]->matches;
+    /* The last snapshot of a followed trace may no longer have the records that matched. */
+    bool is_idle = options->filter && contents[0]->matches && !options->follow;
     bool has_range = false;
     for (const TlContent *const *content = contents; content < contents + count; content++) {
         has_range |= (*content)->from != INT64_MIN || (*content)->to != INT64_MAX;

@@ -147,10 +147,14 @@ class FollowTest(CliTest):
                 return self.expect("step")
         self.fail("no version was printed")
 
-    def spooled_bytes(self):
-        files = [link for link in Path(f"/proc/{self.process.pid}/fd").iterdir()
-                 if os.readlink(link).startswith(str(self.folder))]
-        return sum(file.stat().st_blocks * 512 for file in files)
+    def spooled_bytes(self, until):
+        """How much of the temporary file takes room on the disk, before an offset and in all."""
+        [link] = [link for link in Path(f"/proc/{self.process.pid}/fd").iterdir()
+                  if os.readlink(link).startswith(str(self.folder))]
+        with open(link, "rb") as file:
+            step = link.stat().st_blksize
+            early = sum(step for at in range(0, until, step) if file.seek(at, os.SEEK_DATA) == at)
+        return early, link.stat().st_blocks * 512
 
     def test_keep_bounds_the_disk_and_loses_no_record(self):
         self.follow("--keep=1ms", "-")
@@ -161,7 +165,19 @@ class FollowTest(CliTest):
             piece = sum(map(len, entries))
             self.send(b"".join(entries))
             self.expect(*(f"{step}.{at}" for at in range(40)))
-        self.assertIn(self.spooled_bytes(), range(1, 5 * piece))
+        early, total = self.spooled_bytes(until=6 * piece)
+        self.assertLessEqual(early, os.stat(self.folder).st_blksize)
+        self.assertIn(total, range(1, 5 * piece))
+
+    def test_a_filter_whose_matches_were_dropped_is_not_called_idle(self):
+        self.follow("--keep=1ms", "--filter=tid == 2", "-")
+        self.send(b"[" + entry(10, "a", tid=2))
+        self.expect("a")
+        for step in range(1, 4):
+            self.send(entry(step * 5000, "other"))
+            time.sleep(0.1)
+        self.send(b"]")
+        self.assertEqual(self.expect_end(), "")
 
     def test_wrong_usage(self):
         self.assert_refused(["dump", "--keep=1s", self.small_trace()], 2, "--keep needs --follow")

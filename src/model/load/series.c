@@ -258,6 +258,10 @@ bool tl_series_take_unneeded(TlSeries *series, TlByteRange *range)
         *range = g_array_index(series->dropped, TlByteRange, i);
         if (!is_needed(series, *range)) {
             g_array_remove_index(series->dropped, i);
+            /* With its neighbours that were taken before, or the block on the border would never be freed. */
+            const TlByteRange *left = (const TlByteRange *)(void *)series->dropped->data;
+            *range = (TlByteRange){i > 0 ? left[i - 1].end : series->forgotten.begin,
+                                   i < series->dropped->len ? left[i].begin : series->forgotten.end};
             return true;
         }
     }

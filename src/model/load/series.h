@@ -19,7 +19,7 @@ TlTrace *tl_series_advance(TlSeries *series, const TlInput *input, bool is_last,
  * as what stays. */
 void tl_series_drop(TlSeries *series, int64_t time);
 
-/* Gives, once each, the dropped parts of the input that no snapshot can read any more. */
+/* Gives the dropped parts of the input that no snapshot can read any more, each time that one has grown. */
 bool tl_series_take_unneeded(TlSeries *series, TlByteRange *range);
 
 /* Writes what was read from `input` and not dropped, as a trace in the same format. */
