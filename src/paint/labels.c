@@ -12,6 +12,7 @@
 #define PIN_WIDTH 14
 #define EXPANDER_WIDTH 14
 #define MAX_MEASURED_LABELS 500
+#define FIRST_LABELS 50
 #define NOTE_GAP 6
 #define MARK_WIDTH 4
 /* A line of text is taller than its letters, by about this much. */
@@ -70,11 +71,12 @@ static double measure_name(TlFont *font, const TlView *view, const char *name, c
 
 int tl_paint_measure_labels(TlPainter *painter, const TlScene *scene)
 {
-    const TlTrackList *list = scene->content->tracks;
     double widest = 0;
     bool has_shares = false;
-    for (size_t i = 0; i < list->n_tracks; i += list->n_tracks / MAX_MEASURED_LABELS + 1) {
-        const TlTrackInfo *info = &list->tracks[i];
+    const GPtrArray *tracks = scene->ordered;
+    /* The first, which are seen first, and a sample of the others. */
+    for (size_t i = 0; i < tracks->len; i += i < FIRST_LABELS ? 1 : tracks->len / MAX_MEASURED_LABELS + 1) {
+        const TlTrackInfo *info = tracks->pdata[i];
         const TlTrackGroup *group = info->group;
         g_autofree char *note = describe_move(move_of(scene, info->trace_id, &info, 1), false);
         double width = measure_name(painter->font, scene->view, info->name, info->label) +

@@ -21,7 +21,7 @@ static const char *describe(const TlSession *session)
     if (tl_live_state(session) == TL_LIVE_ENDED)
         return _("What came through the pipe is in no file yet.");
     if (tl_live_is_left_behind(session))
-        return _("The trace has moved on, and no longer has all that is shown here.");
+        return _("The trace has moved on. The view stays with what it had.");
     if (tl_live_is_armed(session))
         return _("Waiting for the next match of the search.");
     if (tl_live_is_kept_by_note(session))

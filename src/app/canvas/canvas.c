@@ -77,7 +77,8 @@ static void follow_session(TlCanvas *canvas, TlChange change)
         canvas->pointer_is_resting |= change != TL_CHANGE_SYMBOLS && !(change & TL_CHANGE_GROWN);
         update_adjustments(canvas);
     }
-    if (change == TL_CHANGE_SYMBOLS)
+    bool scrolls_on = change & TL_CHANGE_TOTALS && change & TL_CHANGE_VIEWPORT;
+    if (change == TL_CHANGE_SYMBOLS || scrolls_on)
         gtk_widget_trigger_tooltip_query(GTK_WIDGET(canvas));
     if (change & (TL_CHANGE_SELECTION | TL_CHANGE_CONTENT | TL_CHANGE_SYMBOLS))
         tl_canvas_speak(canvas);

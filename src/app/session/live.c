@@ -78,6 +78,11 @@ static void put_off_dropping(const TlLive *live, TlLiveUpdate *update)
     }
 }
 
+static bool has_selected(const TlScene *scene)
+{
+    return scene->has_selection || scene->has_interval;
+}
+
 static void show_update(TlLive *live, const TlLiveUpdate *update, int64_t now)
 {
     TlSession *session = live->session;
@@ -137,7 +142,7 @@ static void finish(void *owner, void *result, const GError *error G_GNUC_UNUSED)
         if (live->is_stopping)
             end(live, update->failure);
         else if (!was_left_behind)
-            tl_session_announce(session, TL_CHANGE_STATE);
+            tl_session_announce_scene(session, TL_CHANGE_GROWN | TL_CHANGE_TOTALS | TL_CHANGE_STATE);
         return;
     }
     live->is_left_behind &= live->state != TL_LIVE_HOLDING;
@@ -145,8 +150,10 @@ static void finish(void *owner, void *result, const GError *error G_GNUC_UNUSED)
         update->view && can_advance(session) && !tl_live_update_is_outdated(update, session->scene);
     TlChange change = 0;
     if (is_current && update->advance.content) {
+        bool had_selection = has_selected(session->scene);
         show_update(live, update, now);
-        change = TL_CHANGE_GROWN | TL_CHANGE_ROWS;
+        change = TL_CHANGE_GROWN | TL_CHANGE_ROWS |
+                 (had_selection != has_selected(session->scene) ? TL_CHANGE_SELECTION : 0);
     }
     if (live->owes_totals && now - live->totals_at >= TOTALS_EVERY_US) {
         live->owes_totals = false;
@@ -263,8 +270,7 @@ void tl_live_notice(TlLive *live, TlViewChange change)
                           ? TL_LIVE_KEEPING_UP
                           : TL_LIVE_HOLDING;
     }
-    if ((change & TL_VIEW_SELECTION && (scene->has_selection || scene->has_interval)) ||
-        (change & TL_VIEW_RANGE && view->range.active))
+    if ((change & TL_VIEW_SELECTION && has_selected(scene)) || (change & TL_VIEW_RANGE && view->range.active))
         live->state = TL_LIVE_HOLDING;
     if (live->state != before)
         tl_session_announce(live->session, TL_CHANGE_STATE);

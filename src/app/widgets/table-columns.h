@@ -35,7 +35,7 @@ static inline char *tl_table_view_cell_text(const TlTableView *view, uint64_t ro
 {
     const TlCell *cells = tl_table_view_row(view, row);
     return cells ? tl_cell_text(&cells[column], view->order->table.columns[column].kind,
-                                view->order->timeline->begin)
+                                tl_timeline_start(view->order->timeline))
                  : g_strdup("");
 }
 

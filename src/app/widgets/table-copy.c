@@ -14,7 +14,7 @@ static void *write_text(void *input, TlProgress *progress G_GNUC_UNUSED, GError 
     if (copy->as_csv)
         tl_table_append_csv(text, &copy->order->table);
     else
-        tl_table_append_text(text, &copy->order->table, copy->order->timeline->begin);
+        tl_table_append_text(text, &copy->order->table, tl_timeline_start(copy->order->timeline));
     return g_string_free(text, FALSE);
 }
 
@@ -44,6 +44,6 @@ void tl_table_copy_row(GtkWidget *widget, const TlTableOrder *order, size_t row)
     TlTable single = order->table;
     single.rows = rows;
     g_autoptr(GString) text = g_string_new(NULL);
-    tl_table_append_text(text, &single, order->timeline->begin);
+    tl_table_append_text(text, &single, tl_timeline_start(order->timeline));
     tl_widget_copy_text(widget, text->str);
 }
