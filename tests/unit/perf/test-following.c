@@ -5,6 +5,7 @@
 #include "support/string-sink.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -314,8 +315,45 @@ START_TEST(what_is_kept_and_saved_has_its_names_and_mappings)
 }
 END_TEST
 
+START_TEST(a_pipe_that_is_saved_within_a_record_is_whole)
+{
+    for (uint32_t seed = 0; seed < 2; seed++) {
+        g_auto(Recording) recording =
+            recording_begin((TlPerfWriterSetup){.pipe = true, .compressed = seed ? 81 : 0});
+        write_rounds(recording.writer, seed, 40);
+        recording_open(&recording);
+        const char *fifo = tl_scratch_path(recording.scratch, "fifo");
+        ck_assert_int_eq(mkfifo(fifo, 0600), 0);
+        int descriptor = open(fifo, O_RDWR | O_CLOEXEC);
+        g_autoptr(TlFollower) follower = tl_follower_new(fifo, NULL, NULL);
+        g_autoptr(TlMappedFile) file = tl_mapped_file_open(recording.path, NULL);
+        TlBytes part =
+            tl_bytes_clip(tl_mapped_file_bytes(file), 0, tl_mapped_file_bytes(file).size / 4 * 3 | 1);
+        ck_assert_int_eq(write(descriptor, part.data, part.size), (ssize_t)part.size);
+        g_autoptr(TlTrace) last = NULL;
+        while (!tl_follower_has_ended(follower, NULL)) {
+            if (poll(&(struct pollfd){descriptor, POLLIN, 0}, 1, 0) == 0)
+                tl_follower_close_pipe(follower);
+            TlTrace *snapshot = tl_follower_poll(follower, TL_KEEP_ALL, NULL);
+            if (snapshot) {
+                g_clear_pointer(&last, tl_trace_unref);
+                last = snapshot;
+            }
+        }
+        close(descriptor);
+        g_autoptr(GString) saved = g_string_new(NULL);
+        ck_assert(tl_follower_save(follower, tl_sink_for_string(saved), NULL));
+        g_autoptr(TlTrace) reopened =
+            tl_test_open(tl_scratch_write(recording.scratch, "saved", saved->str, saved->len), NULL);
+        tl_assert_text(tl_test_diagnostics(reopened), "");
+        ck_assert(last && last->n_events > 0);
+        ck_assert_uint_eq(reopened->n_events, last->n_events);
+    }
+}
+END_TEST
+
 TL_TEST_MAIN("perf following", every_container_is_followed_in_pieces,
              a_file_carries_on_if_its_end_changes_no_name, real_recordings_are_followed_in_pieces,
              counters_of_groups_and_deferred_chains_carry_on,
              damage_costs_the_same_as_in_a_finished_recording, a_late_name_starts_a_pipe_over,
-             what_is_kept_and_saved_has_its_names_and_mappings)
+             what_is_kept_and_saved_has_its_names_and_mappings, a_pipe_that_is_saved_within_a_record_is_whole)

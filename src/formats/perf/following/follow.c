@@ -14,6 +14,7 @@ typedef struct {
     TlPerfKept *kept;
     uint64_t bytes_since_reset; /* of the worker */
     bool reads_spool;
+    bool is_finished;
 } Follower;
 
 static void *start(void)
@@ -169,6 +170,7 @@ static bool advance(void *data, TlLoad *load, const TlInput *input, bool is_last
     tl_load_set_settled(load, tl_perf_kept_settle(follower->kept, tl_perf_walk_count_rounds(follower->walk)));
     if (is_last)
         tl_load_set_finished(load);
+    follower->is_finished = is_last;
     tl_perf_set_source(load, tl_perf_recording_copy(recording, tl_perf_walk_hold(follower->walk)));
     return true;
 }
@@ -192,8 +194,14 @@ static TlByteRange forget(void *data, int64_t time, uint64_t first_locator)
 static bool write_kept(void *data, TlBytes input, TlSink sink, GError **error)
 {
     const Follower *follower = data;
-    if (follower->kept && follower->recording->is_pipe && tl_perf_kept_has_forgotten(follower->kept))
+    const TlPerfRecording *recording = follower->recording;
+    bool is_pipe = follower->kept && recording->is_pipe;
+    /* What has come so far may end within a record, also within one that is compressed. */
+    bool is_cut = is_pipe && !follower->is_finished;
+    if ((is_pipe && tl_perf_kept_has_forgotten(follower->kept)) || (is_cut && recording->parts->len > 1))
         return tl_perf_kept_write(follower->kept, sink, error);
+    if (is_cut)
+        input = tl_bytes_clip(input, 0, tl_perf_recording_part(recording, 0)->begin);
     return tl_sink_write(sink, input.data, input.size, error);
 }
 

@@ -180,9 +180,11 @@ bool tl_perf_kept_write(const TlPerfKept *kept, TlSink sink, GError **error)
     if (!write_records(&output, tl_bytes_clip(head, TL_PERF_PIPE_HEADER_SIZE, UINT64_MAX), belongs_to_head,
                        error))
         return false;
-    g_autoptr(GByteArray) state = tl_perf_tasks_state(kept->tasks);
-    g_byte_array_append(buffer, state->data, state->len);
-    tl_perf_tasks_append_pending(kept->tasks, buffer);
+    if (kept->tasks) {
+        g_autoptr(GByteArray) state = tl_perf_tasks_state(kept->tasks);
+        g_byte_array_append(buffer, state->data, state->len);
+        tl_perf_tasks_append_pending(kept->tasks, buffer);
+    }
 
     for (guint i = 0; i < kept->chunks->len; i++) {
         if (i > 0 && chunk_at(kept, i)->round > chunk_at(kept, i - 1)->round)
