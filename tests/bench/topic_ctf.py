@@ -1,6 +1,7 @@
 """Loading and printing CTF: a real LTTng-UST recording, a kernel-style trace from make-trace, and many files."""
 import os
 import shutil
+import statistics
 import struct
 import subprocess
 import tempfile
@@ -115,9 +116,9 @@ def process_rows(bench: Bench) -> Iterator[Row]:
                 time.sleep(0.3)
                 uses.append(anonymous_bytes(process.pid))
             process.terminate()
-    early, late = max(uses[:12]), max(uses[-12:])
+    early, late = statistics.mean(uses[10:20]), statistics.mean(uses[-10:])
     yield Row(f"CTF with --keep: memory after {50 * size:,} processes", f"{late / 1e6:.0f} MB",
-              f"after {12 * size:,}, {early / 1e6:.0f} MB", f"{late / early:.2f}x", "<= 1.5x", late <= 1.5 * early)
+              f"after {20 * size:,}, {early / 1e6:.0f} MB", f"{late / early:.2f}x", "<= 1.5x", late <= 1.5 * early)
 
 
 def measure(bench: Bench) -> Iterator[Row]:

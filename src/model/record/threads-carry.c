@@ -106,3 +106,41 @@ void tl_threads_carry_on(TlThreads *threads, const TlThreads *earlier, const TlT
             tl_threads_add_change(threads, change);
     }
 }
+
+static void remove_changes(TlThreads *threads, bool (*goes)(const TlThreadChange *, void *), void *data)
+{
+    TlThreadChange *changes = (TlThreadChange *)threads->changes->data;
+    guint kept = 0;
+    for (guint i = 0; i < threads->changes->len; i++) {
+        if (!goes(&changes[i], data))
+            changes[kept++] = changes[i];
+    }
+    g_array_set_size(threads->changes, kept);
+    threads->n_carried = 0;
+}
+
+typedef struct {
+    int64_t from;
+    uint64_t first, end;
+} Range;
+
+static bool is_in_range(const TlThreadChange *change, void *data)
+{
+    const Range *range = data;
+    return change->time >= range->from && change->order >= range->first && change->order < range->end;
+}
+
+void tl_threads_withdraw(TlThreads *threads, int64_t from, uint64_t first, uint64_t end)
+{
+    remove_changes(threads, is_in_range, &(Range){from, first, end});
+}
+
+static bool names_one_of(const TlThreadChange *change, void *ids)
+{
+    return change->kind == TL_PROCESS_NAMED && g_hash_table_contains(ids, &change->id);
+}
+
+void tl_threads_forget_processes(TlThreads *threads, GHashTable *ids)
+{
+    remove_changes(threads, names_one_of, ids);
+}

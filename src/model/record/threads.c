@@ -286,18 +286,6 @@ void tl_threads_resolve(TlThreads *threads)
     }
 }
 
-void tl_threads_withdraw(TlThreads *threads, int64_t from, uint64_t first, uint64_t end)
-{
-    TlThreadChange *changes = (TlThreadChange *)threads->changes->data;
-    guint kept = 0;
-    for (guint i = 0; i < threads->changes->len; i++) {
-        if (changes[i].time < from || changes[i].order < first || changes[i].order >= end)
-            changes[kept++] = changes[i];
-    }
-    g_array_set_size(threads->changes, kept);
-    threads->n_carried = 0;
-}
-
 const TlThread *const *tl_threads_with_id(const TlThreads *threads, TlThreadId id, size_t *count)
 {
     const Lineage *lineage = g_hash_table_lookup(threads->lineages, &id);

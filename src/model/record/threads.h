@@ -103,6 +103,9 @@ void tl_threads_carry_on(TlThreads *threads, const TlThreads *earlier, const TlT
 /* Takes back the changes at or after a time whose `order` is from `first` up to but not including `end`. */
 void tl_threads_withdraw(TlThreads *threads, int64_t from, uint64_t first, uint64_t end);
 
+/* Takes back the names of the processes in a set of TlThreadId, as their main threads have. */
+void tl_threads_forget_processes(TlThreads *threads, GHashTable *ids);
+
 /* Replays the changes in time order. The functions below work from then on. */
 void tl_threads_resolve(TlThreads *threads);
 

@@ -72,7 +72,7 @@ static void poll_onwards(TlCtfSession *session)
 {
     g_autoptr(TlTrace) before = session->latest ? tl_trace_ref(session->latest) : NULL;
     tl_session_poll(session);
-    if (before && before->has_dropped)
+    if (before && session->latest && before->has_dropped)
         ck_assert_int_ge(session->latest->begin, before->begin - 2 * MS);
 }
 

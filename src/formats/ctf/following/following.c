@@ -25,6 +25,7 @@ typedef struct {
     TlCtfIndexRun run;
     uint64_t n_packets;
     bool has_looked, has_snapshot, has_forgotten, is_inexact;
+    bool has_just_forgotten;
     bool had_one_folder; /* when a stream got its label */
     int64_t next_look_at, may_reread_at;
     GArray *marks;
@@ -211,6 +212,9 @@ static bool advance(void *data, TlLoad *load, const TlInput *input, bool is_last
                           .successors = successors,
                           .withdrawn_from = INT64_MAX};
 
+    if (follower->has_just_forgotten)
+        tl_ctf_forget_processes(&follower->feeds, &update);
+    follower->has_just_forgotten = false;
     g_autofree char *root = tl_ctf_root_of(input);
     if (!look(follower, root, !input->file, &update, error) || update.must_start_over)
         return false;
@@ -228,7 +232,7 @@ static bool advance(void *data, TlLoad *load, const TlInput *input, bool is_last
 static TlByteRange forget(void *data, int64_t time, uint64_t first_locator G_GNUC_UNUSED)
 {
     Follower *follower = data;
-    follower->has_forgotten = true;
+    follower->has_forgotten = follower->has_just_forgotten = true;
     tl_ctf_forget(follower->history, &follower->feeds, &follower->files, follower->folders, time);
     return (TlByteRange){0};
 }

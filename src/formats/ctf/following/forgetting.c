@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "formats/ctf/indexing/job.h"
 
-/* Of the processes without events, so many keep their symbols, since they may only be idle. */
+/* Of the processes without events, so many keep their names and symbols, since they may only be idle. */
 #define MOST_SILENT 256
 
 /* The first stands for all time before it. */
@@ -95,8 +95,10 @@ static void list_silent(TlCtfFeeds *feeds, GHashTable *unneeded)
     }
 }
 
-static void forget_processes(GArray *silent, TlCtfSource *source)
+void tl_ctf_forget_processes(TlCtfFeeds *feeds, const TlCtfUpdate *update)
 {
+    GArray *silent = feeds->silent;
+    TlCtfSource *source = update->source;
     g_autoptr(GHashTable) gone = g_hash_table_new_full(tl_hash_int64, g_int64_equal, g_free, NULL);
     for (guint i = MAX(silent->len, MOST_SILENT) - MOST_SILENT; i-- > 0;) {
         int64_t space = g_array_index(silent, int64_t, i);
@@ -106,8 +108,10 @@ static void forget_processes(GArray *silent, TlCtfSource *source)
         tl_ctf_source_forget_label(source, tl_ctf_named_track(TL_CTF_TRACK_PROCESS, (uint64_t)space));
         g_array_remove_index(silent, i);
     }
-    if (g_hash_table_size(gone) > 0)
-        tl_symbols_forget_processes(source->symbols, gone);
+    if (g_hash_table_size(gone) == 0)
+        return;
+    tl_symbols_forget_processes(source->symbols, gone);
+    tl_threads_forget_processes(tl_load_threads(update->load), gone);
 }
 
 static void forget_feeds(TlCtfFeeds *feeds, const TlCtfWatchedFiles *files, TlCtfSource *source, int64_t time)
@@ -132,7 +136,6 @@ static void forget_feeds(TlCtfFeeds *feeds, const TlCtfWatchedFiles *files, TlCt
         file->feed = g_hash_table_contains(unneeded, file->feed) ? NULL : file->feed;
     }
     list_silent(feeds, unneeded);
-    forget_processes(feeds->silent, source);
     tl_ctf_feeds_remove(feeds, unneeded, source);
 }
 
