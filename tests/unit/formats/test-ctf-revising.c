@@ -18,9 +18,11 @@
 #define PACKETS_PER_FILE 8
 #define FILES_PER_RING 3
 
-#define WAKING                                            \
-    "event { name = sched_waking; id = 1; stream_id = 1;" \
-    "fields := struct { s32 tid; s32 target_cpu; }; };"
+#define SCHEDULING                                                                         \
+    TL_TSDL_STREAM(1)                                                                      \
+    "event { name = sched_switch; id = 0; stream_id = 1; fields := struct { s32 prev_tid;" \
+    "integer { size = 16; } next_tid; integer { size = 16; } prev_state; }; };"            \
+    "event { name = sched_waking; id = 1; stream_id = 1; fields := struct { s32 tid; s32 target_cpu; }; };"
 
 #define SHORT_TIMES                                                                     \
     TL_TSDL_TYPES "trace { byte_order = le; }; stream { event.header := struct {"       \
@@ -57,6 +59,7 @@ static void assert_kept_part_of(const TlCtfSession *session, const TlCtfSession 
         tl_test_assert_same_trace(session->latest, whole);
         g_autofree char *states = tl_test_list_sched(session->latest, NULL);
         g_autofree char *true_states = tl_test_list_sched(whole, NULL);
+        ck_assert_ptr_nonnull(strstr(true_states, "CPU 0: "));
         tl_test_assert_same_text(states, true_states, NULL);
     }
     int64_t from = session->keep.length ? whole->end - session->keep.length : INT64_MIN;
@@ -104,7 +107,7 @@ static void write_late(TlCtfSession *session, TlCtfSession *truth, Ring *ring, u
     g_autofree char *name = g_strdup_printf("upload-%u/stream", number);
     TlCtfSession *both[] = {session, truth};
     for (size_t i = 0; i < G_N_ELEMENTS(both); i++) {
-        tl_session_append_text(both[i], metadata, TL_TSDL_LTTNG TL_TSDL_SWITCHES WAKING);
+        tl_session_append_text(both[i], metadata, TL_TSDL_LTTNG SCHEDULING);
         tl_session_append_packet(both[i], name, ring->withheld);
     }
     ring->due = 0;
@@ -118,7 +121,7 @@ static TlCtfTestPacket make_up(Ring *ring, uint32_t number, uint64_t time, GRand
     packet.id = g_rand_int_range(random, 0, 3) == 0;
     uint64_t cpu = packet.id ? (uint64_t)g_rand_int_range(random, 0, N_CPUS) : packet.cpu;
     uint64_t thread = 10 * cpu + (uint64_t)g_rand_int_range(random, 1, 4);
-    packet.payload = packet.id ? thread : ring->running | thread << 32;
+    packet.payload = packet.id ? thread : ring->running | thread << 32 | UINT64_C(1) << 48;
     ring->running = packet.id ? ring->running : thread;
     return packet;
 }
@@ -155,8 +158,8 @@ static void run_rings(TlCtfSession *session, TlCtfSession *truth, uint32_t seed)
 START_TEST(test_rings_with_ties_steps_and_late_packets)
 {
     for (uint32_t seed = 0; seed < 8; seed++) {
-        g_auto(TlCtfSession) session = tl_session_begin(TL_TSDL_LTTNG TL_TSDL_SWITCHES WAKING);
-        g_auto(TlCtfSession) truth = tl_session_begin(TL_TSDL_LTTNG TL_TSDL_SWITCHES WAKING);
+        g_auto(TlCtfSession) session = tl_session_begin(TL_TSDL_LTTNG SCHEDULING);
+        g_auto(TlCtfSession) truth = tl_session_begin(TL_TSDL_LTTNG SCHEDULING);
         session.keep.length = seed & 1 ? 40 * MS : 0;
         run_rings(&session, &truth, seed);
         tl_session_finish(&session);
