@@ -67,7 +67,7 @@ static void assert_kept_part_of(const TlCtfSession *session, const TlCtfSession 
     g_autofree char *expected = tl_test_listing(whole);
     tl_test_assert_same_text(lines_from(found, from), lines_from(expected, from), NULL);
     ck_assert_uint_eq(count_blind_spots(session->latest, from), count_blind_spots(whole, from));
-    ck_assert(session->latest->has_dropped == (session->keep.length > 0));
+    ck_assert(session->latest && session->latest->has_dropped == (session->keep.length > 0));
 }
 
 /* Nothing that was dropped may come back. */
