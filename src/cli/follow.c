@@ -2,6 +2,8 @@
 
 #include "export/record-stream.h"
 
+#include <stdio.h>
+
 #define SHORTEST_WAIT (150 * TL_NS_PER_MS)
 #define LONGEST_WAIT (1500 * TL_NS_PER_MS)
 
@@ -9,6 +11,7 @@ typedef struct {
     TlOpened *opened;
     const TlInterrupt *interrupt;
     int64_t *last_news; /* for each trace */
+    const char *stall;  /* that was last told */
 } Watch;
 
 /* Nothing from `unwritten` on is dropped. */
@@ -23,6 +26,10 @@ static bool take_news(Watch *watch, int64_t unwritten, GError **error)
         if (newest->pdata[i] != opened->traces->pdata[i])
             watch->last_news[i] = g_get_monotonic_time();
     }
+    const char *stall = tl_following_stall(opened->following);
+    if (stall && stall != watch->stall)
+        fprintf(stderr, "tracelane: note: %s\n", stall);
+    watch->stall = stall;
     return !newest || tl_opened_update(opened, newest, error);
 }
 
@@ -67,7 +74,7 @@ bool tl_follow_records(TlOpened *opened, const TlRecordFormat *format, const TlI
     g_autofree int64_t *last_news = g_new(int64_t, opened->traces->len);
     for (guint i = 0; i < opened->traces->len; i++)
         last_news[i] = g_get_monotonic_time();
-    Watch watch = {opened, interrupt, last_news};
+    Watch watch = {opened, interrupt, last_news, NULL};
     int64_t next_look = 0;
 
     g_autoptr(TlRecordStream) stream = tl_record_stream_new(format, opened->from, opened->to, sink);

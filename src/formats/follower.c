@@ -30,6 +30,7 @@ struct TlFollower {
     TlResaved *resaved;
     bool has_snapshot;
     atomic_bool expects_end, is_closed;
+    _Atomic(const char *) stall;
     atomic_bool has_ended;
     GError *error; /* set before `has_ended` */
 };
@@ -246,6 +247,7 @@ TlTrace *tl_follower_poll(TlFollower *follower, TlKeep keep, TlProgress *progres
     has_ended |= error || (trace && follower->series && !trace->is_growing);
     if (has_ended && !follower->has_snapshot && !error)
         g_set_error(&error, TL_ERROR, TL_ERROR_CANCELLED, "Nothing of the trace had come yet.");
+    follower->stall = follower->series && !has_ended ? tl_series_stall(follower->series) : NULL;
     follower->error = error;
     follower->has_ended = has_ended;
     return trace;
@@ -257,6 +259,11 @@ bool tl_follower_has_ended(TlFollower *follower, GError **error)
     if (has_ended && follower->error)
         g_propagate_error(error, g_error_copy(follower->error));
     return has_ended;
+}
+
+const char *tl_follower_stall(const TlFollower *follower)
+{
+    return follower->stall;
 }
 
 void tl_follower_expect_end(TlFollower *follower)

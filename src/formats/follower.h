@@ -31,6 +31,9 @@ TlTrace *tl_follower_poll(TlFollower *follower, TlKeep keep, TlProgress *progres
  * disk, `error` is set. The snapshots so far stay good. It does not block. */
 bool tl_follower_has_ended(TlFollower *follower, GError **error);
 
+/* Why events that are written cannot be shown yet, as a literal to translate; or NULL. It does not block. */
+const char *tl_follower_stall(const TlFollower *follower);
+
 /* Says that the producer has ended, so that the next poll of a file or a folder is the last. It does not
  * block. */
 void tl_follower_expect_end(TlFollower *follower);

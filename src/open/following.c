@@ -1,5 +1,7 @@
 #include "open/following.h"
 
+#include <glib/gi18n.h>
+
 #define FIRST_LOOK_EVERY_US 10000
 
 TlFollowing *tl_following_new(size_t count, int64_t keep)
@@ -44,7 +46,8 @@ TlTrace *tl_following_wait_for_first(TlFollower *follower, TlProgress *progress,
         }
         if (has_begun(latest) || tl_follower_has_ended(follower, latest ? NULL : error))
             return g_steal_pointer(&latest);
-        tl_progress_begin(progress, "Waiting for the first events", 0);
+        const char *stall = tl_follower_stall(follower);
+        tl_progress_begin(progress, stall ? stall : N_("Waiting for the first events"), 0);
         g_usleep(FIRST_LOOK_EVERY_US);
     }
     return NULL;
@@ -62,6 +65,14 @@ GPtrArray *tl_following_poll(const TlFollowing *following, const GPtrArray *trac
         g_ptr_array_add(newest, snapshot ? snapshot : tl_trace_ref(traces->pdata[i]));
     }
     return has_news ? g_steal_pointer(&newest) : NULL;
+}
+
+const char *tl_following_stall(const TlFollowing *following)
+{
+    const char *stall = NULL;
+    for (size_t i = 0; i < following->count && !stall; i++)
+        stall = following->followers[i] ? tl_follower_stall(following->followers[i]) : NULL;
+    return stall;
 }
 
 bool tl_following_has_ended(const TlFollowing *following, GError **error)

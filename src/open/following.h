@@ -25,6 +25,9 @@ TlTrace *tl_following_wait_for_first(TlFollower *follower, TlProgress *progress,
  * NULL, or has TlKeep's `from` for each trace. */
 GPtrArray *tl_following_poll(const TlFollowing *following, const GPtrArray *traces, const int64_t *keep_from);
 
+/* The first that tl_follower_stall() gives for any of them, or NULL. */
+const char *tl_following_stall(const TlFollowing *following);
+
 /* Whether all its followers have ended. `error` is then set if any of them failed. */
 bool tl_following_has_ended(const TlFollowing *following, GError **error);
 

@@ -15,7 +15,7 @@ from bench import lttng  # noqa: E402
 EVENTS = 2000
 
 
-class LateChunk(CliTest):
+class LateParts(CliTest):
     METADATA = """/* CTF 1.8 */ typealias integer { size = 64; } := u64; clock { name = c; };
         trace { byte_order = le; uuid = "2a6422d0-6cee-11e0-8c08-cb07d7b3a564";
                 packet.header := struct { u64 stream_instance_id; }; };
@@ -38,6 +38,19 @@ class LateChunk(CliTest):
             lines += process.stdout.readlines()
         self.assertEqual([json.loads(line)["ts"] for line in lines], [20, 30, 0, 10])
 
+    def test_it_says_when_events_wait_for_their_metadata(self):
+        self.write_chunk(0)
+        with subprocess.Popen([TRACELANE, "dump", "--follow", "--format=jsonl", self.folder / "session"],
+                              env=self.environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+                              text=True) as process:
+            lines = [process.stdout.readline(), process.stdout.readline()]
+            write_trace(self.folder / "session/1", "", struct.pack("<4Q", 0, 32 * 8, 1, 20))
+            self.assertIn("note: Events wait for their metadata.", process.stderr.readline())
+            (self.folder / "session/1/metadata").write_text(self.METADATA)
+            lines.append(process.stdout.readline())
+            process.send_signal(signal.SIGINT)
+        self.assertEqual([json.loads(line)["ts"] for line in lines], [0, 10, 20])
+
 
 class LiveSession(CliTest):
     def setUp(self):
@@ -52,11 +65,11 @@ class LiveSession(CliTest):
         for command in commands:
             subprocess.run(["lttng", "--no-sessiond", *command.split()], check=True, **self.options)
 
-    def follow(self, channel_options, events):
+    def follow(self, channel_options, events, *commands):
         self.lttng("create live --output=trace",
                    f"enable-channel -u --switch-timer=100000 --blocking-timeout=inf {channel_options} channel",
                    "add-context -u --type=vpid --type=vtid --type=procname",
-                   f"enable-event -u --channel=channel {events}", "start")
+                   f"enable-event -u --channel=channel {events}", *commands, "start")
         process = self.cleanups.enter_context(subprocess.Popen(
             [TRACELANE, "dump", "--follow", "--format=jsonl", self.folder / "trace"], env=self.environment,
             stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True))
@@ -71,7 +84,9 @@ class LiveSession(CliTest):
     def end(self, process):
         self.lttng("destroy")
         process.send_signal(signal.SIGINT)
-        self.assertEqual((process.stdout.read(), process.stderr.read(), process.wait()), ("", "", 0))
+        # On a busy machine, a run may last so long that its metadata is missed.
+        messages = [line for line in process.stderr if "wait for their metadata" not in line]
+        self.assertEqual((process.stdout.read(), messages, process.wait()), ("", [], 0))
 
     def assert_as_babeltrace(self, records):
         text = subprocess.check_output(["babeltrace2", "--clock-seconds", "--no-delta", self.folder / "trace"],
@@ -89,6 +104,13 @@ class LiveSession(CliTest):
         records += self.run_and_read(process)
         self.end(process)
         self.assert_as_babeltrace(records)
+
+    def test_a_program_that_goes_on_running(self):
+        process = self.follow("", "lttng_ust_statedump:procname", "enable-channel -u --switch-timer=100000 metadata")
+        options = {**self.options, "env": {**self.options["env"], "LD_PRELOAD": "liblttng-ust.so"}}
+        with subprocess.Popen(["cat"], stdin=subprocess.PIPE, **options):
+            self.assertEqual(json.loads(process.stdout.readline())["fields"], {"procname": "cat"})
+        self.end(process)
 
     def test_buffers_for_each_process_in_files_of_one_packet(self):
         """The buffers hold a whole run, since LTTng drops events from full ones in spite of the timeout."""

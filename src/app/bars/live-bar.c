@@ -22,6 +22,8 @@ static const char *describe(const TlSession *session)
         return _("What came through the pipe is in no file yet.");
     if (tl_live_is_left_behind(session))
         return _("The trace has moved on. The view stays with what it had.");
+    if (tl_live_stall(session))
+        return _(tl_live_stall(session));
     if (tl_live_is_armed(session))
         return _("Waiting for the next match of the search.");
     if (tl_live_is_kept_by_note(session))
@@ -49,6 +51,7 @@ static void follow_session(TlLiveBar *bar, TlChange change)
     (state == TL_LIVE_KEEPING_UP ? gtk_style_context_add_class : gtk_style_context_remove_class)(style,
                                                                                                  "live");
     gtk_label_set_text(bar->status, describe(session));
+    gtk_widget_set_tooltip_text(GTK_WIDGET(bar->status), tl_live_stall(session) ? describe(session) : NULL);
     gtk_widget_set_visible(bar->newest, state == TL_LIVE_HOLDING);
     gtk_widget_set_visible(bar->trigger, is_following);
     gtk_button_set_label(GTK_BUTTON(bar->stop),

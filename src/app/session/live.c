@@ -30,6 +30,7 @@ struct TlLive {
     bool is_stopping;
     bool is_left_behind;
     bool owes_totals;
+    const char *stall;
     TlTask *task;
     guint timer;
     int64_t started_at, totals_at, ranked_at;
@@ -55,6 +56,11 @@ bool tl_live_is_kept_by_note(const TlSession *session)
 bool tl_live_is_left_behind(const TlSession *session)
 {
     return tl_live_state(session) == TL_LIVE_HOLDING && session->live->is_left_behind;
+}
+
+const char *tl_live_stall(const TlSession *session)
+{
+    return tl_live_is_following(session) ? session->live->stall : NULL;
 }
 
 /* A view that holds stays with its snapshots if the newest ones lack some of their events. */
@@ -178,6 +184,11 @@ static gboolean look(void *data)
     static const TlTaskClass task_class = {tl_live_update_run, finish, discard_update, NULL};
     TlLive *live = data;
     TlSession *session = live->session;
+    const char *stall = tl_following_stall(live->following);
+    if (stall != live->stall) {
+        live->stall = stall;
+        tl_session_announce(session, TL_CHANGE_STATE);
+    }
     if (live->task)
         return G_SOURCE_CONTINUE;
     /* A view that holds still shows none of the news, so it need not be painted as often. */

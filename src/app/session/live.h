@@ -21,6 +21,9 @@ bool tl_live_is_kept_by_note(const TlSession *session);
 /* Whether the view holds on to snapshots whose events the newest ones no longer have. */
 bool tl_live_is_left_behind(const TlSession *session);
 
+/* Why events that are written cannot be shown yet, untranslated; or NULL. */
+const char *tl_live_stall(const TlSession *session);
+
 /* Goes back to the newest events, at the present zoom. It does nothing unless the session is following. */
 void tl_live_keep_up(TlSession *session);
 

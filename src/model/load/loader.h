@@ -41,6 +41,9 @@ typedef struct {
     /* Writes a trace that the format's own tools read, of what was read from `input` and is not forgotten.
      * Without this, the input is copied but for the forgotten bytes. */
     bool (*write_kept)(void *follower, TlBytes input, TlSink sink, GError **error);
+
+    /* If events have been written that cannot be read yet, a literal that tells the user why. Else NULL. */
+    const char *(*stall)(const void *follower);
 } TlFollowClass;
 
 typedef struct {

@@ -198,6 +198,11 @@ TlTrace *tl_series_advance(TlSeries *series, const TlInput *input, bool is_last,
     return NULL;
 }
 
+const char *tl_series_stall(const TlSeries *series)
+{
+    return series->format->follow->stall ? series->format->follow->stall(series->follower) : NULL;
+}
+
 static void note_forgotten(TlSeries *series, TlByteRange range)
 {
     TlByteRange *all = &series->forgotten;

@@ -15,6 +15,9 @@ void tl_series_free(TlSeries *series);
 TlTrace *tl_series_advance(TlSeries *series, const TlInput *input, bool is_last, TlProgress *progress,
                            GError **error);
 
+/* See TlFollowClass. */
+const char *tl_series_stall(const TlSeries *series);
+
 /* The next snapshot will lack the entries before `time`. Call it right after one was made. It costs as much
  * as what stays. */
 void tl_series_drop(TlSeries *series, int64_t time);

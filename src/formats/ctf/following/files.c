@@ -251,6 +251,8 @@ void tl_ctf_files_look(TlCtfWatchedFiles *files, const GPtrArray *found, GHashTa
         if (!file->metadata && tl_ctf_file_is_busy(file))
             file->metadata = metadata_beside(file, folders);
         file->scan.schema = file->metadata ? file->metadata->schema : NULL;
+        if (file->metadata && !file->scan.schema && !file->metadata->is_closed && size > 0)
+            update->lacks_metadata = true;
         file->scan.is_growing = !update->is_last;
         if (file->scan.schema && file->scan.scan_from < size && file->capture.bits_taken < size * 8 &&
             (size != file->fruitless_size || file->metadata->read_at == update->now || update->is_last))

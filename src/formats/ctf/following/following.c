@@ -7,6 +7,8 @@
 #include "formats/ctf/loading/load.h"
 #include "formats/ctf/source/running.h"
 
+#include <glib/gi18n.h>
+
 /* Looking at a large folder, and reading all again, each take at most one part in so many of the time. */
 #define TIME_SHARE 5
 #define FEW_FILES 100
@@ -28,6 +30,7 @@ typedef struct {
     bool has_just_forgotten;
     bool had_one_folder; /* when a stream got its label */
     int64_t next_look_at, may_reread_at;
+    int64_t lacks_metadata_since; /* or 0 */
     GArray *marks;
     int64_t latest, settled;
 } Follower;
@@ -221,6 +224,8 @@ static bool advance(void *data, TlLoad *load, const TlInput *input, bool is_last
     int64_t waits_from =
         tl_ctf_take_in(&follower->feeds, &follower->files, g_hash_table_size(follower->folders) > 1, &update);
     follower->is_inexact |= update.is_inexact;
+    if (!update.lacks_metadata || !follower->lacks_metadata_since)
+        follower->lacks_metadata_since = update.lacks_metadata ? now : 0;
     if (is_worth_reopening(follower, &update) || !index_news(follower, &update, error))
         return false;
     unsettle(follower, update.withdrawn_from);
@@ -237,5 +242,16 @@ static TlByteRange forget(void *data, int64_t time, uint64_t first_locator G_GNU
     return (TlByteRange){0};
 }
 
+/* LTTng holds back the metadata of a program that still runs, whatever timer the other channels have. */
+static const char *stall(const void *data)
+{
+    const Follower *follower = data;
+    if (!follower->lacks_metadata_since ||
+        g_get_monotonic_time() - follower->lacks_metadata_since < TL_CTF_PATIENCE_US)
+        return NULL;
+    return N_("Events wait for their metadata. Run \"lttng rotate\", or give LTTng's channel \"metadata\" a "
+              "switch timer.");
+}
+
 const TlFollowClass tl_ctf_follow_class = {
-    .start = start, .free = free_follower, .advance = advance, .forget = forget};
+    .start = start, .free = free_follower, .advance = advance, .forget = forget, .stall = stall};

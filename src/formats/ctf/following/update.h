@@ -18,9 +18,10 @@ typedef struct {
     bool may_reread; /* the last time that all was read again is long enough ago */
 
     /* What the steps find. */
-    bool must_start_over;   /* the folder holds another recording */
-    bool must_reread;       /* all that is kept */
-    GHashTable *successors; /* TlCtfSchema, by an earlier one whose packets it reads otherwise */
-    int64_t withdrawn_from; /* the earliest time of the entries that were taken back, or INT64_MAX */
-    atomic_bool is_inexact; /* the finished trace may read otherwise in details */
+    bool must_start_over;       /* the folder holds another recording */
+    bool must_reread;           /* all that is kept */
+    GHashTable *successors;     /* TlCtfSchema, by an earlier one whose packets it reads otherwise */
+    int64_t withdrawn_from;     /* the earliest time of the entries that were taken back, or INT64_MAX */
+    atomic_bool lacks_metadata; /* for some packet */
+    atomic_bool is_inexact;     /* the finished trace may read otherwise in details */
 } TlCtfUpdate;

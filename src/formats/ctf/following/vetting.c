@@ -80,10 +80,13 @@ static bool vet_bare(TlCtfPacket *packet, TlCtfWatchedFile *file, TlCtfVetted *v
 }
 
 bool tl_ctf_vet(TlCtfPacket *packet, TlCtfWatchedFile *file, TlCtfVetted *vetted, bool is_due,
-                const TlCtfUpdate *update)
+                TlCtfUpdate *update)
 {
     if (packet->is_bare)
         return vet_bare(packet, file, vetted, is_due, update);
     /* LTTng may write its metadata any time later, so only a sign of damage in the file ends the wait. */
-    return walk(packet, NULL, INT64_MAX, vetted) || update->is_last || file->damage;
+    if (walk(packet, NULL, INT64_MAX, vetted) || update->is_last || file->damage)
+        return true;
+    update->lacks_metadata = true;
+    return false;
 }

@@ -16,7 +16,7 @@ typedef struct {
 /* False if the packet must wait for more metadata, or for the rest of its first event. It cuts a bare packet
  * down to its new, whole events. `is_due` says not to wait for more events to tell how far damage reaches. */
 bool tl_ctf_vet(TlCtfPacket *packet, TlCtfWatchedFile *file, TlCtfVetted *vetted, bool is_due,
-                const TlCtfUpdate *update);
+                TlCtfUpdate *update);
 
 /* The clocks at the place from which a capture takes events back. */
 void tl_ctf_turn_back_clocks(TlCtfClockState *clocks, const TlCtfCapture *capture);
