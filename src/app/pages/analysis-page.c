@@ -7,7 +7,8 @@
 #define REFRESH_DELAY_MS 60
 /* The spinner waits this long, so that quick work replaces the old result without a flicker. */
 #define BUSY_DELAY_MS 250
-/* While a trace grows, a page rests so many times as long as it has worked. */
+/* While a trace grows, a page rests so many times as long as it has worked. One long turn does not count,
+ * since reading symbols is not repeated. */
 #define REST_PER_WORK 4
 #define LEAST_TITLE_WIDTH 80
 
@@ -46,7 +47,9 @@ static void stop_work(TlAnalysisPage *page)
 void tl_analysis_page_show(TlAnalysisPage *page, const char *message)
 {
     int64_t now = g_get_monotonic_time();
-    page->rests_until = now + REST_PER_WORK * (now - page->computing_since);
+    int64_t work = now - page->computing_since;
+    page->rests_until = now + REST_PER_WORK * MIN(work, page->last_work);
+    page->last_work = work;
     stop_work(page);
     put_message(page, message);
     if (message)

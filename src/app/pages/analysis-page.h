@@ -25,7 +25,7 @@ typedef struct {
     /* While the traces are followed. */
     bool has_only_grown; /* since `scene_scope`: the search, the types and the tracks are the same */
     bool catches_up;     /* the next refresh computes for the newest snapshots */
-    int64_t computing_since, rests_until;
+    int64_t computing_since, last_work, rests_until;
     TlScopeMemory *memory; /* for `task` to carry on from */
 } TlAnalysisPage;
 
