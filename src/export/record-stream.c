@@ -1,5 +1,7 @@
 #include "export/record-stream.h"
 
+#include "base/hash.h"
+#include "model/decoder.h"
 #include "model/growth.h"
 
 #include <stdlib.h>
@@ -16,10 +18,11 @@ struct TlRecordStream {
 
 /* Which records of one trace to write. Times are on the trace's own clock. */
 typedef struct {
-    const TlTrace *trace;
+    TlTrace *trace;
     int64_t written_until;
     GArray *written;   /* TlEntry, in order: those from the first late record on */
     bool is_read_anew; /* so the locators are not those of what was written */
+    TlWorkerDecoders decoders;
 } Choice;
 
 TlRecordStream *tl_record_stream_new(const TlRecordFormat *format, int64_t from, int64_t to, TlSink sink)
@@ -68,12 +71,18 @@ static int64_t find_late_records(const TlAlignedTrace *now, const TlAlignedTrace
     return earliest;
 }
 
-/* A loss's locator changes when an earlier one is reported. */
-static TlEntry identity(const TlTrace *trace, TlEntry entry, bool is_read_anew)
+/* A loss's locator changes when an earlier one is reported. Where all locators have changed, what a record
+ * says stands for it. */
+static TlEntry identity(TlDecoder *decoder, TlEntry entry, bool is_read_anew)
 {
-    entry.locator = trace->types[entry.type].kind == TL_KIND_LOSS ? TL_LOCATOR_MAX
-                    : is_read_anew                                ? 0
-                                                                  : entry.locator;
+    if (tl_decoder_trace(decoder)->types[entry.type].kind == TL_KIND_LOSS) {
+        entry.locator = TL_LOCATOR_MAX;
+    } else if (is_read_anew) {
+        const TlEvent *event = tl_decoder_decode(decoder, entry, TL_DECODE_LABEL);
+        uint64_t hash =
+            tl_hash_mix(tl_hash_mix(TL_HASH_SEED, (uint64_t)event->cpu), g_str_hash(event->label->str));
+        entry.locator = tl_hash_mix(hash, g_str_hash(event->type->name)) % TL_LOCATOR_MAX;
+    }
     return entry;
 }
 
@@ -87,25 +96,29 @@ static void list_written(const Choice *choice, const TlAlignedTrace *then, int64
 {
     GArray *entries = choice->written;
     int64_t until = choice->written_until;
-    for (size_t track = 0; from < until && track < tl_index_n_tracks(then->index); track++) {
+    g_autoptr(TlDecoder) decoder = from < until ? tl_decoder_new(then->trace) : NULL;
+    for (size_t track = 0; decoder && track < tl_index_n_tracks(then->index); track++) {
         TlCursor cursor = tl_index_cursor(then->index, track, tl_index_rank(then->index, track, from));
         for (TlEntry entry; tl_cursor_next(&cursor, &entry) && entry.time < until;) {
-            entry = identity(then->trace, entry, choice->is_read_anew);
+            entry = identity(decoder, entry, choice->is_read_anew);
             g_array_append_val(entries, entry);
         }
     }
     g_array_sort(entries, compare_entries);
 }
 
-static uint32_t choose(const TlEntry *entries, unsigned count, size_t track G_GNUC_UNUSED,
-                       unsigned worker G_GNUC_UNUSED, void *data)
+static uint32_t choose(const TlEntry *entries, unsigned count, size_t track G_GNUC_UNUSED, unsigned worker,
+                       void *data)
 {
-    const Choice *choice = data;
+    Choice *choice = data;
+    TlDecoder *decoder = tl_worker_decoder(&choice->decoders, worker, choice->trace);
     uint32_t chosen = 0;
     for (unsigned i = 0; i < count; i++) {
-        TlEntry entry = identity(choice->trace, entries[i], choice->is_read_anew);
-        bool is_written = entry.time < choice->written_until &&
-                          g_array_binary_search(choice->written, &entry, compare_entries, NULL);
+        bool is_written = entries[i].time < choice->written_until;
+        if (is_written) {
+            TlEntry entry = identity(decoder, entries[i], choice->is_read_anew);
+            is_written = g_array_binary_search(choice->written, &entry, compare_entries, NULL);
+        }
         chosen |= (uint32_t)!is_written << i;
     }
     return chosen;
@@ -121,7 +134,7 @@ static TlIndex *select_unwritten(const TlTimeline *timeline, uint32_t trace_id, 
     const Batch *batch = data;
     const TlAlignedTrace *now = &timeline->traces[trace_id];
     g_autoptr(GArray) written = g_array_new(FALSE, FALSE, sizeof(TlEntry));
-    Choice choice = {now->trace, INT64_MIN, written, false};
+    Choice choice = {now->trace, INT64_MIN, .written = written};
     int64_t from = INT64_MIN;
     const TlAlignedTrace *then = batch->stream->written ? &batch->stream->written->traces[trace_id] : NULL;
     if (then && !tl_trace_replaces(now->trace, then->trace)) {
@@ -141,7 +154,9 @@ static TlIndex *select_unwritten(const TlTimeline *timeline, uint32_t trace_id, 
                              .verdicts = tracks,
                              .ask = choose,
                              .data = &choice};
-    return tl_index_select_by(now->index, &selection, NULL, error);
+    TlIndex *unwritten = tl_index_select_by(now->index, &selection, NULL, error);
+    tl_worker_decoders_clear(&choice.decoders);
+    return unwritten;
 }
 
 static bool write_batch(TlRecordStream *stream, TlTimeline *timeline, const int64_t *until, GError **error)

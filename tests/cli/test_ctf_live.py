@@ -21,13 +21,13 @@ class LateParts(CliTest):
                 packet.header := struct { u64 stream_instance_id; }; };
         stream { packet.context := struct { u64 packet_size; u64 packet_seq_num; };
                  event.header := struct { integer { size = 64; map = clock.c.value; } timestamp; }; };
-        event { name = e; };"""
+        event { name = e; fields := struct { u64 chunk; }; };"""
 
     def write_chunk(self, number):
         write_trace(self.folder / "session" / str(number), self.METADATA,
-                    struct.pack("<5Q", 0, 40 * 8, number, 20 * number, 20 * number + 10))
+                    struct.pack("<7Q", 0, 56 * 8, number, 10 * number, number, 10 * number + 10, number))
 
-    def test_reading_the_folder_again_repeats_no_record(self):
+    def test_reading_the_folder_again_repeats_no_record_and_skips_none(self):
         self.write_chunk(1)
         with subprocess.Popen([TRACELANE, "dump", "--follow", "--format=jsonl", self.folder / "session"],
                               env=self.environment, stdout=subprocess.PIPE, text=True) as process:
@@ -36,7 +36,8 @@ class LateParts(CliTest):
             lines += [process.stdout.readline(), process.stdout.readline()]
             process.send_signal(signal.SIGINT)
             lines += process.stdout.readlines()
-        self.assertEqual([json.loads(line)["ts"] for line in lines], [20, 30, 0, 10])
+        self.assertEqual([(record["ts"], record["fields"]["chunk"]) for record in map(json.loads, lines)],
+                         [(10, 1), (20, 1), (0, 0), (10, 0)])
 
     def test_it_says_when_events_wait_for_their_metadata(self):
         self.write_chunk(0)
@@ -44,7 +45,7 @@ class LateParts(CliTest):
                               env=self.environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
                               text=True) as process:
             lines = [process.stdout.readline(), process.stdout.readline()]
-            write_trace(self.folder / "session/1", "", struct.pack("<4Q", 0, 32 * 8, 1, 20))
+            write_trace(self.folder / "session/1", "", struct.pack("<5Q", 0, 40 * 8, 1, 20, 1))
             self.assertIn("note: Events wait for their metadata.", process.stderr.readline())
             (self.folder / "session/1/metadata").write_text(self.METADATA)
             lines.append(process.stdout.readline())
