@@ -18,7 +18,8 @@ static void append_stack(GString *out, const TlEvent *event, GString *scratch)
     if (event->stack_depth == 0)
         return;
     tl_json_member_open(out, "stack", '[');
-    for (const TlFrame *frame = event->stack; frame < event->stack + event->stack_depth; frame++) {
+    for (size_t depth = 0; depth < event->stack_depth; depth++) {
+        const TlFrame *frame = &event->stack[depth];
         if (!frame->symbol)
             tl_text_append_hex(g_string_truncate(scratch, 0), frame->address);
         tl_json_item(out);

@@ -13,7 +13,8 @@ bool tl_stack_term_test(TlMatcher *matcher, const TlTerm *term, const TlEvent *e
 {
     bool needs_all = term->accepts & TL_ORDER_NONE;
     bool by_name = needs_all || term->accepts == TL_ORDER_EQUAL;
-    for (const TlFrame *frame = event->stack; frame < event->stack + event->stack_depth; frame++) {
+    for (size_t depth = 0; depth < event->stack_depth; depth++) {
+        const TlFrame *frame = &event->stack[depth];
         if (frame->symbol &&
             (by_name ? is_called(term, frame->symbol)
                      : tl_matcher_test_text(matcher, term, frame->symbol, strlen(frame->symbol))))

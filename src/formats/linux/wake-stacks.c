@@ -44,7 +44,8 @@ static bool is_among(const TlFrame *frame, const char *const *names)
 TlWakeCause tl_linux_cause_in_wakeup(const TlEvent *event)
 {
     TlWakeCause cause = TL_WAKE_INTERRUPT;
-    for (const TlFrame *frame = event->stack; frame < event->stack + event->stack_depth; frame++) {
+    for (size_t depth = 0; depth < event->stack_depth; depth++) {
+        const TlFrame *frame = &event->stack[depth];
         if (is_among(frame, entries))
             return cause;
         if (cause == TL_WAKE_INTERRUPT)
