@@ -3,6 +3,7 @@ core_sources += files(
   'chase.c',
   'checkpoints.c',
   'counter.c',
+  'flow-joining.c',
   'flows.c',
   'followed.c',
   'gaps.c',
