@@ -49,7 +49,7 @@ static TlGrouping *build_grouping(TlLoad *load, uint64_t *kept, guint known_loss
 {
     const TlTracePrivate *inside = load->trace;
     TlLabelTrackFunc label = inside->source_class->label_track;
-    if (!load->earlier)
+    if (!kept || !load->earlier)
         return tl_grouping_build(load->builder, &inside->public, !inside->public.timed, label, inside->source,
                                  load->progress, error);
     const TlGrouping *earlier = load->earlier->grouping;
