@@ -91,11 +91,12 @@ def syscalls_pipe(bench: Bench, count: int) -> Path:
 
 
 def recorded_page_rows(bench: Bench) -> Iterator[Row]:
-    """Only a pipe names its tracepoints from the start, and so has their spans while it grows."""
-    for name, make, count in (("perf, call chains", call_chain_trace, 1_000_000),
-                              ("perf's pipe, switches", switches_pipe, 4_000_000),
-                              ("perf's pipe, system calls", syscalls_pipe, 10_000_000)):
-        yield from page_rows(bench, name, partial(make, bench), bench.scaled(count // 10), bench.scaled(count))
+    """Only a pipe names its tracepoints from the start, and so has their spans while it grows. An update counts
+    perf's last two buffers again, so those have their usual size, well below that of the shorter trace."""
+    for name, make, count in (("perf, call chains", partial(call_chain_trace, bench, buffer="512K"), 1_000_000),
+                              ("perf's pipe, switches", partial(switches_pipe, bench), 4_000_000),
+                              ("perf's pipe, system calls", partial(syscalls_pipe, bench), 10_000_000)):
+        yield from page_rows(bench, name, make, bench.scaled(count // 10), bench.scaled(count))
 
 
 def nameless_bytes(pid: int) -> int:

@@ -28,10 +28,10 @@ def tracepoint_trace(bench: Bench, count: int) -> tuple[Path, str]:
         return bench.trace("perf", count, tracks=8), " (generated)"
 
 
-def call_chain_trace(bench: Bench, count: int) -> Path:
-    options = ["-g", "-e", "cpu-clock:u", "-c", str(10**9 // SAMPLES_PER_SECOND)]
+def call_chain_trace(bench: Bench, count: int, buffer: str = "32M") -> Path:
+    options = ["-g", "-e", "cpu-clock:u", "-c", str(10**9 // SAMPLES_PER_SECOND), f"--mmap-pages={buffer}"]
     seconds = max(round(count / SAMPLES_PER_SECOND), 1)
-    return bench.cached(f"{count}-call-chains.perf",
+    return bench.cached(f"{count}-call-chains-{buffer}.perf",
                         lambda path: record(bench, path, options, "compute", seconds))
 
 
