@@ -83,7 +83,8 @@ def follow_seconds(bench: Bench, trace: Path, share: float) -> float:
 
 
 def follow_rows(bench: Bench, tenth: Path, whole: Path, count: int) -> Iterator[Row]:
-    early, late = follow_seconds(bench, tenth, 0.5), follow_seconds(bench, whole, 0.05)
+    rounds = [(follow_seconds(bench, tenth, 0.5), follow_seconds(bench, whole, 0.05)) for _ in range(bench.runs)]
+    early, late = map(statistics.median, zip(*rounds))
     name = f"kernel-style CTF, following {events(count // 20)} events"
     yield within(f"{name} after {events(count - count // 20)}: CPU time", late,
                  f"after {events(count // 20)}", early, factor=1.5)
