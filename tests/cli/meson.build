@@ -29,6 +29,8 @@ foreach name : ['record', 'recorded', 'recorded_live']
     workdir: meson.current_source_dir(),
     env: {'TRACELANE': tracelane.full_path(), 'KNOWN_TIMES': known_times.full_path(), 'G_DEBUG': 'fatal-warnings'},
     depends: [tracelane, known_times],
+    # Its switches would name the threads of the other two, which are called like its own.
+    is_parallel: name != 'recorded',
     suite: 'cli',
     timeout: 300,
   )
