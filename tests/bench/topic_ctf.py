@@ -84,7 +84,7 @@ def follow_seconds(bench: Bench, trace: Path, share: float) -> float:
 
 def follow_rows(bench: Bench, tenth: Path, whole: Path, count: int) -> Iterator[Row]:
     rounds = [(follow_seconds(bench, tenth, 0.5), follow_seconds(bench, whole, 0.05)) for _ in range(bench.runs)]
-    early, late = map(statistics.median, zip(*rounds))
+    early, late = (statistics.median(times[i] for times in rounds) for i in (0, 1))
     name = f"kernel-style CTF, following {events(count // 20)} events"
     yield within(f"{name} after {events(count - count // 20)}: CPU time", late,
                  f"after {events(count // 20)}", early, factor=1.5)
