@@ -36,9 +36,10 @@ class FollowingTest(test_recorded.RecordingTest):
         return records
 
     def assert_same_records(self, found, trace):
-        """One that came late is printed late."""
+        """One that came late is printed late. A track is called after its thread's last name, which may be yet to
+        come, so `tid` and `comm` stand for it."""
         def texts(records):
-            return sorted(json.dumps(record, sort_keys=True) for record in records)
+            return sorted(json.dumps({**record, "track": None}, sort_keys=True) for record in records)
         found, expected = texts(found), texts(self.records(trace))
         self.assertEqual(len(found), len(expected))
         for pair in zip(found, expected):
