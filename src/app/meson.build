@@ -104,6 +104,7 @@ tracelane_gui = executable(
   'widgets/profile-chooser.c',
   'widgets/hop-pane.c',
   'widgets/field-chooser.c',
+  'widgets/menu-button.c',
   'widgets/path-pane.c',
   'widgets/row-window.c',
   'widgets/span-pane.c',

@@ -83,9 +83,16 @@ class Settings(WindowTest):
         self.open(self.ladder())
         self.press("F10")
         self.press("d")
-        self.wait_for(self.is_dark, "the dark style")
+        self.assertTrue(self.is_dark())
         self.close()
         self.assertFalse(self.file.exists())
+
+    def test_the_menu_has_its_items_as_soon_as_the_window_is_up(self):
+        self.start(self.ladder())
+        self.wait_for(lambda: "ladder" in self.x("getactivewindow", "getwindowname"), "the window")
+        self.press("F10")
+        self.press("d")
+        self.assertEqual(self.saved().get("style"), "'dark'")
 
 
 class Samples(WindowTest):

@@ -1,5 +1,6 @@
 /* The top of the side bar: finding tracks by name, and the menu that arranges them. */
 #include "app/sidebar/sidebar.h"
+#include "app/widgets/menu-button.h"
 #include "scene/arrange.h"
 
 G_DECLARE_FINAL_TYPE(TlTrackFinder, tl_track_finder, TL, TRACK_FINDER, GtkBox)
@@ -86,12 +87,12 @@ static void tl_track_finder_init(TlTrackFinder *finder)
     finder->show_all =
         g_object_new(GTK_TYPE_BUTTON, "label", _("All"), "relief", GTK_RELIEF_NONE, "focus-on-click", FALSE,
                      "tooltip-text", _("Show the hidden tracks"), "action-name", "win.show-all-tracks", NULL);
-    GtkWidget *menu = g_object_new(GTK_TYPE_MENU_BUTTON, "relief", GTK_RELIEF_NONE, "focus-on-click", FALSE,
-                                   "use-popover", FALSE, "tooltip-text", _("Arrange the tracks"), NULL);
+    GtkWidget *menu = g_object_new(TL_TYPE_MENU_BUTTON, "relief", GTK_RELIEF_NONE, "focus-on-click", FALSE,
+                                   "tooltip-text", _("Arrange the tracks"), NULL);
     gtk_button_set_image(GTK_BUTTON(menu),
                          gtk_image_new_from_icon_name("view-more-symbolic", GTK_ICON_SIZE_BUTTON));
     tl_widget_set_name_for_reader(menu, _("Arrange the tracks"));
-    tl_widget_set_menu_lazily(menu, "tracks-menu");
+    tl_menu_button_set_menu(TL_MENU_BUTTON(menu), "tracks-menu");
     gtk_container_add(GTK_CONTAINER(heading), GTK_WIDGET(finder->title));
     gtk_container_add(GTK_CONTAINER(heading), finder->show_all);
     gtk_container_add(GTK_CONTAINER(heading), menu);

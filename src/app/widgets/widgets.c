@@ -1,7 +1,5 @@
 #include "app/widgets/widgets.h"
 
-#define MENU_DELAY_MS 400
-
 static bool look_up_color(GtkStyleContext *style, const char *name, TlColor *color)
 {
     GdkRGBA rgba;
@@ -199,22 +197,6 @@ bool tl_widget_is_copy_key(const GdkEventKey *event)
     guint first = gdk_keymap_lookup_key(keymap, &(GdkKeymapKey){.keycode = event->hardware_keycode});
     return (event->state & gtk_accelerator_get_default_mod_mask()) == GDK_CONTROL_MASK &&
            (gdk_keyval_to_lower(event->keyval) == GDK_KEY_c || first == GDK_KEY_c);
-}
-
-static gboolean set_menu(void *button)
-{
-    if (gtk_widget_get_parent(button))
-        gtk_menu_button_set_menu_model(button, tl_widget_menu(g_object_get_data(button, "menu-id")));
-    return G_SOURCE_REMOVE;
-}
-
-void tl_widget_set_menu_lazily(GtkWidget *button, const char *id)
-{
-    /* Without a menu the button would be greyed out, and flash. */
-    g_autoptr(GMenu) empty = g_menu_new();
-    gtk_menu_button_set_menu_model(GTK_MENU_BUTTON(button), G_MENU_MODEL(empty));
-    g_object_set_data(G_OBJECT(button), "menu-id", (void *)id);
-    g_timeout_add_full(G_PRIORITY_LOW, MENU_DELAY_MS, set_menu, g_object_ref(button), g_object_unref);
 }
 
 GtkWidget *tl_widget_list_new(const char *purpose, int max_width_chars)

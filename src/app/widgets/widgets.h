@@ -65,6 +65,3 @@ char *tl_widget_swatch(TlColor color);
 void tl_widget_scroll_deltas(const GdkEventScroll *event, double *dx, double *dy);
 
 bool tl_widget_is_copy_key(const GdkEventKey *event);
-
-/* Gives a menu button its menu once the window is up, since making it would delay the first picture. */
-void tl_widget_set_menu_lazily(GtkWidget *button, const char *id);

@@ -11,6 +11,7 @@
 #include "app/session/loading.h"
 #include "app/sidebar/sidebar.h"
 #include "app/start/start.h"
+#include "app/widgets/menu-button.h"
 #include "app/window/window-layout.h"
 #include "base/text.h"
 #include "scene/describe.h"
@@ -284,6 +285,7 @@ static void tl_window_class_init(TlWindowClass *class)
     widget_class->key_press_event = key_press_event;
     widget_class->key_release_event = key_release_event;
     widget_class->focus_out_event = focus_out_event;
+    g_type_ensure(TL_TYPE_MENU_BUTTON);
     gtk_widget_class_set_template_from_resource(widget_class, TL_RESOURCE("window.ui"));
     gtk_widget_class_bind_template_child(widget_class, TlWindow, header);
     gtk_widget_class_bind_template_child(widget_class, TlWindow, recent_box);
@@ -328,7 +330,7 @@ static void add_parts(TlWindow *window)
     add_first(window->main_box, tl_change_bar_new(session));
     gtk_stack_add_named(window->stack, tl_loading_page_new(session), "loading");
     add_first(GTK_BOX(window->recent_box), tl_recent_list_new());
-    tl_widget_set_menu_lazily(window->main_menu, "main-menu");
+    tl_menu_button_set_menu(TL_MENU_BUTTON(window->main_menu), "main-menu");
 
     window->track_finder = tl_track_finder_new(session);
     gtk_container_add(GTK_CONTAINER(window->sidebar), window->track_finder);
