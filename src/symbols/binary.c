@@ -26,6 +26,8 @@ struct TlBinary {
     TlElfFile *debug_file;
     bool sought_debug_file;
     TlDebugInfo *debug_info;
+    TlElfLinks *links;
+    bool sought_links;
 
     atomic_bool is_loaded; /* from then on these do not change: */
     TlElfFile *file;       /* the debug file if there is no other */
@@ -71,6 +73,7 @@ void tl_binary_free(TlBinary *binary)
     for (size_t i = 0; i < N_ANSWER_KINDS; i++)
         g_clear_pointer(&binary->answers[i], g_hash_table_unref);
     g_clear_pointer(&binary->debug_info, tl_debug_info_free);
+    g_clear_pointer(&binary->links, tl_elf_links_free);
     g_clear_pointer(&binary->table, tl_symbol_table_free);
     g_clear_pointer(&binary->stubs, tl_symbol_table_free);
     g_clear_pointer(&binary->debug_file, tl_elf_file_free);
@@ -340,6 +343,23 @@ unsigned tl_binary_bits(TlBinary *binary, TlLookup *lookup)
     return binary->file->header.e_ident[EI_CLASS] == ELFCLASS64 ? 64 : 32;
 }
 
+const TlElfLinks *tl_binary_links(TlBinary *binary)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&binary->reading);
+    if (binary->kind == TL_BINARY_ELF && !binary->sought_links) {
+        g_autofree char *rejection = NULL;
+        g_autoptr(TlElfFile) file = tl_search_binary(binary->search, &binary->identity, &rejection);
+        binary->links = file ? tl_elf_links_read(file, binary->identity.path) : NULL;
+    }
+    binary->sought_links = true;
+    return binary->links;
+}
+
+void tl_binary_refuse(TlBinary *binary, const char *reason)
+{
+    binary->objection = reason;
+}
+
 const TlFileIdentity *tl_binary_identity(const TlBinary *binary)
 {
     return &binary->identity;
@@ -347,7 +367,6 @@ const TlFileIdentity *tl_binary_identity(const TlBinary *binary)
 
 const char *tl_binary_problem(const TlBinary *binary)
 {
-    if (!binary->is_loaded)
-        return NULL;
-    return binary->objection ? binary->objection : binary->problem;
+    const char *objection = binary->objection;
+    return objection || !binary->is_loaded ? objection : binary->problem;
 }

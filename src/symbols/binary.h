@@ -3,6 +3,7 @@
 #pragma once
 
 #include "symbols/call-frame.h"
+#include "symbols/elf-links.h"
 #include "symbols/lookup.h"
 #include "symbols/search.h"
 
@@ -33,6 +34,12 @@ const TlCallFrame *tl_binary_call_frame(TlBinary *binary, const TlMapping *mappi
 
 /* 32 or 64 by its ELF class; 0 if the file is not at hand. */
 unsigned tl_binary_bits(TlBinary *binary, TlLookup *lookup);
+
+/* NULL if the file is not at hand. It waits for the file, but reads no symbols. */
+const TlElfLinks *tl_binary_links(TlBinary *binary);
+
+/* Keeps a reason for which it names no address of some mapping. The text is not copied. */
+void tl_binary_refuse(TlBinary *binary, const char *reason);
 
 const TlFileIdentity *tl_binary_identity(const TlBinary *binary);
 

@@ -46,6 +46,7 @@ TlFileStamp tl_file_stamp(const char *path)
         .created = status.stx_mask & STATX_BTIME ? nanoseconds(status.stx_btime) : 0,
         /* Writing sets both times. An archive may set the first to anything, and chmod sets the second. */
         .written = MIN(nanoseconds(status.stx_mtime), nanoseconds(status.stx_ctime)),
+        .changed = nanoseconds(status.stx_ctime),
     };
 }
 
@@ -116,25 +117,17 @@ static int64_t mapped_by(const TlProvenance *provenance, const TlFileStamp *file
     return told > 0 && (provenance->ended <= 0 || told < provenance->ended) ? told : provenance->ended;
 }
 
-/* Only its path is known. A package's files come with old dates, so when it was created counts too. A
- * library that was mapped before the recording may have been replaced at any time since the machine booted.
- */
+/* Only its path is known, so nothing may have happened to it since it was mapped. */
 static const char *object_to_bare_path(const TlProvenance *provenance, const TlFileStamp *file,
                                        const TlMapping *mapping)
 {
     if (!provenance->host || tl_provenance_is_other_host(provenance))
         return "No symbols: the trace was not recorded under this host name, so the file here may be "
                "another." ADVICE;
-    const int64_t told =
-        provenance->last_wall_time > 0 ? provenance->last_wall_time : provenance->ended_if_here;
-    const int64_t in_use = told > 0 ? MIN(told, provenance->ended) : provenance->ended;
-    const int64_t changed = MAX(file->created, file->written);
-    if (changed > in_use)
-        return WRITTEN_LATER;
-    if (mapping->already_there && changed > in_use - provenance->last_uptime)
-        return "No symbols: the file was written since the machine booted, perhaps after the process had "
-               "loaded another." ADVICE;
-    return NULL;
+    if (mapping->wall_time <= 0)
+        return "No symbols: the trace does not tell when the program started, so the file may have been "
+               "replaced since. Record its start with `-e sched --date`." ADVICE;
+    return file->changed > mapping->wall_time ? WRITTEN_LATER : NULL;
 }
 
 const char *tl_provenance_objection(const TlProvenance *provenance, const TlFileStamp *file,

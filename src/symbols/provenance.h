@@ -7,6 +7,7 @@
 typedef struct {
     TlInode inode;
     int64_t created, written;
+    int64_t changed; /* in any way, such as by being moved here */
 } TlFileStamp;
 
 /* All zeros unless it is a regular file. */

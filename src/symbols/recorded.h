@@ -39,7 +39,7 @@ typedef struct {
 typedef enum {
     TL_MAPPING_BY_OFFSET,  /* `start` shows the file from `file_offset` on (perf) */
     TL_MAPPING_BY_BASE,    /* an ELF file was loaded at `start`, position-independent or not (LTTng) */
-    TL_MAPPING_WHOLE_FILE, /* the same, and it ends with the last page that the file fills (trace.dat) */
+    TL_MAPPING_WHOLE_FILE, /* the same to its last page, at a moment that is not known (trace.dat) */
     TL_MAPPING_IN_PLACE,   /* generated code, whose symbols have the addresses that it ran at (simpleperf) */
 } TlMappingKind;
 
@@ -56,6 +56,7 @@ typedef struct {
     TlBuildId build_id;
     bool is_data;       /* not executable, so that no JIT map names it */
     bool already_there; /* from a state dump: it also serves earlier lookups that find nothing else */
+    bool is_program;    /* of a TL_MAPPING_WHOLE_FILE: it is no library */
 
     /* Without a build id, these distinguish the file from a later one at the same path. */
     TlInode inode;

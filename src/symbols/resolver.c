@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "symbols/lasting.h"
 #include "symbols/symbols-private.h"
 #include "symbols/trampolines.h"
 #include "symbols/unwind.h"
@@ -162,7 +163,8 @@ static void describe(TlResolver *resolver, uint64_t address, bool in_kernel, TlL
         frame->offset = frame->address - region->mapping.start;
     } else if (in_kernel) {
         tl_kernel_describe(resolver->snapshot->kernel, region, lookup, frame);
-    } else if (region) {
+    } else if (region && (region->mapping.kind != TL_MAPPING_WHOLE_FILE ||
+                          tl_region_is_lasting(resolver->spaces[false].space, region, lookup))) {
         frame->module = region->mapping.path;
         if (region->binary)
             tl_binary_describe(region->binary, &region->mapping, lookup, frame);

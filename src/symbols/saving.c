@@ -32,6 +32,7 @@ static void save_change(const TlSpaceChange *change, TlPack *pack)
     tl_pack_raw(pack, &mapping->build_id, sizeof mapping->build_id);
     tl_pack_number(pack, mapping->is_data);
     tl_pack_number(pack, mapping->already_there);
+    tl_pack_number(pack, mapping->is_program);
     tl_pack_raw(pack, &mapping->inode, sizeof mapping->inode);
     tl_pack_number(pack, (uint64_t)mapping->wall_time);
 }
@@ -55,6 +56,7 @@ static TlSpaceChange restore_change(TlSymbols *symbols, TlReader *reader)
     mapping->build_id = restore_build_id(reader);
     mapping->is_data = tl_unpack_number(reader);
     mapping->already_there = tl_unpack_number(reader);
+    mapping->is_program = tl_unpack_number(reader);
     tl_unpack_raw(reader, &mapping->inode, sizeof mapping->inode);
     mapping->wall_time = (int64_t)tl_unpack_number(reader);
     return change;

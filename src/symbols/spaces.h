@@ -6,6 +6,14 @@
 
 #include <glib.h>
 
+/* See lasting.h. */
+typedef enum {
+    TL_TENURE_UNASKED,
+    TL_TENURE_LASTING,
+    TL_TENURE_NOT_LINKED,
+    TL_TENURE_NO_FILES,
+} TlTenure;
+
 /* A mapping, with the build id or debug link that later records added to it. */
 typedef struct {
     TlMapping mapping;
@@ -13,7 +21,8 @@ typedef struct {
     const char *symbol; /* names all of it, or is NULL */
     const char *debug_link;
     uint32_t debug_link_crc;
-    struct TlBinary *binary; /* left to the owner of the spaces */
+    _Atomic TlTenure tenure; /* these two are left to the owner of the spaces */
+    struct TlBinary *binary;
 } TlRegion;
 
 typedef enum {

@@ -21,26 +21,44 @@ int main(void) {
 LIBRARY = b"""__attribute__((noinline)) static void *here(void) { return __builtin_return_address(0); }
 void *in_library(void) { return here(); }
 """
+PLUGINS = b"""#include <dlfcn.h>
+static void *in_plugin(void) {
+    void *plugin = dlopen("./first.so", RTLD_NOW);
+    void *address = ((void *(*)(void))dlsym(plugin, "in_library"))();
+    dlclose(plugin);
+    dlopen("./second.so", RTLD_NOW);
+    return address;
+}
+"""
 NAMES = ["in_library", "inner", "main"]
 
 
 @unittest.skipUnless(shutil.which("gcc"), "needs gcc")
 class UserStacks(CliTest):
+    def build_library(self, name, *flags, source=LIBRARY):
+        self.run_program("-g", "-shared", "-fPIC", self.write("lib.c", source), *flags, "-o", name, program="gcc")
+
     def build(self, *flags, source=SOURCE):
-        self.run_program("-g", "-shared", "-fPIC", self.write("lib.c", LIBRARY), "-o", "lib.so", program="gcc")
+        self.build_library("lib.so")
         self.run_program("-g", *flags, self.write("tool.c", source), self.folder / "lib.so", "-o", "tool",
                          program="gcc")
 
-    def record(self, *flags, host=os.uname().nodename, layout=Layout(), program="tool", executed="tool"):
+    def record(self, *flags, source=SOURCE, **options):
+        self.build(*flags, source=source)
+        return self.record_built(**options)
+
+    def record_built(self, host=os.uname().nodename, layout=Layout(), program="tool", executed="tool", dated=True):
         """As trace-cmd would, of a real run. It has one stack, of the thread 8 in the process 7."""
-        self.build(*flags)
         addresses, *lines = self.output(program=self.folder / "tool").splitlines()
-        ranges = [(*words[0].split("-"), words[5]) for words in map(str.split, lines) if len(words) > 5]
-        self.now = time.clock_gettime_ns(time.CLOCK_MONOTONIC_RAW)
+        self.ranges = [(*words[0].split("-"), words[5]) for words in map(str.split, lines) if len(words) > 5]
         self.addresses = [int(address, 16) for address in addresses.split()]
+        self.now = 10**9
         trace = Trace(layout)
         trace.options = [(writer.UNAME, f"Linux {host} 6.1.0 x86_64\0".encode()),
-                         writer.address_map(7, self.folder / program, ranges)]
+                         writer.address_map(7, self.folder / program, self.ranges)]
+        if dated:
+            trace.options.append((writer.DATE, b"%#x\0" % ((time.time_ns() - self.now) // 1000)))
+        time.sleep(0.02)  # files are dated by a clock that ticks at least every 10 ms
         if executed:
             trace.add(0, self.now - 500, 7, "sched_process_exec", 7, f"./{executed}\0".encode())
         self.add_stack(trace, 1, self.now)
@@ -77,23 +95,61 @@ class UserStacks(CliTest):
 
     def test_a_rebuilt_program_names_nothing_even_in_a_later_copy(self):
         trace = self.record()
-        booted = time.time_ns() - time.clock_gettime_ns(time.CLOCK_MONOTONIC_RAW)
-        trace.options.append((writer.DATE, b"%#x\0" % (booted // 1000)))
         self.assertEqual(self.names(trace), [NAMES])
         self.build()
         os.utime(self.folder / "tool", (1, 1))  # as from a package
         self.assertEqual(self.names(trace), [[None] * 3])
         self.assertIn("may have been rebuilt", self.notes())
 
+    def test_a_library_that_is_replaced_during_the_recording_names_nothing(self):
+        self.build_library("older.so", source=LIBRARY.replace(b"in_library", b"impostor"))
+        trace = self.record()
+        (self.folder / "older.so").rename(self.folder / "lib.so")
+        self.add_stack(trace, 1, self.now + 3600 * 10**9)
+        self.assertEqual(self.names(trace), [[None, "inner", "main"]] * 2)
+
     def test_a_file_of_another_size_names_nothing(self):
         trace = self.record()
         self.build(source=SOURCE + b"char more[9000] = {1};\n")
         self.assertEqual(self.names(trace, "--symfs=/"), [["in_library", None, None]])
 
-    def test_a_running_process_may_hold_older_files(self):
-        self.assertEqual(self.names(self.record(executed=None)), [[None, "inner", "main"]])
-        self.assertIn("since the machine booted", self.notes())
-        self.assertEqual(self.names(self.record(program="tool (deleted)")), [["in_library", None, None]])
+    def test_without_the_date_of_the_exec_a_file_may_have_been_replaced(self):
+        for options in ({"executed": None}, {"dated": False}):
+            trace = self.record(**options)
+            self.assertEqual(self.names(trace), [[None] * 3])
+            self.assertIn("-e sched --date", self.notes())
+            self.assertEqual(self.names(trace, "--symfs=/"), [NAMES])
+
+    def test_a_deleted_program_names_nothing(self):
+        self.assertEqual(self.names(self.record(program="tool (deleted)")), [[None] * 3])
+
+    def test_a_thread_has_the_files_of_its_ancestors_exec(self):
+        trace = self.record()
+        for number, (parent, child) in enumerate([(7, 30), (30, 31), (1, 32)]):
+            trace.add(0, self.now + number, parent, "sched_process_fork", child)
+        for tid in (31, 32):
+            trace.options.append(writer.address_map(tid, self.folder / "tool", self.ranges))
+            self.add_stack(trace, 1, self.now + tid, tid=tid, pid=tid)
+        self.assertEqual(self.names(trace), [NAMES, NAMES, [None] * 3])
+
+    def test_an_unloaded_library_is_not_named_after_the_next_at_its_address(self):
+        self.build_library("first.so")
+        self.build_library("second.so", source=LIBRARY.replace(b"in_library", b"impostor"))
+        trace = self.record("-ldl", source=PLUGINS + SOURCE.replace(b"in_library(),", b"in_plugin(),"))
+        self.assertIn(str(self.folder / "second.so"),
+                      [path for begin, end, path in self.ranges if int(begin, 16) <= self.addresses[0] < int(end, 16)])
+        for options in ([], ["--symfs=/"]):
+            self.assertEqual(self.names(trace, *options), [[None, "inner", "main"]])
+        self.assertNotIn("second.so", self.output("stats", "--by=module", self.path))
+        self.assertIn("not linked against", self.notes())
+
+    def test_a_library_that_another_needs_is_found_by_its_soname(self):
+        self.build_library("libdeep-1.2.so", "-Wl,-soname,libdeep.so.1", source=LIBRARY.replace(b"in_library", b"deep"))
+        (self.folder / "libdeep.so.1").symlink_to("libdeep-1.2.so")
+        self.build()
+        self.build_library("lib.so", "libdeep.so.1", f"-Wl,-rpath,{self.folder}",
+                           source=b"void *deep(void); void *in_library(void) { return deep(); }")
+        self.assertEqual(self.names(self.record_built()), [["deep", "inner", "main"]])
 
     def test_a_map_is_of_one_program(self):
         trace = self.record(executed="link")

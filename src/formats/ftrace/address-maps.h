@@ -8,6 +8,3 @@
 
 /* Reports them to the recording's `user_symbols`. `clues` are sorted. */
 void tl_ftrace_report_address_maps(const TlFtraceRecording *recording, const GArray *clues);
-
-/* Tells the `user_symbols` where and when the trace was recorded, by which they judge the files here. */
-void tl_ftrace_report_origin(const TlFtraceRecording *recording);

@@ -1,6 +1,5 @@
 #include "formats/ftrace/ftrace.h"
 
-#include "formats/ftrace/address-maps.h"
 #include "formats/ftrace/decode.h"
 #include "formats/ftrace/header.h"
 #include "formats/ftrace/indexer.h"
@@ -46,7 +45,6 @@ static void save(void *source, TlPack *pack)
     const TlFtraceRecording *recording = source;
     tl_pack_array(pack, recording->copy_types);
     tl_pack_array(pack, recording->programs);
-    tl_pack_number(pack, (uint64_t)recording->end);
     tl_symbols_save(recording->user_symbols, pack);
     for (guint i = 0; i < recording->kinds->len; i++)
         tl_pack_number(pack, tl_ftrace_kind(recording, i)->tracepoint != NULL);
@@ -57,9 +55,7 @@ static void restore(void *source, TlReader *reader)
     TlFtraceRecording *recording = source;
     tl_unpack_array(reader, recording->copy_types);
     tl_unpack_array(reader, recording->programs);
-    recording->end = (int64_t)tl_unpack_number(reader);
     tl_symbols_restore(recording->user_symbols, reader);
-    tl_ftrace_report_origin(recording);
     for (guint i = 0; i < recording->kinds->len; i++) {
         if (tl_unpack_number(reader))
             tl_ftrace_parse_kind(recording, tl_ftrace_kind(recording, i));
@@ -121,6 +117,8 @@ static bool load_recording(TlLoad *load, const TlInput *input, GError **error)
         !tl_ftrace_open_streams(recording, load, &n_locators, error))
         return false;
     recording->symbols = tl_ftrace_symbols_new(recording->data->kallsyms, input->options->kallsyms);
+    tl_symbols_set_host(recording->user_symbols, recording->host);
+    tl_symbols_set_machine(recording->user_symbols, NULL, recording->release);
     describe_time(recording, load);
     tl_ftrace_add_kinds(recording, load);
     if (!tl_load_from_cache(load, n_locators))

@@ -302,7 +302,5 @@ void tl_ftrace_index(TlFtraceRecording *recording, TlLoad *load)
     g_autoptr(GArray) clues = tl_ftrace_finders_finish(finders, indexing.n_workers);
     tl_ftrace_programs_find(recording->programs, clues, recording->abi.family);
     tl_ftrace_report_address_maps(recording, clues);
-    recording->end = indexing.end;
-    tl_ftrace_report_origin(recording);
     parse_kinds(recording, occurs, tl_load_report(load));
 }

@@ -1,5 +1,7 @@
 #include "formats/ftrace/programs.h"
 
+#include "base/bisect.h"
+
 #include <xxhash.h>
 
 uint32_t tl_ftrace_hash_program(TlBytes path)
@@ -26,17 +28,10 @@ void tl_ftrace_clues_sort(GArray *clues)
     g_array_sort(clues, compare_clues);
 }
 
-guint tl_ftrace_clues_find(const GArray *clues, int32_t tid)
+guint tl_ftrace_clues_find(const GArray *clues, int32_t tid, int64_t time)
 {
-    guint low = 0;
-    for (guint high = clues->len; low < high;) {
-        guint middle = low + (high - low) / 2;
-        if (g_array_index(clues, TlFtraceClue, middle).tid < tid)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    const TlFtraceClue *all = (const TlFtraceClue *)clues->data;
+    return TL_BISECT(i, 0, clues->len, all[i].tid < tid || (all[i].tid == tid && all[i].time < time));
 }
 
 static void end_program(GArray *programs, TlFtraceProgram *program, int64_t time)
@@ -78,17 +73,11 @@ unsigned tl_ftrace_program_bits(const GArray *programs, int32_t tid, int64_t tim
 {
     if (covers(recent, tid, time))
         return recent->bits;
-    guint low = 0;
-    for (guint high = programs->len; low < high;) {
-        guint middle = low + (high - low) / 2;
-        const TlFtraceProgram *program = &g_array_index(programs, TlFtraceProgram, middle);
-        if (program->tid < tid || (program->tid == tid && program->end < time))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (low == programs->len || !covers(&g_array_index(programs, TlFtraceProgram, low), tid, time))
+    const TlFtraceProgram *all = (const TlFtraceProgram *)programs->data;
+    const guint found =
+        TL_BISECT(i, 0, programs->len, all[i].tid < tid || (all[i].tid == tid && all[i].end < time));
+    if (found == programs->len || !covers(&all[found], tid, time))
         return 0;
-    *recent = g_array_index(programs, TlFtraceProgram, low);
+    *recent = all[found];
     return recent->bits;
 }

@@ -18,7 +18,7 @@ typedef struct {
     int64_t time;
     int32_t tid;
     TlFtraceClueKind kind;
-    uint32_t value; /* of an exec, tl_ftrace_hash_program(); of a call, its number */
+    uint32_t value; /* of a birth, the parent; of an exec, tl_ftrace_hash_program(); of a call, its number */
 } TlFtraceClue;
 
 /* Of the file's base name. */
@@ -27,8 +27,8 @@ uint32_t tl_ftrace_hash_program(TlBytes path);
 /* By thread, and then by time. */
 void tl_ftrace_clues_sort(GArray *clues);
 
-/* The first of the sorted clues that is about this thread or a later one. */
-guint tl_ftrace_clues_find(const GArray *clues, int32_t tid);
+/* The first of the sorted clues that is about this thread at this time or later, or about a later thread. */
+guint tl_ftrace_clues_find(const GArray *clues, int32_t tid, int64_t time);
 
 /* A thread's program had that many bits, after `begin` and up to `end`. */
 typedef struct {

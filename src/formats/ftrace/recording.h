@@ -86,7 +86,6 @@ typedef struct {
     TlSymbols *user_symbols;
     GPtrArray *address_maps; /* the text of each */
     GArray *programs;        /* TlFtraceProgram, if the kernel has 64 bits */
-    int64_t end;             /* the time of the last event */
     TlBytes task_names;      /* lines of "tid name" */
     TlLinuxAbi abi;
     const char *host, *release; /* or NULL */

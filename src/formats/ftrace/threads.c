@@ -322,8 +322,10 @@ GArray *tl_ftrace_finders_finish(TlFtraceThreadFinder *const *finders, size_t co
     for (guint i = 0; i < kinships->len; i++) {
         const Kinship *kinship = &g_array_index(kinships, Kinship, i);
         if (kinship->relation != MEMBER)
-            g_array_append_vals(clues, &(TlFtraceClue){kinship->time, kinship->tid, TL_FTRACE_CLUE_BORN, 0},
-                                1);
+            g_array_append_vals(
+                clues,
+                &(TlFtraceClue){kinship->time, kinship->tid, TL_FTRACE_CLUE_BORN, (uint32_t)kinship->other},
+                1);
     }
     tl_ftrace_clues_sort(clues);
     return clues;
