@@ -68,6 +68,8 @@ class Trace:
         self.n_cpus = 2
         self.options = [(UNAME, b"Linux example 6.1.0 " + (b"x86_64\0" if layout.long_size == 8 else b"i686\0"))]
         self.clocks = {"": "local"}
+        # Older releases of trace-cmd leave the option empty. Release 3.1 then reads a clock from unset memory.
+        self.has_empty_clock_option = False
         self.pages = {}  # lists of [time, time of the last event, records, lost], by instance and CPU
         self.used = set()
 
@@ -190,7 +192,8 @@ class Trace:
 
     def append_version_6(self, out):
         out += b"".join(self.parts()) + self.pack("I", self.n_cpus) + b"options  \0"
-        out += b"".join(self.option(*option) for option in [*self.options, (CLOCK, b"")])
+        choices = "" if self.has_empty_clock_option else f"[{self.clocks['']}] counter\n\0"
+        out += b"".join(self.option(*option) for option in [*self.options, (CLOCK, choices.encode())])
         pointers = {}
         for instance in list(self.clocks)[1:]:
             pointers[instance] = len(out) + 6
