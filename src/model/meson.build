@@ -37,6 +37,7 @@ core_sources += files(
   'load/withdraw.c',
   'record/event-key.c',
   'record/event.c',
+  'record/renames.c',
   'record/report.c',
   'record/threads-carry.c',
   'record/threads.c',

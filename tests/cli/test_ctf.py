@@ -1,6 +1,7 @@
 """CTF traces written for one purpose each: opening, metadata, time, losses, damage, limits and threads."""
 import json
 import os
+import random
 import resource
 import shutil
 import struct
@@ -399,6 +400,15 @@ class Threads(CtfTest):
                               packet(*seen("idle", *range(10, 40, 2), *range(60, 90, 2))),
                               packet(*seen("job", 50), cpu=1))
             self.assertEqual(set(self.tracks(path)) - {"other (3)"}, {"idle (7)"})
+            for seed in range(10):
+                rng, names, cpus = random.Random(seed), ["idle"], [[], [], []]
+                for time in range(10, 2000, 10):
+                    names.append(rng.choice(["idle", "job", "gc"]) if rng.random() < 0.5 ** (seed % 5) else names[-1])
+                    rng.choice(cpus).append(seen(names[-1], time))
+                path = self.trace(text.replace("trace {", types + "trace {"), *(
+                    b"".join(packet(*sum(turns[at:at + 9], []), cpu=cpu, sequence=at // 9)
+                             for at in range(0, len(turns), 9)) for cpu, turns in enumerate(cpus)))
+                self.assertEqual([record["comm"] for record in self.records("--filter=tid == 7", path)], names[1:])
 
     def test_another_channel_follows_the_switches_of_its_cpu(self):
         text = KERNEL.replace("stream_instance_id", "stream_id").replace("event { ", "event { stream_id = 0;")

@@ -1,6 +1,7 @@
 """trace.dat, against what `trace-cmd report` reads in the same files and against stories with known answers."""
 import gzip
 import json
+import random
 import re
 
 import ftrace_writer as writer
@@ -82,6 +83,11 @@ class FtraceTest(CliTest):
                     self.assert_as_reported(self.save(trace), 15)
                     self.assertNotEqual(self.dumped(self.save(trace)), plain)
 
+    def test_an_old_file_names_its_clock_only_after_the_options(self):
+        trace = told(writer.add_scheduling, layout=Layout(6))
+        trace.clocks[""], trace.has_empty_clock_option = "mono_raw", True
+        self.assertRegex(self.output("info", self.save(trace)), "Clock.* mono_raw")
+
     def test_a_clock_of_ticks(self):
         trace = told(writer.add_functions)
         trace.clocks[""] = "x86-tsc"
@@ -153,7 +159,22 @@ class FtraceTest(CliTest):
             switches.switch(cpu, time, (name, 21), 1, writer.IDLE)
         self.assertEqual([event["comm"] for event in self.records(self.save(renames))],
                          ["idle", "job", "idle", "job", "idle"])
-        self.assertEqual({event["track"] for event in self.records(self.save(switches))}, {"idle (21)"})
+        self.assertEqual([(event["comm"], event["track"]) for event in self.records(self.save(switches))],
+                         [(name, "idle (21)") for name in ("idle", "job", "idle", "job", "idle")])
+
+    def test_threads_that_are_renamed_in_their_sleep(self):
+        for seed in range(12):
+            rng, trace, names, expected = random.Random(seed), Trace(), {}, []
+            trace.n_cpus = 3
+            for time in range(100, 30000, 100):
+                cpu, tid = rng.randrange(3), rng.randrange(21, 25)
+                if tid not in names or rng.random() < 0.5 ** (seed % 6):
+                    names[tid] = rng.choice([b"idle", b"job", b"gc"])
+                trace.switch(cpu, time, writer.IDLE, 0, (names[tid], tid))
+                trace.enter(cpu, time + 10, tid, 1)
+                trace.switch(cpu, time + 20, (names[tid], tid), 1, writer.IDLE)
+                expected += [names[tid].decode()] * 2
+            self.assertEqual([event["comm"] for event in self.records("--filter=tid > 0", self.save(trace))], expected)
 
     def test_instances(self):
         for layout in (Layout(6), Layout(codec="zstd")):

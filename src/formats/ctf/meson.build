@@ -29,6 +29,7 @@ core_sources += files(
   'indexing/job-runner.c',
   'indexing/losses.c',
   'indexing/preview.c',
+  'indexing/renames.c',
   'indexing/seen-tracks.c',
   'indexing/stream-ends.c',
   'indexing/tails.c',

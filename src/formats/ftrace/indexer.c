@@ -4,6 +4,7 @@
 #include "base/read-ahead.h"
 #include "formats/ftrace/address-maps.h"
 #include "formats/ftrace/kinds.h"
+#include "formats/ftrace/renames.h"
 #include "formats/ftrace/stack.h"
 #include "formats/ftrace/threads.h"
 
@@ -300,6 +301,7 @@ void tl_ftrace_index(TlFtraceRecording *recording, TlLoad *load)
         gather_findings(&indexing, occurs);
     }
     g_autoptr(GArray) clues = tl_ftrace_finders_finish(finders, indexing.n_workers);
+    tl_ftrace_settle_names(recording, load);
     tl_ftrace_programs_find(recording->programs, clues, recording->abi.family);
     tl_ftrace_report_address_maps(recording, clues);
     parse_kinds(recording, occurs, tl_load_report(load));

@@ -12,6 +12,7 @@ core_sources += files(
   'options.c',
   'programs.c',
   'recording.c',
+  'renames.c',
   'roles.c',
   'sift.c',
   'stack.c',

@@ -41,8 +41,8 @@ void tl_ftrace_finder_init(TlFtraceThreadFinder *finder, const TlFtraceRecording
 static void confirm_name(TlFtraceThreadFinder *finder, TlFtraceSeen *seen)
 {
     if (seen->repeated_at != INT64_MIN)
-        tl_threads_confirm_name(finder->threads, seen->id, seen->repeated_at, (const char *)seen->name,
-                                sizeof seen->name);
+        tl_threads_confirm_name(finder->threads, seen->id, seen->named_at, seen->repeated_at,
+                                (const char *)seen->name, sizeof seen->name);
     seen->repeated_at = INT64_MIN;
 }
 
@@ -99,6 +99,7 @@ static inline void name_thread(TlFtraceThreadFinder *finder, int64_t tid, TlByte
     }
     confirm_name(finder, seen);
     memcpy(seen->name, padded, sizeof padded);
+    seen->named_at = place->time;
     TlThreadChange change = change_about(TL_THREAD_NAMED, seen->id, place->time, place->locator);
     change.name = (const char *)seen->name;
     change.name_length = sizeof seen->name;

@@ -15,6 +15,7 @@ typedef struct {
     TlThreadId id;
     int64_t pid;
     uint8_t name[TL_FTRACE_NAME_SIZE];
+    int64_t named_at;
     int64_t repeated_at; /* when the name was last seen again, or INT64_MIN */
     uint8_t bits;        /* of its program, or 0 */
     bool is_in_call;     /* which is no exec */

@@ -1,4 +1,4 @@
-/* What threads.c shares with threads-carry.c. */
+/* What threads.c shares with threads-carry.c and renames.c. */
 #pragma once
 
 #include "model/record/threads.h"

@@ -1,4 +1,5 @@
 #include "base/hash.h"
+#include "base/units.h"
 #include "model/record/threads-private.h"
 
 /* The threads that had one id, oldest first. */
@@ -67,15 +68,22 @@ void tl_threads_add_change(TlThreads *threads, const TlThreadChange *change)
     g_mutex_unlock(&threads->lock);
 }
 
-void tl_threads_confirm_name(TlThreads *threads, TlThreadId id, int64_t time, const char *name, size_t length)
+void tl_threads_confirm_name(TlThreads *threads, TlThreadId id, int64_t first, int64_t last, const char *name,
+                             size_t length)
 {
     tl_threads_add_change(threads, &(TlThreadChange){.kind = TL_THREAD_NAMED,
-                                                     .time = time,
+                                                     .time = last,
+                                                     .seen_for = tl_time_subtract(last, first),
                                                      .id = id,
                                                      .tid = (int32_t)id,
                                                      .pid = TL_UNKNOWN,
                                                      .name = name,
                                                      .name_length = length});
+}
+
+size_t tl_threads_count_changes(const TlThreads *threads)
+{
+    return threads->changes->len;
 }
 
 void tl_threads_save(const TlThreads *threads, TlPack *pack)

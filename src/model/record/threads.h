@@ -39,6 +39,7 @@ typedef struct {
     size_t name_length;
     bool is_fleeting; /* the thread may be forgotten with its events: it has exited, or they all tell its name
                        */
+    int64_t seen_for; /* see tl_threads_confirm_name() */
 } TlThreadChange;
 
 typedef struct {
@@ -78,10 +79,12 @@ void tl_threads_free(TlThreads *threads);
 /* From any thread and in any order. Each change is stored, so report changes and not every event. */
 void tl_threads_add_change(TlThreads *threads, const TlThreadChange *change);
 
-/* For the last time that a job saw a name which it had reported. Another CPU's job may have seen another name
- * in between. */
-void tl_threads_confirm_name(TlThreads *threads, TlThreadId id, int64_t time, const char *name,
+/* A job that has reported a name at `first` saw it, and no other, up to `last`. Another CPU's job may have
+ * seen another in between, which renames.h sorts out. */
+void tl_threads_confirm_name(TlThreads *threads, TlThreadId id, int64_t first, int64_t last, const char *name,
                              size_t length);
+
+size_t tl_threads_count_changes(const TlThreads *threads);
 
 /* Write the changes to the cache and read them back, in place of any that were added. */
 void tl_threads_save(const TlThreads *threads, TlPack *pack);

@@ -347,7 +347,36 @@ START_TEST(test_processes_are_forgotten_and_may_come_back)
 }
 END_TEST
 
-TL_TEST_MAIN("ctf-revising", test_rings_with_ties_steps_and_late_packets, test_a_noisy_serial_line,
+#define NAMED_THREADS                                                                                \
+    TL_TSDL_TYPES "trace { byte_order = le; }; stream { event.header := struct { time timestamp; };" \
+                  "event.context := struct { s32 vtid; string procname; }; }; event { name = work; };"
+
+static void work_as(const TlCtfSession *session, const char *stream, const char *name, uint64_t time)
+{
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    tl_put_little(bytes, time, 8);
+    tl_put_little(bytes, 7, 4);
+    g_byte_array_append(bytes, (const uint8_t *)name, (guint)strlen(name) + 1);
+    tl_session_append(session, stream, bytes->data, bytes->len);
+}
+
+START_TEST(test_a_late_stream_renames_a_thread_only_for_its_own_time)
+{
+    g_auto(TlCtfSession) session = begin_settled(NAMED_THREADS);
+    for (uint64_t time = 10; time < 100; time += 10)
+        work_as(&session, "trace/first", "idle", time);
+    tl_session_wait_for(&session, 9);
+    work_as(&session, "trace/second", "job", 35);
+    tl_session_wait_for(&session, 10);
+    tl_session_finish(&session);
+    const TlThread *thread = tl_threads_find(session.latest->threads, tl_thread_id(0, 7), 35);
+    ck_assert_str_eq(tl_thread_name_at(thread, 35), "job");
+    ck_assert_str_eq(tl_thread_name_at(thread, 40), "idle");
+}
+END_TEST
+
+TL_TEST_MAIN("ctf-revising", test_a_late_stream_renames_a_thread_only_for_its_own_time,
+             test_rings_with_ties_steps_and_late_packets, test_a_noisy_serial_line,
              test_noise_on_one_of_two_lines, test_a_late_chunk_loses_no_deleted_file_and_brings_back_nothing,
              test_switches_that_are_declared_later_apply_to_deleted_files,
              test_equal_times_are_in_the_order_of_the_files, test_processes_are_forgotten_and_may_come_back)

@@ -6,6 +6,7 @@
 #include "formats/ctf/indexing/job-runner.h"
 #include "formats/ctf/indexing/losses.h"
 #include "formats/ctf/indexing/preview.h"
+#include "formats/ctf/indexing/renames.h"
 #include "formats/ctf/indexing/stream-ends.h"
 #include "formats/ctf/indexing/tails.h"
 #include "formats/ctf/recovery/clock-steps.h"
@@ -410,11 +411,13 @@ bool tl_ctf_index(TlCtfSource *source, TlLoad *load, TlCtfIndexRun *run, GError 
         streams[i].stream = source->streams->pdata[i];
         add_jobs(&schedule, &streams[i], CLAMP(total / n_jobs, MIN_JOB_BYTES, MAX_JOB_BYTES));
     }
+    const size_t n_old_changes = tl_threads_count_changes(tl_load_threads(load));
     index_streams(&schedule, streams, count);
     if (!tl_progress_check(tl_load_progress(load), error) ||
         (!schedule.shared.prescanned && (schedule.shared.needs_prescan || steps_between_jobs(jobs))))
         return false;
 
+    run->has_late_switch |= !tl_ctf_settle_names(&schedule.shared, jobs, n_old_changes);
     report_dating_by_end(source, load);
     for (unsigned i = 0; i < count; i++)
         tl_ctf_report_losses(streams[i].stream, !run->is_growing, load);

@@ -12,7 +12,7 @@ typedef struct {
     bool is_growing; /* more packets may come */
 
     /* Set by indexing. */
-    bool has_late_switch; /* it gives another thread to events that were indexed before */
+    bool has_late_switch; /* it gives another thread or name to events that were indexed before */
     bool is_inexact;      /* the new packets may tell the host's ids of earlier events' threads */
     bool met_containers;  /* events have needed their threads' ids on the host. Keep it for the next call */
 } TlCtfIndexRun;

@@ -13,8 +13,8 @@ static void confirm_name(const TlCtfSeenTracks *seen, TlCtfSeenTrack *known)
 {
     size_t length = strnlen((const char *)known->name, known->name_size);
     if (known->repeated_at != INT64_MIN && length > 0 && length < TL_CTF_SEEN_NAME_SIZE)
-        tl_threads_confirm_name(seen->threads, tl_track_key_id(known->key), known->repeated_at,
-                                (const char *)known->name, length);
+        tl_threads_confirm_name(seen->threads, tl_track_key_id(known->key), known->named_at,
+                                known->repeated_at, (const char *)known->name, length);
     known->repeated_at = INT64_MIN;
 }
 
@@ -66,6 +66,7 @@ bool tl_ctf_seen_tracks_update(TlCtfSeenTracks *seen, TlTrackKey key, int64_t pi
         known->repeated_at = time;
     } else {
         confirm_name(seen, known);
+        known->named_at = time;
         is_new = true;
     }
     memcpy(known->name, name.data, size);

@@ -16,6 +16,7 @@ typedef struct {
     int64_t repeated_at; /* when the name was last seen again, or INT64_MIN */
     uint8_t name_size;
     uint8_t name[TL_CTF_SEEN_NAME_SIZE];
+    int64_t named_at;
 } TlCtfSeenTrack;
 
 typedef struct {
