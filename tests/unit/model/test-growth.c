@@ -77,8 +77,8 @@ START_TEST(test_snapshots_equal_whole_loads_with_late_events_forks_and_losses)
         for (size_t i = 0; i < G_N_ELEMENTS(changes); i++) {
             int64_t time = events[g_rand_int_range(random, 0, N_EVENTS)].time;
             int tid = g_rand_int_range(random, 0, N_THREADS) + 1;
-            changes[i] = (TlThreadChange){TL_THREAD_FORKED, time,     i,    (TlThreadId)tid, tid, tid, 0,
-                                          names[i % 3],     SIZE_MAX, false};
+            changes[i] = (TlThreadChange){
+                TL_THREAD_FORKED, time, i, (TlThreadId)tid, tid, tid, 0, names[i % 3], SIZE_MAX, false, 0};
             losses[i] = (TlLoss){time, time, time, (int64_t)i, i + 1, 0, false};
         }
         g_autofree char *listing = NULL;
@@ -108,7 +108,7 @@ START_TEST(test_dropping_keeps_the_newest_entries_under_their_names)
     g_autofree TlSyntheticEvent *events = g_new(TlSyntheticEvent, N_EVENTS);
     for (int i = 0; i < N_EVENTS; i++)
         events[i] = (TlSyntheticEvent){100 + 10 * (int64_t)i, tl_track_key(TL_TRACK_THREAD, 7), "tick", i, 0};
-    const TlThreadChange named = {TL_THREAD_NAMED, 50, 0, 7, 7, 7, 0, "server", SIZE_MAX, false};
+    const TlThreadChange named = {TL_THREAD_NAMED, 50, 0, 7, 7, 7, 0, "server", SIZE_MAX, false, 0};
     unsigned n_drops = 0;
     tl_synthetic_follow(&(TlSynthetic){events, N_EVENTS, .changes = &named, .n_changes = 1}, 1, KEEP,
                         check_kept, &n_drops);
