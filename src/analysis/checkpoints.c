@@ -1,6 +1,7 @@
 #include "analysis/checkpoints.h"
 
 #include "analysis/loss-lookup.h"
+#include "base/bisect.h"
 #include "base/units.h"
 
 #define MOST_CHECKPOINTS 24
@@ -65,13 +66,11 @@ TlIndex *tl_select_types_from(TlIndex *index, const bool *types, int64_t from, T
 
 size_t tl_track_find_again(const TlGrouping *grouping, TlTrackKey key, int64_t birth)
 {
-    size_t low = 0;
-    for (size_t high = grouping->n_tracks; high - low > 1;) {
-        size_t middle = (low + high) / 2;
-        const TlTrack *track = &grouping->tracks[middle];
-        *(track->key < key || (track->key == key && tl_track_birth(track) <= birth) ? &low : &high) = middle;
-    }
-    return low;
+    const TlTrack *tracks = grouping->tracks;
+    const size_t after =
+        TL_BISECT(i, 1, grouping->n_tracks,
+                  tracks[i].key < key || (tracks[i].key == key && tl_track_birth(&tracks[i]) <= birth));
+    return after - 1;
 }
 
 static void clear_checkpoint(void *data)

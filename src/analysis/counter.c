@@ -1,6 +1,7 @@
 #include "analysis/counter.h"
 
 #include "analysis/type-scan.h"
+#include "base/bisect.h"
 #include "base/error.h"
 #include "base/revision.h"
 #include "model/record/event-key.h"
@@ -191,14 +192,7 @@ void tl_counter_unref(TlCounter *counter)
 
 const TlCounterPoint *tl_counter_at(const TlCounter *counter, int64_t time)
 {
-    size_t low = 0;
-    for (size_t high = counter->n_points; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (counter->points[middle].time <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = TL_BISECT(i, 0, counter->n_points, counter->points[i].time <= time);
     return low > 0 ? &counter->points[low - 1] : NULL;
 }
 

@@ -1,6 +1,7 @@
 #include "analysis/flows.h"
 
 #include "analysis/flow-joining.h"
+#include "base/bisect.h"
 #include "base/error.h"
 #include "base/revision.h"
 
@@ -35,15 +36,7 @@ static Node node_at(const TlFlows *flows, unsigned level, size_t at)
 
 static size_t count_arrivals_before(const TlFlows *flows, TlEntry event)
 {
-    size_t low = 0;
-    for (size_t high = flows->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (tl_entry_is_before(flow_at(flows, middle)->to.entry, event))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return TL_BISECT(i, 0, flows->count, tl_entry_is_before(flow_at(flows, i)->to.entry, event));
 }
 
 static void *revise(TlFlows *flows, const TlFlows *earlier, unsigned level, size_t kept, size_t count)

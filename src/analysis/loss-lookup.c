@@ -1,5 +1,6 @@
 #include "analysis/loss-lookup.h"
 
+#include "base/bisect.h"
 #include "base/units.h"
 
 typedef struct {
@@ -69,15 +70,8 @@ void tl_loss_lookup_free(TlLossLookup *lookup)
 
 static int64_t search(const Stretch *stretches, size_t count, int64_t cpu, int64_t since)
 {
-    size_t low = 0;
-    for (size_t high = count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        const Stretch *stretch = &stretches[middle];
-        if (stretch->cpu < cpu || (stretch->cpu == cpu && stretch->latest_end <= since))
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    const size_t low = TL_BISECT(
+        i, 0, count, stretches[i].cpu < cpu || (stretches[i].cpu == cpu && stretches[i].latest_end <= since));
     return low < count && stretches[low].cpu == cpu ? stretches[low].trusted_until : INT64_MAX;
 }
 

@@ -1,5 +1,7 @@
 #include "model/grouping.h"
 
+#include "base/bisect.h"
+
 typedef struct {
     TlGrouping public;
     GArray *tracks;
@@ -73,15 +75,7 @@ void tl_grouping_join_processes(TlGrouping *grouping, const TlThreads *threads)
 
 static size_t first_with_key(const TlGrouping *grouping, TlTrackKey key)
 {
-    size_t low = 0;
-    for (size_t high = grouping->n_tracks; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (grouping->tracks[middle].key < key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return TL_BISECT(i, 0, grouping->n_tracks, grouping->tracks[i].key < key);
 }
 
 size_t tl_grouping_find_track(const TlGrouping *grouping, const TlGrouping *other, size_t track)

@@ -1,5 +1,6 @@
 #include "scene/rows.h"
 
+#include "base/bisect.h"
 #include "base/text.h"
 #include "scene/describe.h"
 #include "scene/row-kind.h"
@@ -395,13 +396,5 @@ bool tl_row_mixes_traces(const TlRow *row)
 
 size_t tl_rows_find(const TlRows *rows, int y)
 {
-    size_t low = rows->n_pinned;
-    for (size_t high = rows->n_rows; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (rows->rows[middle].y + rows->rows[middle].height <= y)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return TL_BISECT(i, rows->n_pinned, rows->n_rows, rows->rows[i].y + rows->rows[i].height <= y);
 }

@@ -1,6 +1,7 @@
 /* Stretches in which a track that is otherwise steady logs far more than usual. The track's life is cut into
  * bins, which the index counts without reading events. */
 #include "analysis/highlights/finder.h"
+#include "base/bisect.h"
 
 #include <math.h>
 
@@ -51,15 +52,8 @@ static size_t count_bins_up_to(const uint64_t *ranks, size_t n_bins, uint64_t mo
  * range is far quicker than sorting. */
 static uint64_t find_usual_count(const uint64_t *ranks, size_t n_bins)
 {
-    uint64_t low = 0;
-    for (uint64_t high = (ranks[n_bins] - ranks[0]) / (n_bins - n_bins * 2 / 3); low < high;) {
-        uint64_t middle = low + (high - low) / 2;
-        if (count_bins_up_to(ranks, n_bins, middle) > n_bins * 2 / 3)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low;
+    const uint64_t most = (ranks[n_bins] - ranks[0]) / (n_bins - n_bins * 2 / 3);
+    return TL_BISECT(count, 0, most, count_bins_up_to(ranks, n_bins, count) <= n_bins * 2 / 3);
 }
 
 /* `rank` is that of the first record that is left of the cursor's leaf. */

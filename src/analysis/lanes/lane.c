@@ -1,4 +1,5 @@
 #include "analysis/lanes/builder.h"
+#include "base/bisect.h"
 
 uint64_t tl_lane_count(const TlLane *lane)
 {
@@ -18,14 +19,7 @@ TlLaneTotals tl_lane_totals(const TlLane *lane)
 
 bool tl_lane_seek(const TlLane *lane, int64_t time, TlInterval *interval)
 {
-    uint64_t low = 0;
-    for (uint64_t high = lane->n_leaves; low < high;) {
-        uint64_t middle = low + (high - low) / 2;
-        if (tl_lane_leaf(lane, middle)->node.last < time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    uint64_t low = TL_BISECT(i, 0, lane->n_leaves, tl_lane_leaf(lane, i)->node.last < time);
     if (low == lane->n_leaves)
         return false;
     unsigned at = 0;

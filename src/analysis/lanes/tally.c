@@ -1,6 +1,7 @@
 #include "analysis/lanes/tally.h"
 
 #include "analysis/lanes/builder.h"
+#include "base/bisect.h"
 
 /* A leaf up to this many columns wide is shared out evenly between the two columns that it touches. */
 #define NARROW_LEAF 0.25
@@ -161,14 +162,7 @@ static uint64_t find_border(const TlLane *lane, const TlColumnScale *scale, int 
             high -= step;
         low = high - low >= step ? high - step + 1 : low;
     }
-    while (low < high) {
-        uint64_t middle = low + (high - low) / 2;
-        if (ends_before(lane, scale, middle, border))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return TL_BISECT(i, low, high, ends_before(lane, scale, i, border));
 }
 
 void tl_lane_tally_query(const TlLaneTally *tally, const TlColumnScale *scale, double *sums)

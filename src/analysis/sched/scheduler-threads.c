@@ -2,6 +2,7 @@
  * threads may know more. */
 #include "analysis/sched/scheduler-private.h"
 #include "analysis/scope.h"
+#include "base/bisect.h"
 
 void tl_scheduler_init(TlScheduler *scheduler)
 {
@@ -27,11 +28,7 @@ static void identify(const TlScheduler *scheduler, Thread *thread)
         tl_track_key_kind(thread->track.key) == TL_TRACK_THREAD
             ? tl_threads_with_id(scheduler->known, tl_track_key_id(thread->track.key), &count)
             : NULL;
-    size_t low = 0;
-    for (size_t high = count; high - low > 1;) {
-        size_t middle = (low + high) / 2;
-        *(all[middle]->born <= thread->first_mention ? &low : &high) = middle;
-    }
+    size_t low = TL_BISECT(i, 1, count, all[i]->born <= thread->first_mention) - 1;
     const TlThread *known = count > 0 ? all[low] : NULL;
     thread->track.thread = known;
     thread->has_key_until = low + 1 < count ? all[low + 1]->born - 1 : INT64_MAX;

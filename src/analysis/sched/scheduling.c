@@ -1,5 +1,6 @@
 #include "analysis/sched/sched-private.h"
 #include "analysis/scope.h"
+#include "base/bisect.h"
 
 #include <glib/gi18n.h>
 
@@ -78,14 +79,7 @@ const TlThreadPart *tl_sched_best_part(TlSched *const *sched, const TlThreadPart
 
 bool tl_sched_track_of(const TlSchedThread *thread, const TlGrouping *grouping, size_t *track)
 {
-    size_t low = 0;
-    for (size_t high = grouping->n_tracks; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (grouping->tracks[middle].key < thread->track.key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = TL_BISECT(i, 0, grouping->n_tracks, grouping->tracks[i].key < thread->track.key);
     for (*track = low; *track < grouping->n_tracks && grouping->tracks[*track].key == thread->track.key;
          ++*track) {
         if (grouping->tracks[*track].thread == thread->track.thread)
@@ -107,15 +101,7 @@ const TlWakeup *tl_sched_wakeup(const TlSchedThread *thread, size_t number)
 
 size_t tl_sched_wakeups_before(const TlSchedThread *thread, int64_t running)
 {
-    size_t low = 0;
-    for (size_t high = thread->n_wakeups; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (tl_sched_wakeup(thread, middle)->running < running)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return TL_BISECT(i, 0, thread->n_wakeups, tl_sched_wakeup(thread, i)->running < running);
 }
 
 const TlWakeup *tl_sched_wakeup_of(const TlSchedThread *thread, int64_t begin)

@@ -3,6 +3,7 @@
 #include "analysis/spans/compare.h"
 
 #include "analysis/spans/resume.h"
+#include "base/bisect.h"
 
 bool tl_spans_continue(const TlSpans *spans, const TlSpans *earlier)
 {
@@ -20,6 +21,12 @@ bool tl_lane_still_has(const TlLane *lane, const TlInterval *interval)
     return tl_is_same_span(&now, interval) && now.label == interval->label && now.open == interval->open;
 }
 
+static bool still_has_leaf(const TlLane *lane, const TlLane *earlier, uint64_t leaf)
+{
+    const TlInterval first = tl_lane_leaf_get(earlier, leaf, 0);
+    return tl_lane_still_has(lane, &first);
+}
+
 /* The last interval of `earlier` that ends before `limit` and that `lane` still has. */
 static bool find_last_same(const TlLane *lane, const TlLane *earlier, int64_t limit, TlInterval *same)
 {
@@ -28,12 +35,8 @@ static bool find_last_same(const TlLane *lane, const TlLane *earlier, int64_t li
         return false;
     if (tl_lane_still_has(lane, same))
         return true;
-    uint64_t low = 0;
-    for (uint64_t high = same->position / TL_LANE_LEAF_SIZE + 1; high - low > 1;) {
-        uint64_t middle = low + (high - low) / 2;
-        TlInterval first = tl_lane_leaf_get(earlier, middle, 0);
-        *(tl_lane_still_has(lane, &first) ? &low : &high) = middle;
-    }
+    const uint64_t low =
+        TL_BISECT(i, 1, same->position / TL_LANE_LEAF_SIZE + 1, still_has_leaf(lane, earlier, i)) - 1;
     bool found = false;
     TlInterval next = tl_lane_leaf_get(earlier, low, 0);
     for (bool more = true; more && next.end < limit && tl_lane_still_has(lane, &next);

@@ -1,6 +1,7 @@
 #include "analysis/spans/namer.h"
 
 #include "analysis/spans/spans.h"
+#include "base/bisect.h"
 #include "base/hash.h"
 #include "base/text.h"
 #include "model/record/event-key.h"
@@ -48,14 +49,7 @@ static const char *find_registered(const TlSpanNamer *namer, const TlEvent *even
 {
     const Registration wanted = {handle, event->pid, event->entry.time, NULL};
     const Registration *all = (const Registration *)namer->registrations->data;
-    size_t low = 0;
-    for (size_t high = namer->registrations->len; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (compare_registrations(&all[middle], &wanted) <= 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = TL_BISECT(i, 0, namer->registrations->len, compare_registrations(&all[i], &wanted) <= 0);
     return low > 0 && all[low - 1].handle == handle && all[low - 1].pid == event->pid ? all[low - 1].name
                                                                                       : NULL;
 }

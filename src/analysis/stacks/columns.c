@@ -1,5 +1,6 @@
 #include "analysis/stacks/columns.h"
 
+#include "base/bisect.h"
 #include "base/hash.h"
 #include "base/units.h"
 
@@ -99,15 +100,7 @@ void tl_chart_columns_cover(const TlStackChart *chart, const TlChartColumn *colu
 
 static guint count_below(const GArray *numbers, uint32_t limit)
 {
-    guint low = 0;
-    for (guint high = numbers->len; low < high;) {
-        guint middle = low + (high - low) / 2;
-        if (g_array_index(numbers, uint32_t, middle) < limit)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return TL_BISECT(i, 0, numbers->len, g_array_index(numbers, uint32_t, i) < limit);
 }
 
 TlChartColumn *tl_chart_columns_select(const TlStackChart *chart, const TlChartColumn *columns, int width,

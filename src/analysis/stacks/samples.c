@@ -2,6 +2,7 @@
 
 #include "analysis/checkpoints.h"
 #include "analysis/profile/stack-reader.h"
+#include "base/bisect.h"
 #include "base/error.h"
 #include "base/parallel.h"
 
@@ -40,15 +41,7 @@ const TlChartSample *tl_stack_samples_of(const TlStackSamples *samples, size_t t
 
 uint32_t tl_samples_before(const TlChartSample *samples, uint32_t count, int64_t time)
 {
-    uint32_t low = 0;
-    for (uint32_t high = count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (samples[middle].time < time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return TL_BISECT(i, 0, count, samples[i].time < time);
 }
 
 static bool plan_track(Reading *reading, size_t track)

@@ -1,5 +1,7 @@
 #include "analysis/stats/sorted-runs.h"
 
+#include "base/bisect.h"
+
 #include <string.h>
 
 /* Longer runs are not merged, so that no update has to copy much. */
@@ -61,15 +63,7 @@ void tl_sorted_runs_add(GPtrArray *runs, const int64_t *values, size_t count)
 
 static guint count_up_to(const GArray *run, int64_t value)
 {
-    guint low = 0;
-    for (guint high = run->len; low < high;) {
-        guint middle = low + (high - low) / 2;
-        if (g_array_index(run, int64_t, middle) <= value)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return TL_BISECT(i, 0, run->len, g_array_index(run, int64_t, i) <= value);
 }
 
 int64_t tl_sorted_runs_select(const GPtrArray *runs, uint64_t rank, int64_t least, int64_t most)

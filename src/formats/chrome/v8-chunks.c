@@ -1,5 +1,6 @@
 #include "formats/chrome/v8-chunks.h"
 
+#include "base/bisect.h"
 #include "base/hash.h"
 #include "formats/common/tally.h"
 
@@ -91,14 +92,7 @@ void tl_v8_chunks_add_fault(TlV8Chunks *chunks, uint64_t offset)
 
 static bool has_fault_between(const GArray *faults, uint64_t begin, uint64_t end)
 {
-    guint low = 0;
-    for (guint high = faults->len; low < high;) {
-        guint middle = low + (high - low) / 2;
-        if (g_array_index(faults, uint64_t, middle) < begin)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    guint low = TL_BISECT(i, 0, faults->len, g_array_index(faults, uint64_t, i) < begin);
     return low < faults->len && g_array_index(faults, uint64_t, low) < end;
 }
 

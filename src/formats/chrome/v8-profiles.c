@@ -1,5 +1,6 @@
 #include "formats/chrome/v8-profiles.h"
 
+#include "base/bisect.h"
 #include "base/hash.h"
 
 #define IDLE "(idle)"
@@ -200,15 +201,7 @@ static int compare_runs(const void *left, const void *right)
 
 static guint count_runs_up_to(const GArray *runs, uint64_t locator)
 {
-    guint low = 0;
-    for (guint high = runs->len; low < high;) {
-        guint middle = low + (high - low) / 2;
-        if (start_of(&g_array_index(runs, TlV8Run, middle)) <= locator)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return TL_BISECT(i, 0, runs->len, start_of(&g_array_index(runs, TlV8Run, i)) <= locator);
 }
 
 void tl_v8_profiles_add_runs(TlV8Profiles *profiles, const TlV8Run *runs, size_t count)

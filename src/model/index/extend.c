@@ -1,5 +1,6 @@
 #include "model/index/extend.h"
 
+#include "base/bisect.h"
 #include "base/error.h"
 #include "base/parallel.h"
 
@@ -170,10 +171,5 @@ uint64_t tl_index_count_same(const TlIndex *index, size_t track, const TlIndex *
         (index->levels && earlier->levels && index->levels[track] == earlier->levels[earlier_track]) ||
         begin_alike(index, track, earlier, earlier_track, high))
         return high;
-    uint64_t low = 0;
-    while (high - low > 1) {
-        uint64_t middle = low + (high - low) / 2;
-        *(begin_alike(index, track, earlier, earlier_track, middle) ? &low : &high) = middle;
-    }
-    return low;
+    return TL_BISECT(count, 1, high, begin_alike(index, track, earlier, earlier_track, count)) - 1;
 }

@@ -1,4 +1,5 @@
 /* A part of an index: the same slots under leaves with fewer bits in their masks. */
+#include "base/bisect.h"
 #include "base/error.h"
 #include "base/pages.h"
 #include "base/parallel.h"
@@ -84,12 +85,7 @@ static uint32_t mask_leaf(const Selecting *selecting, const TlLeaf *leaf, size_t
 
 static size_t track_of_mask(const Selecting *selecting, uint64_t mask)
 {
-    size_t low = 0;
-    for (size_t high = selecting->index->n_tracks; high - low > 1;) {
-        size_t middle = (low + high) / 2;
-        *(selecting->stretches[middle].first_mask <= mask ? &low : &high) = middle;
-    }
-    return low;
+    return TL_BISECT(i, 1, selecting->index->n_tracks, selecting->stretches[i].first_mask <= mask) - 1;
 }
 
 static int compare_jobs(const void *left_data, const void *right_data)

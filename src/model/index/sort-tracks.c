@@ -1,5 +1,6 @@
 /* Sorting all tracks on all cores. A long track is cut at some times into parts, each of which has its own
  * slots and is sorted like a track. */
+#include "base/bisect.h"
 #include "base/parallel.h"
 #include "model/index/runs.h"
 
@@ -42,18 +43,9 @@ static int64_t time_at(const TlSlots *slots, const TlRun *run, uint32_t at)
 
 static uint32_t count_before(const TlSlots *slots, const TlRun *run, int64_t time)
 {
-    uint32_t low = 0;
-    uint32_t high = run->count;
-    if (time_at(slots, run, high - 1) < time)
-        return high;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (time_at(slots, run, middle) < time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    if (time_at(slots, run, run->count - 1) < time)
+        return run->count;
+    return TL_BISECT(i, 0, run->count, time_at(slots, run, i) < time);
 }
 
 static int compare_times(const void *left, const void *right)

@@ -1,3 +1,4 @@
+#include "base/bisect.h"
 #include "base/hash.h"
 #include "base/units.h"
 #include "model/record/threads-private.h"
@@ -303,16 +304,9 @@ const TlThread *const *tl_threads_with_id(const TlThreads *threads, TlThreadId i
 
 const TlThread *tl_threads_find(const TlThreads *threads, TlThreadId id, int64_t time)
 {
-    size_t high = 0;
-    const TlThread *const *all = tl_threads_with_id(threads, id, &high);
-    if (!all)
-        return NULL;
-    size_t low = 0;
-    while (high - low > 1) {
-        size_t middle = (low + high) / 2;
-        *(all[middle]->born <= time ? &low : &high) = middle;
-    }
-    return all[low];
+    size_t count = 0;
+    const TlThread *const *all = tl_threads_with_id(threads, id, &count);
+    return all ? all[TL_BISECT(i, 1, count, all[i]->born <= time) - 1] : NULL;
 }
 
 const TlProcess *tl_threads_process_of_track(const TlThreads *threads, uint64_t id)
@@ -325,12 +319,7 @@ const char *tl_thread_name_at(const TlThread *thread, int64_t time)
 {
     if (thread->n_names == 0)
         return NULL;
-    size_t low = 0;
-    for (size_t high = thread->n_names; high - low > 1;) {
-        size_t middle = (low + high) / 2;
-        *(thread->names[middle].since <= time ? &low : &high) = middle;
-    }
-    return thread->names[low].name;
+    return thread->names[TL_BISECT(i, 1, thread->n_names, thread->names[i].since <= time) - 1].name;
 }
 
 char *tl_thread_label(const TlThread *thread, TlThreadId id)

@@ -2,6 +2,7 @@
  * decoded. */
 #include "paint/rows/event-labels.h"
 
+#include "base/bisect.h"
 #include "paint/shorten.h"
 #include "scene/describe.h"
 
@@ -55,14 +56,7 @@ static uint64_t rank_at(const TlIndex *index, uint32_t track, const TlColumnScal
 {
     if (tl_column_of(scale, scale->last) < column)
         return tl_index_rank_after(index, track, scale->last);
-    int64_t low = scale->first;
-    for (int64_t high = scale->last; low < high;) {
-        int64_t middle = low + (high - low) / 2;
-        if (tl_column_of(scale, middle) < column)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    int64_t low = TL_BISECT(i, scale->first, scale->last, tl_column_of(scale, i) < column);
     return tl_index_rank(index, track, low);
 }
 

@@ -1,5 +1,7 @@
 #include "formats/ctf/recovery/bridge.h"
 
+#include "base/bisect.h"
+
 #define CONVINCING 48 /* evidence in a run of events that reading goes on with */
 
 bool tl_ctf_is_at_end(const TlCtfSearch *search, const TlCtfScannedEvent *failed)
@@ -85,14 +87,7 @@ static unsigned count_in_step(TlCtfSearch *search, unsigned count)
     unsigned high = count;
     for (unsigned back = 1; back <= MIN(count, TL_CTF_MAX_RUN) && high == count; back *= 2)
         high = is_outdone(search, &events[count - back]) ? count - back : count;
-    for (unsigned low = high < count ? 0 : high; low < high;) {
-        unsigned middle = low + (high - low) / 2;
-        if (is_outdone(search, &events[middle]))
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return high;
+    return high < count ? TL_BISECT(i, 0, high, !is_outdone(search, &events[i])) : count;
 }
 
 /* Without times, a run can begin out of step and fall into step at the damage. Its texts are then cut, so

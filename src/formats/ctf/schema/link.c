@@ -1,4 +1,5 @@
 #include "formats/ctf/schema/link.h"
+#include "base/bisect.h"
 #include "formats/ctf/schema/duplicates.h"
 
 #include <inttypes.h>
@@ -176,14 +177,7 @@ static const TlCtfField *resolve_path(Linker *linker, TlCtfField *field)
 
 static void add_ranges_with_label(GArray *ranges, const TlCtfField *tag, const char *label, uint32_t option)
 {
-    uint32_t low = 0;
-    for (uint32_t high = tag->n_ranges; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (strcmp(tag->ranges[middle].label, label) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    uint32_t low = TL_BISECT(i, 0, tag->n_ranges, strcmp(tag->ranges[i].label, label) < 0);
     for (; low < tag->n_ranges && g_str_equal(tag->ranges[low].label, label); low++) {
         TlCtfRange range = {tag->ranges[low].low, tag->ranges[low].high, NULL, option};
         g_array_append_val(ranges, range);

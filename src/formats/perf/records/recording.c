@@ -1,5 +1,6 @@
 #include "formats/perf/records/recording.h"
 
+#include "base/bisect.h"
 #include "base/error.h"
 
 /* While a file grows, this many locators are set aside for it before those of its decompressed records. */
@@ -166,16 +167,9 @@ int64_t tl_perf_recording_offset_of(const TlPerfRecording *recording, const uint
 
 TlBytes tl_perf_recording_bytes_at(const TlPerfRecording *recording, uint64_t locator)
 {
-    size_t low = 0;
-    size_t high = recording->parts->len;
-    while (high - low > 1) {
-        size_t middle = (low + high) / 2;
-        if (tl_perf_recording_part(recording, middle)->base <= locator)
-            low = middle;
-        else
-            high = middle;
-    }
-    const TlPerfPart *part = tl_perf_recording_part(recording, low);
+    const guint after =
+        TL_BISECT(i, 1, recording->parts->len, tl_perf_recording_part(recording, i)->base <= locator);
+    const TlPerfPart *part = tl_perf_recording_part(recording, after - 1);
     return tl_bytes_clip(part->bytes, locator - part->base, UINT64_MAX);
 }
 
