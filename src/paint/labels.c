@@ -1,6 +1,7 @@
 /* The column of track labels. */
 #include "base/text.h"
 #include "paint/paint.h"
+#include "paint/shorten.h"
 #include "scene/describe.h"
 #include "scene/navigate.h"
 #include "scene/row-kind.h"
@@ -232,5 +233,6 @@ void tl_paint_label(const TlPaint *paint, const TlStrip *strip)
     if (is_moved)
         room = paint_move(paint, move, x, middle, room - 2, tl_font_width(font, row->label));
     tl_color_use(paint->cr, is_quiet_line ? paint->theme->muted : paint->theme->foreground);
-    tl_font_draw(font, paint->cr, row->label, x, middle, room);
+    tl_shorten_track(paint->painter->text, row->label, font, room);
+    tl_font_draw(font, paint->cr, paint->painter->text->str, x, middle, room);
 }

@@ -8,6 +8,9 @@
 #define MAX_LABEL_BYTES 400
 /* Less of a name than this, beside a value, is only noise. */
 #define LEAST_NAME_BYTES 4
+/* Of a track's label, the most that its end may take with the id, and without. */
+#define MOST_ID_SHARE 0.4
+#define MOST_SUFFIX_SHARE 0.6
 #define ELLIPSIS "…"
 #define OPERATOR "operator"
 
@@ -167,6 +170,46 @@ void tl_shorten_name(GString *out, const char *name, TlFont *font, double width)
     /* A stub such as "sem…" says nothing. */
     if (g_utf8_strlen(out->str, -1) <= LEAST_CUT_NAME)
         g_string_truncate(out, 0);
+}
+
+/* The length of a label without a " (1234)" at its end. */
+static size_t length_without_id(const char *label)
+{
+    const char *id = g_strrstr(label, " (");
+    bool is_id = id && g_str_equal(id + 2 + strspn(id + 2, "-" G_CSET_DIGITS), ")");
+    return is_id ? (size_t)(id - label) : strlen(label);
+}
+
+/* Where the part after the last comma begins, or else a number that ends the name. */
+static size_t suffix_start(const GString *name)
+{
+    const char *comma = g_strrstr(name->str, ", ");
+    if (comma)
+        return (size_t)(comma + 1 - name->str);
+    size_t start = name->len;
+    while (start > 0 && g_ascii_isdigit(name->str[start - 1]))
+        start--;
+    return start - (start > 0 && start < name->len && strchr(" -_/:#", name->str[start - 1]));
+}
+
+void tl_shorten_track(GString *out, const char *label, TlFont *font, double width)
+{
+    g_string_assign(out, label);
+    if (tl_font_fits(font, label, width))
+        return;
+    g_string_truncate(out, length_without_id(label));
+    if (tl_font_fits(font, out->str, width)) {
+        if (tl_font_fits(font, out->str, width - tl_font_width(font, ELLIPSIS)))
+            g_string_append(out, ELLIPSIS);
+        return;
+    }
+    size_t start = suffix_start(out);
+    g_autofree char *suffix = g_strdup(out->str + start);
+    const char *kept = tl_font_fits(font, label + start, width * MOST_ID_SHARE) ? label + start
+                       : tl_font_fits(font, suffix, width * MOST_SUFFIX_SHARE)  ? suffix
+                                                                                : "";
+    tl_font_cut(font, g_string_truncate(out, *kept ? start : out->len), width - tl_font_width(font, kept));
+    g_string_append(out, kept);
 }
 
 static bool try_call(GString *out, const TlCallPhrase *call, size_t n_arguments, bool with_result,

@@ -9,6 +9,11 @@
  * parameters, its template arguments, its scopes from the outermost, and last of all its end. */
 void tl_shorten_name(GString *out, const char *name, TlFont *font, double width);
 
+/* For the label of a track or a process, which is printable already. It loses its id first. A name that is
+ * still too long keeps its end if that tells it from its siblings, as in "python3.10, GPU 0" or "worker-12".
+ */
+void tl_shorten_track(GString *out, const char *label, TlFont *font, double width);
+
 /* A sample leads with its function. A value that is text outlives the name of the type, and the name outlives
  * numbers and lists of fields. */
 void tl_shorten_event(GString *out, const TlEvent *event, TlFont *font, double width);

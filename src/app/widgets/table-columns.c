@@ -134,8 +134,11 @@ static void add_column(TlTableView *view, const TlTable *table, size_t number, G
     const TlTableColumn *about = &table->columns[number];
     bool is_text = about->kind == TL_CELL_TEXT;
     double align = is_text ? 0 : 1;
-    GtkCellRenderer *cell = g_object_new(GTK_TYPE_CELL_RENDERER_TEXT, "xpad", CELL_PADDING, "ypad", 0,
-                                         "xalign", align, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
+    /* The long names of processes differ at their ends: "python3.10, GPU 1 (1)". */
+    bool is_process = is_text && tl_table_find_column(table, "pid") >= 0;
+    GtkCellRenderer *cell =
+        g_object_new(GTK_TYPE_CELL_RENDERER_TEXT, "xpad", CELL_PADDING, "ypad", 0, "xalign", align,
+                     "ellipsize", is_process ? PANGO_ELLIPSIZE_MIDDLE : PANGO_ELLIPSIZE_END, NULL);
     /* A height from the font is worked out again for each weight, and GTK then forgets to align the cell. */
     int height = 0;
     gtk_cell_renderer_get_preferred_height(cell, GTK_WIDGET(view->window.tree), NULL, &height);

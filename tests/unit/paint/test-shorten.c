@@ -65,6 +65,32 @@ START_TEST(a_number_is_whole_or_absent_at_every_width)
 }
 END_TEST
 
+START_TEST(a_track_keeps_what_tells_it_from_its_siblings)
+{
+    const char *const cases[][2] = {
+        {"penv#native-main#platform-runtime#python#py_version_3_10, GPU 1 (1)", " GPU 1"},
+        {"penv#native-main#platform-runtime#python#py_version_3_10, CPU (2869224)", " CPU"},
+        {"skyframe-evaluator-cpu-heavy-12 (4128)", "-12"},
+        {"a thread with a very long name, lane 2", " lane 2"},
+    };
+    g_autoptr(TlFont) font = new_font();
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const int widest = (int)tl_font_width(font, cases[i][0]) + 2;
+        for (int width = 0; width <= widest; width++) {
+            tl_shorten_track(text, cases[i][0], font, width);
+            ck_assert_double_le(tl_font_width(font, text->str), width + 1);
+            if (width >= tl_font_width(font, "penv#nat… GPU 1"))
+                ck_assert_msg(strstr(text->str, cases[i][1]) && !strncmp(text->str, cases[i][0], 3), "%s",
+                              text->str);
+        }
+        ck_assert_str_eq(text->str, cases[i][0]);
+    }
+    tl_shorten_track(text, "kworker/u16:2 (12345)", font, tl_font_width(font, "kworker/u16:2…") + 2);
+    ck_assert_str_eq(text->str, "kworker/u16:2…");
+}
+END_TEST
+
 START_TEST(an_event_keeps_what_tells_it_apart)
 {
     const struct {
@@ -98,4 +124,4 @@ START_TEST(an_event_keeps_what_tells_it_apart)
 END_TEST
 
 TL_TEST_MAIN("shorten", a_name_loses_first_what_says_least, a_number_is_whole_or_absent_at_every_width,
-             an_event_keeps_what_tells_it_apart)
+             a_track_keeps_what_tells_it_from_its_siblings, an_event_keeps_what_tells_it_apart)
