@@ -56,6 +56,9 @@ int tl_counter_row_height(int track_height)
 
 char *tl_counter_format_value(double value, bool exact)
 {
+    /* "32,596" is no longer than "3.26e+04". */
+    if (!exact && fabs(value) >= 1000)
+        value = round(value);
     if (value == floor(value) && fabs(value) < (exact ? 0x1p63 : 1e9)) {
         g_autofree char *digits = tl_units_count((uint64_t)fabs(value));
         return g_strconcat(value < 0 ? "-" : "", digits, NULL);

@@ -4,6 +4,7 @@
 #include "scene/arrange.h"
 #include "scene/description.h"
 #include "scene/navigate.h"
+#include "scene/rows/counter.h"
 #include "scene/rows/place.h"
 #include "scene/wake-chain.h"
 #include "support/fixtures.h"
@@ -452,10 +453,22 @@ START_TEST(a_row_leads_to_the_events_that_it_counts)
 }
 END_TEST
 
-TL_TEST_MAIN("lanes", spans_hang_under_their_track, deep_charts_are_capped_but_leave_room_for_rules,
-             a_worst_case_leads_to_its_moment, a_row_leads_to_the_events_that_it_counts,
-             picks_and_steps_through_spans, paints_spans_where_they_are_shifted_and_dims_them,
-             analyses_are_reused_until_their_input_changes, a_spike_is_painted_and_picked_from_afar,
-             states_differ_in_lightness, cpus_come_first_or_under_their_tracks,
-             the_chain_leads_to_the_waker_and_ends, the_chain_ends_at_a_timer,
-             lanes_arrive_without_losing_the_place, a_saved_view_keeps_rules_and_the_selection)
+START_TEST(a_scale_has_no_exponent_where_digits_are_as_short)
+{
+    g_autofree char *large = tl_counter_format_value(32595.7, false);
+    g_autofree char *small = tl_counter_format_value(189.62, false);
+    g_autofree char *exact = tl_counter_format_value(32595.7, true);
+    ck_assert_str_eq(large, "32,596");
+    ck_assert_str_eq(small, "189.6");
+    ck_assert_str_eq(exact, "32595.7");
+}
+END_TEST
+
+TL_TEST_MAIN("lanes", a_scale_has_no_exponent_where_digits_are_as_short, spans_hang_under_their_track,
+             deep_charts_are_capped_but_leave_room_for_rules, a_worst_case_leads_to_its_moment,
+             a_row_leads_to_the_events_that_it_counts, picks_and_steps_through_spans,
+             paints_spans_where_they_are_shifted_and_dims_them, analyses_are_reused_until_their_input_changes,
+             a_spike_is_painted_and_picked_from_afar, states_differ_in_lightness,
+             cpus_come_first_or_under_their_tracks, the_chain_leads_to_the_waker_and_ends,
+             the_chain_ends_at_a_timer, lanes_arrive_without_losing_the_place,
+             a_saved_view_keeps_rules_and_the_selection)
