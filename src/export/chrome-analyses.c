@@ -303,6 +303,15 @@ static bool write_scheduling(TlChrome *chrome, uint32_t number, GError **error)
     return written;
 }
 
+/* What the format reports has a whole name already, which no other counter of its process has. */
+static char *name_counter(const TlPlot *plot, const TlAlignedTrace *aligned, const TlTrack *track)
+{
+    if (plot->is_reported)
+        return g_strdup(plot->rule->field);
+    return g_strconcat(plot->rule->type, " ", plot->rule->field, track ? " on " : NULL,
+                       track ? tl_aligned_track_name(aligned, track) : NULL, NULL);
+}
+
 /* It starts with the value that holds as the range begins. */
 static bool write_counter(TlChrome *chrome, const TlPlot *plot, GError **error)
 {
@@ -317,14 +326,14 @@ static bool write_counter(TlChrome *chrome, const TlPlot *plot, GError **error)
     size_t first = point ? (size_t)(point - counter->points) : 0;
     while (first > 0 && counter->points[first - 1].time == range.from)
         first--;
-    bool has_type = plot->is_reported && g_str_has_prefix(plot->rule->field, plot->rule->type);
-    g_autofree char *name =
-        g_strconcat(has_type ? "" : plot->rule->type, has_type ? "" : " ", plot->rule->field,
-                    track ? " on " : NULL, track ? tl_aligned_track_name(aligned, track) : NULL, NULL);
-    uint32_t pid = tl_chrome_process_of(chrome, plot->trace_id, track);
+    g_autofree char *name = name_counter(plot, aligned, track);
+    /* Other viewers go by the process alone. */
+    const uint32_t pid = tl_chrome_process_of(chrome, plot->trace_id, track);
+    const TlChromeRow row =
+        track ? tl_chrome_row_of(chrome, plot->trace_id, plot->track) : (TlChromeRow){pid, pid};
     for (size_t i = first; i < counter->n_points && counter->points[i].time <= range.to; i++) {
         int64_t time = tl_time_add(MAX(counter->points[i].time, range.from), range.shift);
-        tl_chrome_begin_event(chrome, chrome->text, 'C', "counter", name, (TlChromeRow){pid, pid}, time);
+        tl_chrome_begin_event(chrome, chrome->text, 'C', "counter", name, row, time);
         tl_text_append_string(chrome->text, ",\"args\":{\"value\":");
         tl_text_append_real(chrome->text, counter->points[i].value);
         tl_text_append_string(chrome->text, "}}");

@@ -91,7 +91,7 @@ uint32_t tl_chrome_process_of(TlChrome *chrome, uint32_t trace_id, const TlTrack
     pid = take_id(chrome, chrome->used_pids, process ? process->pid : 0);
     g_autofree char *label = process ? tl_process_label(process) : g_strdup(own->trace->title);
     /* Viewers show the id beside the name. */
-    const char *name = process && process->name && pid == process->pid ? process->name : label;
+    const char *name = !process || pid != process->pid ? label : process->name ? process->name : "process";
     const char *title = tl_titles_of_process(own->titles, process);
     name_process(chrome, ref.trace_id, pid, title ? title : name);
     g_hash_table_insert(chrome->processes, key, GUINT_TO_POINTER(pid));
@@ -113,7 +113,9 @@ static TlChromeRow name_row(TlChrome *chrome, uint32_t trace_id, size_t track)
     const TlTrack *own = &chrome->export->scope.timeline->traces[trace_id].grouping->tracks[track];
     const TlThread *thread = own->thread;
     row->pid = tl_chrome_process_of(chrome, trace_id, own);
-    row->tid = take_id(chrome, chrome->used_tids, thread ? thread->tid : 0);
+    /* Without its pid, only a track with an invented id would read back as a part of its process. */
+    const bool keeps_process = thread && (!thread->process || thread->process->pid == row->pid);
+    row->tid = take_id(chrome, chrome->used_tids, keeps_process ? thread->tid : 0);
     const bool has_own_id = thread && row->tid == thread->tid;
     const char *comm = has_own_id ? tl_thread_name_at(thread, INT64_MAX) : NULL;
     const char *title = tl_titles_of_track(chrome->export->scope.timeline->traces[trace_id].titles, own);

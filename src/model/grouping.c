@@ -60,8 +60,41 @@ TlGrouping *tl_grouping_new(GArray *tracks, TlIndex *index, TlLabelTrackFunc lab
         TlTrack *track = &g_array_index(tracks, TlTrack, i);
         append_label(g_string_truncate(label, 0), track, label_named, data);
         track->label = tl_arena_strdup(&grouping->labels, label->str);
+        track->long_label = NULL;
     }
     return &grouping->public;
+}
+
+/* Of "python3.10, GPU 1 (1)" the end is enough. */
+static void lengthen_label(Grouping *grouping, TlTrack *track, const char *process)
+{
+    const char *comma = g_strrstr(process, ", ");
+    if (!track->long_label)
+        track->long_label =
+            tl_arena_printf(&grouping->labels, "%s, in %s", track->label, comma ? comma + 2 : process);
+}
+
+/* Each GPU has its "stream 7 (7)". A process that is only called after a thread would tell nothing more. */
+static void tell_namesakes_apart(Grouping *grouping)
+{
+    g_autoptr(GHashTable) by_label = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < grouping->tracks->len; i++) {
+        TlTrack *track = &g_array_index(grouping->tracks, TlTrack, i);
+        const TlProcess *process = tl_track_process(track);
+        if (!process || !process->has_own_name)
+            continue;
+        TlTrack *first = g_hash_table_lookup(by_label, track->label);
+        if (!first) {
+            g_hash_table_insert(by_label, (char *)track->label, track);
+            continue;
+        }
+        g_autofree char *own = tl_process_label(process);
+        g_autofree char *other = tl_process_label(tl_track_process(first));
+        if (!g_str_equal(own, other)) {
+            lengthen_label(grouping, track, own);
+            lengthen_label(grouping, first, other);
+        }
+    }
 }
 
 void tl_grouping_join_processes(TlGrouping *grouping, const TlThreads *threads)
@@ -71,6 +104,7 @@ void tl_grouping_join_processes(TlGrouping *grouping, const TlThreads *threads)
         if (tl_track_key_kind(track->key) == TL_TRACK_NAMED)
             track->named_process = tl_threads_process_of_track(threads, tl_track_key_id(track->key));
     }
+    tell_namesakes_apart((Grouping *)grouping);
 }
 
 static size_t first_with_key(const TlGrouping *grouping, TlTrackKey key)

@@ -18,8 +18,8 @@ typedef void (*TlLabelTrackFunc)(void *data, uint64_t id, GString *label);
 /* Labels `tracks`, an array of TlTrack. Keeps a reference to it and to `index`. */
 TlGrouping *tl_grouping_new(GArray *tracks, TlIndex *index, TlLabelTrackFunc label_named, void *data);
 
-/* Puts the named tracks of the loader's own grouping in their processes. Call it before sharing the grouping.
- */
+/* Puts the named tracks of the loader's own grouping in their processes, and sets the long labels. Call it
+ * before sharing the grouping. */
 void tl_grouping_join_processes(TlGrouping *grouping, const TlThreads *threads);
 
 /* The number that a track of `other`, a grouping of an earlier snapshot, has in this one; or SIZE_MAX. */

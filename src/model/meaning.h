@@ -91,8 +91,9 @@ typedef struct {
 /* What one event says about a span. */
 typedef struct {
     TlSpanPhase phase;
-    int64_t duration; /* of a complete span. Negative if unknown: the span is then open */
-    bool is_cut;      /* a complete span lasted at least its duration, so it is open too */
+    int64_t duration;  /* of a complete span. Negative if unknown: the span is then open */
+    bool is_cut;       /* a complete span lasted at least its duration, so it is open too */
+    bool may_be_stray; /* an end counts only if the name of the innermost open span starts with its own */
     uint64_t id; /* for the whole trace: mix in whatever else must agree, such as a process or a category */
     const char *name;          /* of a complete span or a begin. NULL for the name of the event's type */
     uint64_t next_id;          /* what has waited for it so far gets no end */

@@ -20,7 +20,7 @@ typedef struct {
 static inline const char *tl_aligned_track_name(const TlAlignedTrace *aligned, const TlTrack *track)
 {
     const char *title = tl_titles_of_track(aligned->titles, track);
-    return title ? title : track->label;
+    return title ? title : track->long_label ? track->long_label : track->label;
 }
 
 static inline const char *tl_aligned_name_at(const TlAlignedTrace *aligned, size_t track)

@@ -103,7 +103,7 @@ class Phases(ChromeTest):
 
     def test_counters_belong_to_their_process(self):
         entries = json.loads(self.output("export", "--format=chrome", "-o", "-", PHASES))["traceEvents"]
-        self.assertEqual([(entry["name"].split(" on ")[0], entry["ts"], entry["args"]["value"]) for entry in entries
+        self.assertEqual([(entry["name"], entry["ts"], entry["args"]["value"]) for entry in entries
                           if entry["ph"] == "C"],
                          [("memory: free", 6, 1.5), ("memory: used", 6, 3), ("memory: used", 8, 4)])
 
@@ -122,6 +122,47 @@ class Phases(ChromeTest):
             before, after = ({row["label"] for row in self.rows("query", "SELECT label FROM tracks", path)}
                              for path in (trace, "export"))
             self.assertLessEqual(before, after)
+
+    def test_counters_read_back_with_their_names_on_their_track(self):
+        self.environment["TRACELANE_CACHE_THRESHOLD"] = "0"
+        self.run_program("export", "--format=chrome", "-o", "export", PHASES)
+        for _ in ("stored", "reused"):
+            entries = json.loads(self.output("export", "--format=chrome", "-o", "-", "export"))["traceEvents"]
+            self.assertEqual([(entry["name"], entry["args"]["value"]) for entry in entries if entry["ph"] == "C"],
+                             [("memory: free", 1.5), ("memory: used", 3), ("memory: used", 4)])
+            self.assertEqual([track["label"] for track in self.info("export")["tracks"]].count("counters (1)"), 1)
+
+    def test_tracks_with_one_label_are_told_apart_by_their_process(self):
+        path = self.trace(*(entry for gpu in (0, 1) for entry in (
+            {"ph": "M", "name": "process_name", "pid": gpu, "args": {"name": "python"}},
+            {"ph": "M", "name": "process_labels", "pid": gpu, "args": {"labels": f"GPU {gpu}"}},
+            {"ph": "M", "name": "thread_name", "pid": gpu, "tid": 7, "args": {"name": "stream"}},
+            {"ph": "X", "name": "kernel", "pid": gpu, "tid": 7, "ts": 0, "dur": 1 + gpu})))
+        self.run_program("export", "--format=chrome", "-o", "export", path)
+        for by, source in (("track", path), ("thread", path), ("track", "export")):
+            self.assertCountEqual([row["name"] for row in self.rows("stats", f"--by={by}", source)],
+                                  ["stream (7), in GPU 0 (0)", "stream (7), in GPU 1 (1)"])
+        self.assertEqual(self.spans('--filter=track == "stream (7), in GPU 1 (1)"', path), {"kernel": (1, 2000)})
+        self.assertEqual(self.spans('--filter=track == "stream (7)"', path), {"kernel": (2, 3000)})
+
+
+class Uftrace(ChromeTest):
+    def test_threads_are_named_by_entries_without_a_tid(self):
+        names = [{"ph": "M", "pid": tid, "name": what, "args": {"name": f"[{tid}] {name}"}}
+                 for tid, name in ((5, "app"), (6, "worker"), (7, "old")) for what in ("process_name", "thread_name")]
+        events = [{"ph": "i", "ts": 1, "pid": 5}, *({"ph": "i", "ts": tid, "pid": 5, "tid": tid} for tid in (6, 7, 8)),
+                  {"ph": "M", "pid": 5, "tid": 7, "name": "thread_name", "args": {"name": "[7] renamed"}}]
+        for entries in (names + events, events + names):
+            self.assertEqual([(record["track"], record.get("comm")) for record in self.records(self.trace(*entries))],
+                             [("app (5)", "app"), ("worker (6)", "worker"), ("renamed (7)", "renamed"),
+                              ("thread (8)", None)])
+
+    def test_a_preemption_ends_no_function(self):
+        events = [("B", "main", 0), ("E", "linux:schedule", 2), ("B", "linux:schedule", 3), ("E", "linux:schedule", 5),
+                  ("B", "linux:schedule (pre-empted)", 6), ("E", "linux:schedule", 7), ("E", "main", 10)]
+        path = self.trace(*({"ph": phase, "name": name, "ts": time, "pid": 5} for phase, name, time in events))
+        self.assertEqual(self.spans(path),
+                         {"main": (1, 10_000), "linux:schedule": (1, 2000), "linux:schedule (pre-empted)": (1, 1000)})
 
 
 def begin(time, **members):
@@ -240,7 +281,7 @@ class Members(ChromeTest):
         path = self.trace(*({"ph": "C", "ts": i, "name": "m", "id2": {"local": f"0x{i}"}, "args": {"a": i}}
                             for i in (1, 2)))
         entries = json.loads(self.output("export", "--format=chrome", "-o", "-", path))["traceEvents"]
-        self.assertEqual({entry["name"].split(" on ")[0]: entry["args"]["value"] for entry in entries
+        self.assertEqual({entry["name"]: entry["args"]["value"] for entry in entries
                           if entry["ph"] == "C"}, {"m 0x1: a": 1, "m 0x2: a": 2})
 
     def test_the_last_of_two_members_counts(self):

@@ -70,13 +70,19 @@ class ProducersPairs(SpanTest):
         text = self.output("highlights", self.trace(metadata(events, context="u32 vtid;"), stream))
         self.assertRegex(text, r"\(8\) was busiest: 20 ns \(20% of the time\) in job\.\n")
 
+    def test_a_process_without_a_name_is_exported_without_its_id(self):
+        path = self.trace(metadata({"tick": ""}, context="u32 vtid; u32 vpid;"), packet(event(0, 1, 8, 7)))
+        exported = json.loads(self.output("export", "--format=chrome", "-o", "-", path))["traceEvents"]
+        self.assertEqual([(item["pid"], item["args"]["name"]) for item in exported if item["name"] == "process_name"],
+                         [(7, "process")])
+
     def test_a_frequency_is_one_counter_whichever_thread_sets_it(self):
         text = metadata({"power_cpu_frequency": "u32 state; u32 cpu_id;"}, context="u32 vtid;")
         stream = packet(event(0, 1000, 8, 800_000, 2), event(0, 2000, 7, 1_200_000, 2), event(0, 3000, 8, 900_000, 2))
         exported = json.loads(self.output("export", "--format=chrome", "-o", "-", self.trace(text, stream)))
         values = [(item["name"], *item["args"].values()) for item in exported["traceEvents"] if item["ph"] == "C"]
         self.assertEqual([value for _, value in values], [800, 1200, 900])
-        self.assertEqual(len({name for name, _ in values}), 1)
+        self.assertEqual({name for name, _ in values}, {"CPU 2 MHz"})
 
 
 class BlindSpots(SpanTest):

@@ -131,9 +131,11 @@ class FtraceTest(CliTest):
         self.assertIn("x-2|   7|10.0.0.1|%d", labels)
         self.assertEqual(self.spans(path),
                          [("frame", 7, 2000, 1000), ("draw|all", 7, 2100, 300), ("fetch", 7, 2200, 700)])
-        exported = json.loads(self.output("export", "-o", "-", "--format=chrome", path))["traceEvents"]
-        self.assertEqual([(event["name"], *event["args"].values()) for event in exported if event["ph"] == "C"],
-                         [("ftrace:print queue (7)", 5), ("ftrace:print queue (7)", 2)])
+        self.run_program("export", "-o", "export.json", path)
+        for source in (path, "export.json"):
+            exported = json.loads(self.output("export", "-o", "-", "--format=chrome", source))["traceEvents"]
+            self.assertEqual([(event["name"], *event["args"].values()) for event in exported if event["ph"] == "C"],
+                             [("queue (7)", 5), ("queue (7)", 2)])
 
     def test_threads_and_processes(self):
         trace = Trace()

@@ -52,17 +52,17 @@ class Written(V8Test):
     def test_samples_have_their_times_threads_and_stacks(self):
         self.assertEqual(self.samples("--filter=name == js-sample", PROFILES), [
             (1100, 1, 0, "(program)"), (1200, 1, 100, "(anonymous 1:1);work"),
-            (1290, 1, 0, "(anonymous 1:1)"), (1300, 1, 100, "(anonymous 1:1);work;sort"),
+            (1290, 1, 90, "(anonymous 1:1)"), (1300, 1, 10, "(anonymous 1:1);work;sort"),
             (1400, 1, 100, "(garbage collector)"), (2000, 1, 100, "(anonymous 1:1);work"),
             (5010, 7, 0, "whole"), (5030, 7, 20, "whole")])
         self.assertEqual(self.info(PROFILES)["events"], 7)
 
     def test_tables(self):
         self.assertEqual(self.weights("symbol", PROFILES),
-                         {"work": 200, "sort": 100, "(garbage collector)": 100, "whole": 20})
-        self.assertEqual(self.weights("module", PROFILES), {"file:///app/main%20file.js": 200, "[unknown]": 220})
+                         {"work": 200, "(anonymous 1:1)": 90, "sort": 10, "(garbage collector)": 100, "whole": 20})
+        self.assertEqual(self.weights("module", PROFILES), {"file:///app/main%20file.js": 290, "[unknown]": 130})
         lines = self.weights("line", PROFILES)
-        self.assertEqual((lines["main file.js:12"], lines["main file.js:14"]), (100, 100))
+        self.assertEqual([lines[f"main file.js:{line}"] for line in (12, 14, 20)], [100, 100, 90])
 
     def test_profiles_of_one_thread_at_once_are_not_added_up(self):
         self.assertEqual(self.weights("symbol", "--profile=js-sample-2", PROFILES), {"other": 500})
@@ -79,7 +79,7 @@ class Written(V8Test):
         rng = random.Random(3)
         entries, expected = [], []
         for pid, number in itertools.product((1, 2), (1, 2)):
-            tid, time, latest, stacks = 10 * pid + number, 1000, None, {1: ()}
+            tid, time, taken, stacks = 10 * pid + number, 1000, [], {1: ()}
             entries.append(head(time, tid, pid, number))
             for count in range(1, 30):
                 nodes = [node(1, "(root)")] if count == 1 else []
@@ -92,15 +92,21 @@ class Written(V8Test):
                 entries.append(chunk(5000 * count, samples, deltas, nodes, pid, number))
                 for sample, delta in zip(samples, deltas):
                     time += delta
-                    latest = time if latest is None else latest
-                    expected.append((time, tid, max(time - latest, 0), ";".join(stacks[sample])))
-                    latest = max(latest, time)
+                    taken.append((time, ";".join(stacks[sample])))
+            taken.sort(key=lambda sample: sample[0])
+            expected += [(time, tid, time - before, stack)
+                         for (time, stack), (before, _) in zip(taken, taken[:1] + taken)]
         rng.shuffle(entries)
         path = self.write("trace", json.dumps(entries, indent=1).encode())
         self.environment["TRACELANE_CACHE_THRESHOLD"] = "0"
         for _ in ("stored", "reused"):
             self.assertEqual(sorted(self.samples(path)), sorted(expected))
         self.assertEqual(self.info(path)["traces"][0]["cache"], "reused")
+
+    def test_a_late_sample_takes_its_share_from_the_next(self):
+        path = self.trace(head(0), chunk(60, [2, 2], [20, 30], NODES), chunk(70, [2, 2, 2], [-40, 35, 15]))
+        self.assertEqual([(time, weight) for time, _, weight, _ in self.samples(path)],
+                         [(10, 0), (20, 10), (45, 25), (50, 5), (60, 10)])
 
     def test_a_search_finds_samples(self):
         self.assertEqual([sample[0] for sample in self.samples("--filter=sort", PROFILES)], [1300])

@@ -42,6 +42,8 @@ def chrome(writers: Writers) -> Seeds:
     yield [(TESTS / "cli/phases.json").read_bytes()]
     yield [(TESTS / "cli/v8-profiles.json").read_bytes()]
     yield [b'[{"ph":"B","name":"a\\u00e9\\ud83d\\ude00","ts":1.5e3,"tid":0},\n{"ph":"E","ts":"1600.25","tid":0},']
+    yield [b'[{"ph":"M","pid":6,"name":"thread_name","args":{"name":"[6] w"}},{"ph":"B","name":"f","ts":1,"pid":5,'
+           b'"tid":6},{"ph":"E","name":"linux:schedule","ts":2,"pid":5,"tid":6}]']
 
 
 def cpel(writers: Writers) -> Seeds:

@@ -13,13 +13,14 @@ static TlVerdict judge_text(TlMatcher *matcher, const TlTerm *term, const char *
     return term->key == TL_KEY_NONE ? TL_VERDICT_ASK : TL_VERDICT_DROP;
 }
 
-/* A renamed track answers to both its names, so renaming breaks no filter. For != both must differ. */
+/* A renamed track answers to all its names, so renaming breaks no filter. For != all must differ. */
 static TlVerdict judge_track(TlMatcher *matcher, const TlTerm *term, const TlAlignedTrace *aligned,
                              const TlTrack *track)
 {
     const char *title = tl_titles_of_track(aligned->titles, track);
     TlVerdict decisive = term->accepts & TL_ORDER_NONE ? TL_VERDICT_DROP : TL_VERDICT_KEEP;
-    if (title && judge_text(matcher, term, title) == decisive)
+    if ((title && judge_text(matcher, term, title) == decisive) ||
+        (track->long_label && judge_text(matcher, term, track->long_label) == decisive))
         return decisive;
     return judge_text(matcher, term, track->label);
 }

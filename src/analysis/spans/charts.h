@@ -28,6 +28,7 @@ typedef struct {
     uint8_t phase; /* the TlSpanPhase of its begin */
     bool open : 1;
     bool is_broken : 1;
+    bool may_be_stray : 1; /* see TlSpanEvent. No other end has a label */
 } TlReportedSpan;
 
 typedef struct {

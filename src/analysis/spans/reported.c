@@ -72,15 +72,17 @@ static void read_piece(const Job *job, TlDecoder *decoder, Piece *piece)
             continue;
         bool has_length = event.phase == TL_PHASE_COMPLETE && event.duration >= 0;
         TlReportedSpan *item = &piece->events[piece->count++];
-        *item = (TlReportedSpan){
-            .begin = entry.time,
-            .end = has_length ? tl_time_add(entry.time, event.duration) : entry.time,
-            .rank = rank,
-            .label = event.phase == TL_PHASE_END ? 0 : tl_span_names_add(spans->names, event.name),
-            .begin_tie = tie,
-            .end_tie = TL_NO_END_EVENT,
-            .phase = (uint8_t)event.phase,
-            .open = !has_length || event.is_cut};
+        *item = (TlReportedSpan){.begin = entry.time,
+                                 .end = has_length ? tl_time_add(entry.time, event.duration) : entry.time,
+                                 .rank = rank,
+                                 .label = event.phase == TL_PHASE_END && !event.may_be_stray
+                                              ? 0
+                                              : tl_span_names_add(spans->names, event.name),
+                                 .begin_tie = tie,
+                                 .end_tie = TL_NO_END_EVENT,
+                                 .phase = (uint8_t)event.phase,
+                                 .open = !has_length || event.is_cut,
+                                 .may_be_stray = event.may_be_stray};
         if (event.phase != TL_PHASE_COMPLETE)
             item->origin = tl_span_origin(entry, event.name);
     }
@@ -118,15 +120,25 @@ static void add_span(SpanList *list, TlReportedSpan span)
     list->items[list->count++] = span;
 }
 
+static bool lacks_begin(const TlSpans *spans, const SpanList *list, const TlReportedSpan *end)
+{
+    if (list->opens->len == 0 || !end->may_be_stray)
+        return list->opens->len == 0;
+    const TlReportedSpan *innermost =
+        &list->items[g_array_index(list->opens, uint64_t, list->opens->len - 1)];
+    return !g_str_has_prefix(tl_span_names_text(spans->names, innermost->label),
+                             tl_span_names_text(spans->names, end->label));
+}
+
 /* `end` is the first of `count` events that are yet to be added. */
-static void add_end(SpanList *list, const TlReportedSpan *end, uint64_t count)
+static void add_end(const TlSpans *spans, SpanList *list, const TlReportedSpan *end, uint64_t count)
 {
     if (list->ends.n_left == 0) {
         list->ends = (TlTiedEnds){end->begin, 0, end->begin};
         for (uint64_t i = 0; i < count && end[i].begin == end->begin; i++)
             list->ends.n_left += end[i].phase == TL_PHASE_END;
     }
-    if (list->opens->len == 0) {
+    if (lacks_begin(spans, list, end)) {
         list->ends.n_left--;
         return;
     }
@@ -145,7 +157,7 @@ static void add_piece(const Job *job, TlDecoder *decoder, const Piece *piece, Sp
     for (uint64_t i = 0; i < piece->count; i++) {
         pass_break(job, decoder, piece->track, list, piece->events[i].rank);
         if (piece->events[i].phase == TL_PHASE_END)
-            add_end(list, &piece->events[i], piece->count - i);
+            add_end(job->spans, list, &piece->events[i], piece->count - i);
         else
             add_span(list, piece->events[i]);
     }

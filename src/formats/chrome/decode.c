@@ -100,7 +100,7 @@ void tl_chrome_decode(TlChromeLog *log, TlChromeScratch *scratch, TlEvent *event
         TL_CHROME_BIT(TL_CHROME_PH) | TL_CHROME_BIT(TL_CHROME_PID) | TL_CHROME_BIT(TL_CHROME_TID);
     TlChromeEntry entry;
     tl_chrome_log_read(log, event->entry.locator, parts ? TL_CHROME_ALL_MEMBERS : owner, &entry);
-    const TlChromeOwner whose = tl_chrome_owner_of(&entry, scratch->buffer);
+    const TlChromeOwner whose = tl_chrome_owner_of(log->tracks, &entry, scratch->buffer);
     tl_chrome_track_identify(tl_chrome_tracks_find(log->tracks, &whose), event);
     const char *name = tl_chrome_further_name(log, event->entry, scratch);
     if (name)

@@ -72,7 +72,7 @@ static void take_member(TlChromeIndexer *indexer, TlBytes name, TlBytes token)
         tl_load_set_wall_clock(indexer->load, start);
     if (tl_chrome_name_is(name, "otherData") && tl_chrome_find_member(token, "origin_ns").size > 0) {
         log->is_own_export = true;
-        tl_chrome_tracks_expect_invented_ids(log->tracks);
+        tl_chrome_tracks_expect_own_export(log->tracks);
     }
 
     if (tl_chrome_name_is(name, "stackFrames"))

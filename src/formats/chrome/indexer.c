@@ -98,7 +98,7 @@ static inline bool is_nameless_end(const TlChromeEntry *entry)
 static inline const TlChromeTrack *find_track(const TlChromeLog *log, TlChromeWorker *worker,
                                               const TlChromeEntry *entry)
 {
-    TlChromeOwner owner = tl_chrome_owner_of(entry, worker->buffer);
+    TlChromeOwner owner = tl_chrome_owner_of(log->tracks, entry, worker->buffer);
     if (!worker->last_track || !tl_chrome_owner_equal(&worker->last_track->owner, &owner))
         worker->last_track = tl_chrome_tracks_find(log->tracks, &owner);
     return worker->last_track;

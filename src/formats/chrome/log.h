@@ -14,6 +14,7 @@ typedef enum {
     TL_CHROME_USES_FLOWS = 1 << 3,
     TL_CHROME_USES_STACKS = 1 << 4,
     TL_CHROME_USES_SAMPLES = 1 << 5,
+    TL_CHROME_USES_STRAY_ENDS = 1 << 6,
 } TlChromeUses;
 
 typedef struct {

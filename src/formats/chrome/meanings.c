@@ -45,6 +45,13 @@ static unsigned stack_uses_of(const TlChromeEntry *entry)
     return has_stack ? TL_CHROME_USES_STACKS : 0;
 }
 
+/* uftrace writes this end whenever a thread runs again, but may leave out the begin if it was preempted. */
+static bool may_be_stray(const TlChromeEntry *entry)
+{
+    return entry->phase == 'E' &&
+           tl_json_text_is(tl_chrome_entry_get(entry, TL_CHROME_NAME), "\"linux:schedule\"");
+}
+
 uint8_t tl_chrome_uses_of(const TlChromeEntry *entry)
 {
     TlSpanPhase phase = span_phase_of(entry->phase);
@@ -53,7 +60,8 @@ uint8_t tl_chrome_uses_of(const TlChromeEntry *entry)
                     : entry->phase == 'C'    ? TL_CHROME_USES_COUNTERS
                                              : 0;
     bool has_flow = is_flow(entry->phase) || tl_chrome_entry_has(entry, TL_CHROME_BIND_ID);
-    return (uint8_t)(uses | stack_uses_of(entry) | (has_flow ? TL_CHROME_USES_FLOWS : 0));
+    return (uint8_t)(uses | stack_uses_of(entry) | (has_flow ? TL_CHROME_USES_FLOWS : 0) |
+                     (may_be_stray(entry) ? TL_CHROME_USES_STRAY_ENDS : 0));
 }
 
 static void describe(void *source, const TlTrace *trace, TlMeaning *meanings)
@@ -164,6 +172,8 @@ static void read_span(void *source, void *scratch_data, TlEntry at, const TlMean
                        &entry);
     event->phase = span_phase_of(entry.phase);
     event->name = tl_chrome_further_name(log, at, scratch);
+    event->may_be_stray = event->phase == TL_PHASE_END && at.type < MIN(log->uses->len, TL_MAX_NAMED_TYPES) &&
+                          g_array_index(log->uses, uint8_t, at.type) & TL_CHROME_USES_STRAY_ENDS;
     if (is_matched_by_id(event->phase))
         identify_span(log, &entry, scratch->buffer, event);
     if (event->phase != TL_PHASE_COMPLETE)

@@ -9,7 +9,7 @@ struct TlChromeTracks {
     GPtrArray *all;
     GHashTable *by_owner;
     GHashTable *by_key;
-    bool has_invented_ids;
+    bool is_own_export;
 };
 
 static inline uint32_t read_id(const TlChromeEntry *entry, TlChromeMember member, GString *buffer,
@@ -23,12 +23,13 @@ static inline uint32_t read_id(const TlChromeEntry *entry, TlChromeMember member
     return has_text ? TL_CHROME_ID_TEXT : TL_CHROME_ID_NONE;
 }
 
-TlChromeOwner tl_chrome_owner_of(const TlChromeEntry *entry, GString *buffer)
+TlChromeOwner tl_chrome_owner_of(const TlChromeTracks *tracks, const TlChromeEntry *entry, GString *buffer)
 {
-    TlChromeOwner owner = {.tid_kind = TL_CHROME_ID_COUNTERS};
+    TlChromeOwner owner;
     owner.pid_kind = read_id(entry, TL_CHROME_PID, buffer, &owner.pid);
-    if (entry->phase != 'C')
-        owner.tid_kind = read_id(entry, TL_CHROME_TID, buffer, &owner.tid);
+    owner.tid_kind = read_id(entry, TL_CHROME_TID, buffer, &owner.tid);
+    if (entry->phase == 'C' && (!tracks->is_own_export || owner.tid == owner.pid))
+        return (TlChromeOwner){owner.pid, 0, owner.pid_kind, TL_CHROME_ID_COUNTERS};
     return owner;
 }
 
@@ -49,6 +50,7 @@ static void free_track(void *data)
     g_free(track->id);
     g_free(track->name);
     g_free(track->labels);
+    g_free(track->thread_name);
     g_free(track);
 }
 
@@ -76,6 +78,7 @@ static TlChromeTrack *insert_copy(TlChromeTracks *tracks, const TlChromeTrack *m
     track->id = g_strdup(model->id);
     track->name = g_strdup(model->name);
     track->labels = g_strdup(model->labels);
+    track->thread_name = g_strdup(model->thread_name);
     g_ptr_array_add(tracks->all, track);
     g_hash_table_insert(tracks->by_owner, &track->owner, track);
     if (!g_hash_table_contains(tracks->by_key, &track->key))
@@ -88,18 +91,18 @@ TlChromeTracks *tl_chrome_tracks_copy(const TlChromeTracks *tracks)
     TlChromeTracks *copy = tl_chrome_tracks_new();
     for (guint i = 0; i < tracks->all->len; i++)
         insert_copy(copy, tracks->all->pdata[i]);
-    copy->has_invented_ids = tracks->has_invented_ids;
+    copy->is_own_export = tracks->is_own_export;
     return copy;
 }
 
-void tl_chrome_tracks_expect_invented_ids(TlChromeTracks *tracks)
+void tl_chrome_tracks_expect_own_export(TlChromeTracks *tracks)
 {
-    tracks->has_invented_ids = true;
+    tracks->is_own_export = true;
 }
 
 static bool is_invented(const TlChromeTracks *tracks, uint32_t kind, int64_t id)
 {
-    return tracks->has_invented_ids && kind == TL_CHROME_ID_NUMBER && id >= FIRST_INVENTED_ID;
+    return tracks->is_own_export && kind == TL_CHROME_ID_NUMBER && id >= FIRST_INVENTED_ID;
 }
 
 const TlChromeTrack *tl_chrome_tracks_find(const TlChromeTracks *tracks, const TlChromeOwner *owner)
@@ -180,6 +183,13 @@ static TlTrackKey choose_key(const TlChromeTracks *tracks, const TlChromeOwner *
     return tl_track_key(TL_TRACK_THREAD, tl_thread_id(TL_SCOPE_OF_OWN_TIDS | number, owner->tid));
 }
 
+static char *name_from_pid(const TlChromeTracks *tracks, const TlChromeOwner *owner)
+{
+    const TlChromeTrack *process =
+        tl_chrome_tracks_find(tracks, &(TlChromeOwner){.pid = owner->tid, .pid_kind = TL_CHROME_ID_NUMBER});
+    return process && owner->tid_kind == TL_CHROME_ID_NUMBER ? process->thread_name : NULL;
+}
+
 static TlChromeTrack *add_owner(TlChromeTracks *tracks, const TlChromeOwner *owner,
                                 const TlChromeEntry *entry, TlThreads *threads)
 {
@@ -196,7 +206,8 @@ static TlChromeTrack *add_owner(TlChromeTracks *tracks, const TlChromeOwner *own
                                          .process = process,
                                          .has_invented_pid = is_invented(tracks, owner->pid_kind, owner->pid),
                                          .has_invented_tid = is_invented(tracks, owner->tid_kind, owner->tid),
-                                         .id = id});
+                                         .id = id,
+                                         .name = name_from_pid(tracks, owner)});
     report_name(track, 0, threads);
     if (!is_thread(track) && owner->pid_kind != TL_CHROME_ID_NONE)
         tl_threads_add_change(threads, &(TlThreadChange){.kind = TL_TRACK_JOINED,
@@ -211,7 +222,7 @@ const TlChromeTrack *tl_chrome_tracks_add(TlChromeTracks *tracks, const TlChrome
                                           TlThreads *threads)
 {
     g_autoptr(GString) buffer = g_string_new(NULL);
-    TlChromeOwner owner = tl_chrome_owner_of(entry, buffer);
+    TlChromeOwner owner = tl_chrome_owner_of(tracks, entry, buffer);
     return add_owner(tracks, &owner, entry, threads);
 }
 
@@ -224,25 +235,46 @@ static bool set_sort_index(TlChromeTrack *track, TlBytes token)
     return track->sort_index != before;
 }
 
-static bool set_text(char **text, TlBytes token)
+static bool set_text(char **text, const char *given)
 {
-    g_autofree char *given = copy_text(token);
     if (!given || g_strcmp0(given, *text) == 0)
         return false;
     g_free(*text);
-    *text = g_steal_pointer(&given);
+    *text = g_strdup(given);
     return true;
+}
+
+/* uftrace writes "[1234] name", and the label has that id already. */
+static const char *skip_id(const TlChromeTrack *track, const char *name)
+{
+    g_autofree char *prefix = g_strconcat("[", track->id ? track->id : "", "] ", NULL);
+    return name && g_str_has_prefix(name, prefix) ? name + strlen(prefix) : name;
+}
+
+/* uftrace names each thread in an entry that has no tid, and the thread's id as its pid. A name that came
+ * with a tid is the better one. */
+static bool name_thread_by_pid(const TlChromeTracks *tracks, TlChromeTrack *process, const char *name,
+                               uint64_t locator, TlThreads *threads)
+{
+    const TlTrackKey key = tl_track_key(TL_TRACK_THREAD, tl_thread_id(0, process->owner.pid));
+    TlChromeTrack *thread = has_usual_pid(&process->owner) ? g_hash_table_lookup(tracks->by_key, &key) : NULL;
+    if (thread && g_strcmp0(thread->name, process->thread_name) == 0 && set_text(&thread->name, name))
+        report_name(thread, locator, threads);
+    return set_text(&process->thread_name, name);
 }
 
 bool tl_chrome_tracks_describe(TlChromeTracks *tracks, const TlChromeEntry *entry, uint64_t locator,
                                TlThreads *threads)
 {
     g_autoptr(GString) buffer = g_string_new(NULL);
-    TlChromeOwner owner = tl_chrome_owner_of(entry, buffer);
+    TlChromeOwner owner = tl_chrome_owner_of(tracks, entry, buffer);
     g_autofree char *subject = copy_text(tl_chrome_entry_get(entry, TL_CHROME_NAME));
-    if (subject && g_str_has_prefix(subject, "process_"))
+    if (!subject)
+        return false;
+    const bool is_by_pid = owner.tid_kind == TL_CHROME_ID_NONE && g_str_equal(subject, "thread_name");
+    if (is_by_pid || g_str_has_prefix(subject, "process_"))
         owner = (TlChromeOwner){.pid = owner.pid, .pid_kind = owner.pid_kind};
-    else if (!subject || !g_str_has_prefix(subject, "thread_") || owner.tid_kind == TL_CHROME_ID_NONE)
+    else if (!g_str_has_prefix(subject, "thread_") || owner.tid_kind == TL_CHROME_ID_NONE)
         return false;
     const char *what = strchr(subject, '_') + 1;
     TlBytes value = tl_chrome_find_member(tl_chrome_entry_get(entry, TL_CHROME_ARGS), what);
@@ -251,8 +283,11 @@ bool tl_chrome_tracks_describe(TlChromeTracks *tracks, const TlChromeEntry *entr
         return false;
     if (g_str_equal(what, "sort_index"))
         return set_sort_index(track, value);
-    bool is_new = (g_str_equal(what, "name") && set_text(&track->name, value)) ||
-                  (g_str_equal(what, "labels") && set_text(&track->labels, value));
+    g_autofree char *text = copy_text(value);
+    if (is_by_pid)
+        return name_thread_by_pid(tracks, track, skip_id(track, text), locator, threads);
+    bool is_new = (g_str_equal(what, "name") && set_text(&track->name, skip_id(track, text))) ||
+                  (g_str_equal(what, "labels") && set_text(&track->labels, text));
     if (is_new)
         report_name(track, locator, threads);
     return is_new;
@@ -276,7 +311,7 @@ void tl_chrome_track_identify(const TlChromeTrack *track, TlEvent *event)
         event->thread_scope = (uint32_t)(tl_track_key_id(track->key) >> 32);
     } else {
         event->thread_scope = track->process + 1; /* which has no threads */
-        event->comm = track->number != track->process ? track->name : NULL;
+        event->comm = track->number != track->process ? track->name : track->thread_name;
     }
 }
 
@@ -288,7 +323,8 @@ void tl_chrome_tracks_label(const TlChromeTracks *tracks, uint64_t id, GString *
     g_autofree char *of_process = process_name(process);
     const char *detail = has_usual_pid(&track->owner) ? process->id : of_process;
     if (track == process) {
-        g_string_append(label, of_process ? of_process : process->id ? "process" : "events");
+        const char *name = track->thread_name ? track->thread_name : of_process;
+        g_string_append(label, name ? name : process->id ? "process" : "events");
         detail = has_usual_pid(&track->owner) ? process->id : NULL;
     } else if (track->owner.tid_kind == TL_CHROME_ID_COUNTERS) {
         g_string_append(label, "counters");
@@ -311,6 +347,7 @@ TlSortIndex tl_chrome_tracks_sort_index(const TlChromeTracks *tracks, TlTrackKey
 
 void tl_chrome_tracks_save(const TlChromeTracks *tracks, TlPack *pack)
 {
+    tl_pack_number(pack, tracks->is_own_export);
     tl_pack_number(pack, tracks->all->len);
     for (guint i = 0; i < tracks->all->len; i++) {
         const TlChromeTrack *track = tracks->all->pdata[i];
@@ -323,11 +360,13 @@ void tl_chrome_tracks_save(const TlChromeTracks *tracks, TlPack *pack)
         tl_pack_text(pack, track->id);
         tl_pack_text(pack, track->name);
         tl_pack_text(pack, track->labels);
+        tl_pack_text(pack, track->thread_name);
     }
 }
 
 void tl_chrome_tracks_restore(TlChromeTracks *tracks, TlReader *reader)
 {
+    tracks->is_own_export = tl_unpack_number(reader);
     for (size_t left = tl_unpack_count(reader); left > 0 && !reader->overrun; left--) {
         TlChromeTrack track = {0};
         tl_unpack_raw(reader, &track.owner, sizeof track.owner);
@@ -339,6 +378,7 @@ void tl_chrome_tracks_restore(TlChromeTracks *tracks, TlReader *reader)
         track.id = (char *)tl_unpack_text(reader);
         track.name = (char *)tl_unpack_text(reader);
         track.labels = (char *)tl_unpack_text(reader);
+        track.thread_name = (char *)tl_unpack_text(reader);
         insert_copy(tracks, &track);
     }
 }

@@ -18,8 +18,6 @@ typedef struct {
     uint32_t pid_kind, tid_kind;
 } TlChromeOwner;
 
-TlChromeOwner tl_chrome_owner_of(const TlChromeEntry *entry, GString *buffer);
-
 static inline bool tl_chrome_owner_equal(const TlChromeOwner *left, const TlChromeOwner *right)
 {
     return memcmp(left, right, sizeof *left) == 0;
@@ -32,9 +30,10 @@ typedef struct TlChromeTrack {
     uint32_t process; /* the number of the track that stands for its process */
     int32_t sort_index;
     bool has_invented_pid, has_invented_tid;
-    char *id;     /* its tid or, for a process, its pid, as text. NULL if it has none */
-    char *name;   /* or NULL */
-    char *labels; /* of a process, or NULL */
+    char *id;          /* its tid or, for a process, its pid, as text. NULL if it has none */
+    char *name;        /* or NULL */
+    char *labels;      /* of a process, or NULL */
+    char *thread_name; /* of a process: for the thread whose tid is this pid, or NULL */
 } TlChromeTrack;
 
 /* Many threads may look up tracks, while none adds any. */
@@ -46,8 +45,11 @@ TlChromeTracks *tl_chrome_tracks_new(void);
 TlChromeTracks *tl_chrome_tracks_copy(const TlChromeTracks *tracks);
 void tl_chrome_tracks_free(TlChromeTracks *tracks);
 
-/* Tracelane's export invents ids where a track or a process has none. From now on, those are not shown. */
-void tl_chrome_tracks_expect_invented_ids(TlChromeTracks *tracks);
+/* Tracelane's export invents ids where a track or a process has none. From now on, those are not shown, and
+ * a counter stays on the track that it was exported from. */
+void tl_chrome_tracks_expect_own_export(TlChromeTracks *tracks);
+
+TlChromeOwner tl_chrome_owner_of(const TlChromeTracks *tracks, const TlChromeEntry *entry, GString *buffer);
 
 /* NULL if it was not added. */
 const TlChromeTrack *tl_chrome_tracks_find(const TlChromeTracks *tracks, const TlChromeOwner *owner);

@@ -7,6 +7,7 @@
 /* `startTime` is exact, but may be of another clock than `ts`, which is taken just after it. */
 #define MOST_START_DELAY (100 * TL_NS_PER_MS)
 #define MOST_AT_ONCE 32
+#define MOST_RECENT 32 /* of which half are dropped at a time */
 
 typedef struct {
     int64_t time;
@@ -25,10 +26,12 @@ typedef struct {
     uint32_t number;
     uint32_t slot; /* its bit, or 0 once it has ended */
     uint16_t type;
-    bool has_samples;
-    int64_t time, lead; /* of the last sample, or of the start */
-    int64_t lag;        /* from there to its chunk */
-    Event last;         /* the chunk that was read last */
+    int64_t time, lead;             /* of the last sample, or of the start */
+    int64_t lag;                    /* from there to its chunk */
+    Event last;                     /* the chunk that was read last */
+    TlV8Weight recent[MOST_RECENT]; /* the latest samples, in time order */
+    size_t n_recent;
+    bool has_earlier; /* than those */
 } Profile;
 
 struct TlV8Chunks {
@@ -116,7 +119,7 @@ static void find_tokens(TlBytes object, bool is_outermost, Chunk *chunk)
 
 static Thread *thread_of(Reading *reading, const TlChromeEntry *entry)
 {
-    const TlChromeOwner owner = tl_chrome_owner_of(entry, reading->buffer);
+    const TlChromeOwner owner = tl_chrome_owner_of(reading->log->tracks, entry, reading->buffer);
     const TlChromeTrack *track = tl_chrome_tracks_find(reading->log->tracks, &owner);
     Thread *thread = g_hash_table_lookup(reading->chunks->threads, track);
     if (!thread && track) {
@@ -189,6 +192,32 @@ static size_t count_items(TlBytes list)
     return count;
 }
 
+/* A sample that lies `lead` before the latest takes its share of the time from the one that follows it. */
+static void place_sample(TlV8Profiles *profiles, Profile *profile, TlV8Weight sample)
+{
+    TlV8Weight *recent = profile->recent;
+    if (profile->n_recent == MOST_RECENT) {
+        profile->n_recent /= 2;
+        profile->has_earlier = true;
+        memcpy(recent, recent + profile->n_recent, profile->n_recent * sizeof *recent);
+    }
+    size_t at = profile->n_recent;
+    if (profile->lead > 0) {
+        int64_t gap = profile->lead;
+        for (at--; at > 0 && gap > recent[at].weight; at--)
+            gap -= recent[at].weight;
+        const TlV8Weight next = {recent[at].locator, gap};
+        sample.weight = MAX(recent[at].weight - gap, 0);
+        if ((profile->has_earlier && gap > recent[at].weight) ||
+            !tl_v8_profiles_reweigh(profiles, sample, next))
+            return;
+        recent[at] = next;
+        memmove(recent + at + 1, recent + at, (profile->n_recent - at) * sizeof *recent);
+    }
+    recent[at] = sample;
+    profile->n_recent++;
+}
+
 static void add_samples(Reading *reading, Profile *profile, Event event, const Chunk *chunk, bool has_lines)
 {
     const uint8_t *text = reading->log->bytes.data, *start = text + event.locator;
@@ -201,9 +230,8 @@ static void add_samples(Reading *reading, Profile *profile, Event event, const C
         if (has_lines)
             tl_json_next_item(&lines, &line);
         /* Before the first sample the profiler was starting, and nothing tells what else the thread did. */
-        if (!profile->has_samples)
+        if (profile->n_recent == 0)
             profile->lead = delta;
-        profile->has_samples = true;
         if (i % TL_V8_RUN_SAMPLES == 0) {
             const TlV8Run run = {event.locator,
                                  (uint32_t)(id.data - start),
@@ -213,13 +241,14 @@ static void add_samples(Reading *reading, Profile *profile, Event event, const C
                                  profile->lead};
             g_array_append_val(reading->runs, run);
         }
-        tl_v8_weigh(delta, &profile->lead);
+        const TlV8Weight sample = {(uint64_t)(id.data - text), tl_v8_weigh(delta, &profile->lead)};
+        place_sample(reading->log->profiles, profile, sample);
         profile->time = tl_time_add(profile->time, delta);
         reading->outcome.lateness =
             MAX(reading->outcome.lateness, tl_time_subtract(event.time, profile->time));
         if (!tl_v8_profiles_is_idle(reading->log->profiles, profile->number, id))
             tl_index_writer_add(reading->writer, profile->thread->track->key, profile->time, profile->type,
-                                (uint64_t)(id.data - text));
+                                sample.locator);
     }
 }
 

@@ -23,6 +23,7 @@ struct TlV8Profiles {
     GArray *tracks; /* uint32_t, for each profile */
     GArray *runs;   /* in the order of the file */
     GHashTable *nodes, *functions;
+    GHashTable *weights; /* a set of TlV8Weight, by locator */
     GStringChunk *texts;
     TlArena arena;
 };
@@ -47,6 +48,7 @@ TlV8Profiles *tl_v8_profiles_new(void)
     profiles->runs = g_array_new(FALSE, FALSE, sizeof(TlV8Run));
     profiles->nodes = g_hash_table_new(tl_hash_int64, g_int64_equal);
     profiles->functions = g_hash_table_new(hash_function, is_same_function);
+    profiles->weights = g_hash_table_new_full(tl_hash_int64, g_int64_equal, g_free, NULL);
     profiles->texts = g_string_chunk_new(4096);
     return profiles;
 }
@@ -61,6 +63,7 @@ static void clear_profiles(void *data)
     TlV8Profiles *profiles = data;
     tl_arena_clear(&profiles->arena);
     g_string_chunk_free(profiles->texts);
+    g_hash_table_unref(profiles->weights);
     g_hash_table_unref(profiles->functions);
     g_hash_table_unref(profiles->nodes);
     g_array_unref(profiles->runs);
@@ -216,9 +219,32 @@ void tl_v8_profiles_add_runs(TlV8Profiles *profiles, const TlV8Run *runs, size_t
     g_rw_lock_writer_unlock(&profiles->lock);
 }
 
+static void keep_weight(TlV8Profiles *profiles, TlV8Weight weight)
+{
+    g_hash_table_add(profiles->weights, g_memdup2(&weight, sizeof weight));
+}
+
+bool tl_v8_profiles_reweigh(TlV8Profiles *profiles, TlV8Weight one, TlV8Weight other)
+{
+    g_rw_lock_writer_lock(&profiles->lock);
+    const bool has_room = g_hash_table_size(profiles->weights) < TL_V8_MAX_WEIGHTS;
+    if (has_room) {
+        keep_weight(profiles, one);
+        keep_weight(profiles, other);
+    }
+    g_rw_lock_writer_unlock(&profiles->lock);
+    return has_room;
+}
+
+static gboolean lies_before(void *weight, void *unused G_GNUC_UNUSED, void *locator)
+{
+    return ((const TlV8Weight *)weight)->locator < *(const uint64_t *)locator;
+}
+
 void tl_v8_profiles_forget(TlV8Profiles *profiles, uint64_t locator)
 {
     g_rw_lock_writer_lock(&profiles->lock);
+    g_hash_table_foreach_remove(profiles->weights, lies_before, &locator);
     g_array_remove_range(profiles->runs, 0, count_runs_up_to(profiles->runs, locator));
     g_rw_lock_writer_unlock(&profiles->lock);
 }
@@ -237,9 +263,13 @@ bool tl_v8_profiles_is_idle(TlV8Profiles *profiles, uint32_t profile, TlBytes no
     return is_idle;
 }
 
-static bool find_run(TlV8Profiles *profiles, uint64_t locator, TlV8Run *run, uint32_t *track)
+/* Leaves `weight` alone unless the sample was weighed anew. */
+static bool find_run(TlV8Profiles *profiles, uint64_t locator, TlV8Run *run, uint32_t *track, int64_t *weight)
 {
     g_rw_lock_reader_lock(&profiles->lock);
+    const TlV8Weight *known = g_hash_table_lookup(profiles->weights, &locator);
+    if (known)
+        *weight = known->weight;
     const guint count = count_runs_up_to(profiles->runs, locator);
     if (count > 0)
         *run = g_array_index(profiles->runs, TlV8Run, count - 1);
@@ -259,7 +289,8 @@ bool tl_v8_profiles_find(TlV8Profiles *profiles, TlBytes text, uint64_t locator,
 {
     TlV8Run run;
     uint32_t track = 0;
-    if (locator >= text.size || !find_run(profiles, locator, &run, &track))
+    int64_t new_weight = -1;
+    if (locator >= text.size || !find_run(profiles, locator, &run, &track, &new_weight))
         return false;
     TlJsonReader ids = items_at(text, &run, run.samples), deltas = items_at(text, &run, run.deltas),
                  lines = items_at(text, &run, run.lines);
@@ -273,7 +304,8 @@ bool tl_v8_profiles_find(TlV8Profiles *profiles, TlBytes text, uint64_t locator,
         const bool has_line = tl_json_next_item(&lines, &token);
         if (id.data == text.data + locator) {
             *sample = (TlV8Sample){run.chunk, track, key_of(run.profile, number_of(id)),
-                                   has_line ? number_of(token) : 0, (uint64_t)weight};
+                                   has_line ? number_of(token) : 0,
+                                   (uint64_t)(new_weight >= 0 ? new_weight : weight)};
             return true;
         }
     }
@@ -314,6 +346,10 @@ void tl_v8_profiles_save(TlV8Profiles *profiles, TlPack *pack)
     tl_pack_array(pack, profiles->runs);
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL); /* from 1 */
     GHashTableIter iter;
+    tl_pack_number(pack, g_hash_table_size(profiles->weights));
+    g_hash_table_iter_init(&iter, profiles->weights);
+    for (TlV8Weight *weight; g_hash_table_iter_next(&iter, (void **)&weight, NULL);)
+        tl_pack_raw(pack, weight, sizeof *weight);
     tl_pack_number(pack, g_hash_table_size(profiles->functions));
     g_hash_table_iter_init(&iter, profiles->functions);
     for (Function *function; g_hash_table_iter_next(&iter, (void **)&function, NULL);) {
@@ -335,6 +371,11 @@ void tl_v8_profiles_restore(TlV8Profiles *profiles, TlReader *reader)
 {
     tl_unpack_array(reader, profiles->tracks);
     tl_unpack_array(reader, profiles->runs);
+    for (size_t left = tl_unpack_count(reader); left > 0 && !reader->overrun; left--) {
+        TlV8Weight weight = {0};
+        tl_unpack_raw(reader, &weight, sizeof weight);
+        keep_weight(profiles, weight);
+    }
     g_autoptr(GPtrArray) functions = g_ptr_array_new();
     g_ptr_array_add(functions, NULL);
     for (size_t left = tl_unpack_count(reader); left > 0 && !reader->overrun; left--) {

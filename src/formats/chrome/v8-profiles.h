@@ -10,6 +10,7 @@
 #include "model/record/event.h"
 
 #define TL_V8_MAX_NODES 2000000
+#define TL_V8_MAX_WEIGHTS 2000000
 #define TL_V8_RUN_SAMPLES 16
 
 /* It is thread-safe, so the snapshots of a growing file share it. It owns the texts of the frames. */
@@ -40,11 +41,21 @@ typedef struct {
 /* They may come in any order. */
 void tl_v8_profiles_add_runs(TlV8Profiles *profiles, const TlV8Run *runs, size_t count);
 
+/* The weight that a sample has in place of the one that tl_v8_weigh() gives it. */
+typedef struct {
+    uint64_t locator;
+    int64_t weight;
+} TlV8Weight;
+
+/* Sets both, or neither if there are too many. */
+bool tl_v8_profiles_reweigh(TlV8Profiles *profiles, TlV8Weight one, TlV8Weight other);
+
 /* Drops the runs that lie before this locator. */
 void tl_v8_profiles_forget(TlV8Profiles *profiles, uint64_t locator);
 
 /* A sample weighs the time since the one before it. V8 writes some out of order, and no time may count twice.
- * So `lead` says how far the latest sample lies beyond the last that was written. */
+ * So `lead` says how far the latest sample lies beyond the last that was written. One that comes late gets 0,
+ * until tl_v8_profiles_reweigh() gives it a share of the next in time. */
 static inline int64_t tl_v8_weigh(int64_t delta, int64_t *lead)
 {
     const int64_t gain = tl_time_subtract(delta, *lead);

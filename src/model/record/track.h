@@ -34,6 +34,7 @@ typedef struct {
     const char *label;              /* raw text from the trace */
     const TlThread *thread;         /* for TL_TRACK_THREAD */
     const TlProcess *named_process; /* for a TL_TRACK_NAMED that the loader put in a process */
+    const char *long_label; /* with its process, if a track of another has the same label; otherwise NULL */
 } TlTrack;
 
 /* Where a trace wants a track: the lower numbers first. Both are 0 where it does not say. */
