@@ -210,17 +210,20 @@ typedef struct {
     bool *has_plot; /* by index in the track list */
 } Ranker;
 
-/* Weighs the tracks of one trace. Idle tasks and CPUs weigh nothing, so that they stand by name. */
+/* Weighs the tracks of one trace. Idle tasks and CPUs weigh nothing, so that they stand by name. But in a
+ * trace that proves not to tell who ran, what the idle tasks logged is as much its subject as anything. */
 static GArray *weigh(const Ranker *ranker, const TlTrackInfo *first, const TlTrackInfo *end)
 {
     const TlContent *content = ranker->content;
     bool knows_cpu = false;
     for (const TlTrackInfo *info = first; info < end && !knows_cpu; info++)
         knows_cpu = tl_cpu_share_of(content, ranker->analyses, info) > 0;
+    const bool sets_idle_apart =
+        knows_cpu || !ranker->analyses || !ranker->analyses->traces[first->trace_id].load;
     GArray *items = g_array_sized_new(FALSE, FALSE, sizeof(Item), (guint)(end - first));
     for (const TlTrackInfo *info = first; info < end; info++) {
         Item item = {info->label, info, 0, 0};
-        if (is_idle(content, ranker->analyses, info)) {
+        if (sets_idle_apart && is_idle(content, ranker->analyses, info)) {
             ranker->ranking->classes[info - content->tracks->tracks] = TL_RANK_IDLE;
         } else if (tl_track_key_kind(track_of(content, info)->key) != TL_TRACK_CPU) {
             double share = (knows_cpu ? tl_cpu_share_of : tl_span_share_of)(content, ranker->analyses, info);

@@ -210,6 +210,18 @@ static bool is_of_interest(const Layout *layout, const TlTrackInfo *info)
     return track_settings(layout, info)->selected || is_on_path(layout, info);
 }
 
+/* An idle task may have many events, so it is not called quiet. */
+static char *describe_fold(const Layout *layout, const GPtrArray *tracks)
+{
+    guint n_idle = 0;
+    for (guint i = 0; i < tracks->len; i++)
+        n_idle += class_of(layout, tracks->pdata[i]) == TL_RANK_IDLE;
+    if (n_idle == tracks->len)
+        return tl_describe_count(n_idle, "%s idle task", "%s idle tasks");
+    return n_idle > 0 ? tl_describe_count(tracks->len, "%s idle or quiet track", "%s idle or quiet tracks")
+                      : tl_describe_count(tracks->len, "%s quiet track", "%s quiet tracks");
+}
+
 static void add_quiet(Layout *layout, const GPtrArray *tracks)
 {
     if (tracks->len == 0)
@@ -229,8 +241,8 @@ static void add_quiet(Layout *layout, const GPtrArray *tracks)
             add_track(layout, info, false, true);
     }
     rows->n_quiet = tracks->len;
-    g_array_index(layout->list, TlRow, line).label = tl_row_builder_text(
-        &layout->lanes, tl_describe_count(tracks->len, "%s quiet track", "%s quiet tracks"));
+    g_array_index(layout->list, TlRow, line).label =
+        tl_row_builder_text(&layout->lanes, describe_fold(layout, tracks));
 }
 
 static void mark_event(Layout *layout, TlEventId id)

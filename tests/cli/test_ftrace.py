@@ -178,6 +178,12 @@ class FtraceTest(CliTest):
                 expected += [names[tid].decode()] * 2
             self.assertEqual([event["comm"] for event in self.records("--filter=tid > 0", self.save(trace))], expected)
 
+    def test_the_share_of_the_busiest_thread_says_what_it_is_of(self):
+        trace = Trace()
+        for time, tid in enumerate([0, 0, 0, 0, 7, 7, 7, 8], 1):
+            trace.add(0, 100 * time, tid, "sched_waking", b"other", 9)
+        self.assertIn("3 events (75% of those outside the idle tasks)", self.output("highlights", self.save(trace)))
+
     def test_instances(self):
         for layout in (Layout(6), Layout(codec="zstd")):
             trace = Trace(layout)

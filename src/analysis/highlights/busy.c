@@ -19,6 +19,7 @@ typedef struct {
     Entry first, second;
     uint64_t count; /* of the tracks that have any */
     double sum;
+    bool leaves_out_idle;
 } Ranking;
 
 static int64_t count_events(const TlTrackPart *part)
@@ -50,6 +51,8 @@ static Ranking rank_tracks(const TlFinder *finder, bool by_work)
             Entry entry = {.part = tl_finder_track(finder, id, track)};
             if (entry.part.first < entry.part.end)
                 entry.amount = by_work ? times[track] : count_events(&entry.part);
+            ranking.leaves_out_idle |=
+                tl_finder_is_idle(finder, id, track) && tl_scope_has_track(finder->scope, id, track);
             ranking.count += entry.amount > 0;
             ranking.sum += (double)entry.amount;
             if (entry.amount > ranking.first.amount) {
@@ -150,7 +153,10 @@ void tl_find_busy(TlFinder *finder)
     const char *name = tl_say_track(finder, top->trace_id, top->track);
     const char *what =
         by_work ? say_work(finder, &ranking.first)
-                : tl_say(finder, _("%s (%s of all), most often %s"), say_events(finder, ranking.first.amount),
+                : tl_say(finder,
+                         ranking.leaves_out_idle ? _("%s (%s of those outside the idle tasks), most often %s")
+                                                 : _("%s (%s of all), most often %s"),
+                         say_events(finder, ranking.first.amount),
                          tl_say_percent(finder, (double)ranking.first.amount, ranking.sum),
                          tl_say_name(finder, commonest_type(finder, top)));
     TlHighlight *found = tl_finder_add(finder, TL_HIGHLIGHT_BUSY, 0, "%s", "");

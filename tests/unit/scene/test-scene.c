@@ -200,12 +200,20 @@ START_TEST(the_idle_tasks_of_a_whole_system_come_last)
     g_autoptr(TlScene) scene =
         scene_of(tl_view_new(),
                  &(TlSynthetic){all, G_N_ELEMENTS(all), .changes = facts, .n_changes = G_N_ELEMENTS(facts)});
-    ck_assert_str_eq(scene->rows->rows[THREADS].label, "2 quiet tracks");
+    ck_assert_str_eq(scene->rows->rows[THREADS].label, "2 idle tasks");
     ck_assert_uint_eq(scene->rows->n_rows, THREADS + 1);
     tl_arrange_toggle_quiet(scene);
     ck_assert_str_eq(scene->rows->rows[THREADS + 1].label, "swapper/0 (0)");
     tl_arrange_sort(scene, TL_SORT_EVENTS);
     ck_assert_str_eq(scene->rows->rows[0].label, "swapper (0)");
+
+    /* Unless it turns out that the trace does not tell who ran. */
+    g_autoptr(TlAnalyses) analyses =
+        tl_analyses_build(scene->content->whole, &scene->view->rules, TL_ANALYSE_ALL, NULL, NULL, NULL);
+    tl_scene_set_analyses(scene, analyses);
+    tl_arrange_sort(scene, TL_SORT_AUTOMATIC);
+    ck_assert_str_eq(scene->rows->rows[0].label, "swapper (0)");
+    ck_assert_uint_eq(scene->rows->n_quiet, 0);
 }
 END_TEST
 
