@@ -96,7 +96,7 @@ static inline TlEvent *decode(TlDecoder *decoder, const TlEntry *entry, TlDecode
     event->stack = NULL;
     event->stack_depth = 0;
     event->weight = 1;
-    event->provisional = false;
+    event->provisional = event->is_summary = false;
     event->arena = &decoder->arena;
 
     if (event->type->kind == TL_KIND_LOSS &&

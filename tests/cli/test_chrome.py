@@ -35,6 +35,14 @@ class ChromeTest(CliTest):
 
 
 class Events(ChromeTest):
+    def test_a_summary_is_no_busy_thread(self):
+        def span(tid, name, duration, **fields):
+            return {"ph": "X", "pid": 1, "tid": tid, "ts": 0, "dur": duration, "name": name, "args": fields}
+
+        path = self.trace(span(1, "Frontend", 500), span(2, "Total Frontend", 900, **{"count": 2, "avg ms": 0}),
+                          span(3, "PyTorch Profiler (0)", 1000, **{"Op count": 0}), span(4, "Total recall", 300))
+        self.assertRegex(self.output("highlights", path), r"^thread \(1\) was busiest.* Next is thread \(4\),")
+
     def test_fields_are_what_python_reads(self):
         rng = random.Random(1)
         entries = [{"ph": "i", "ts": i, "name": f'n"é{i % 7}', "args": {"a": random_value(rng, 4)}}

@@ -36,12 +36,20 @@ static int64_t count_events(const TlTrackPart *part)
     return count;
 }
 
+static bool holds_only_a_summary(TlDecoder *decoder, const TlTrackPart *part)
+{
+    return tl_index_count(part->index, part->track) == 1 &&
+           tl_decoder_decode(decoder, tl_index_get(part->index, part->track, 0), TL_DECODE_FIELDS)
+               ->is_summary;
+}
+
 static Ranking rank_tracks(const TlFinder *finder, bool by_work)
 {
     Ranking ranking = {0};
     for (uint32_t id = 0; id < finder->n_traces && !tl_progress_is_cancelled(finder->progress); id++) {
         size_t n_tracks = finder->traces[id].aligned->grouping->n_tracks;
         g_autofree int64_t *times = g_new0(int64_t, n_tracks + 1);
+        g_autoptr(TlDecoder) decoder = tl_decoder_new(finder->traces[id].aligned->trace);
         for (guint i = 0; by_work && i < finder->work->len; i++) {
             const TlWork *work = &g_array_index(finder->work, TlWork, i);
             if (work->trace_id == id)
@@ -49,7 +57,8 @@ static Ranking rank_tracks(const TlFinder *finder, bool by_work)
         }
         for (uint32_t track = 0; track < n_tracks; track++) {
             Entry entry = {.part = tl_finder_track(finder, id, track)};
-            if (entry.part.first < entry.part.end)
+            if (entry.part.first < entry.part.end &&
+                !(times[track] > 0 && holds_only_a_summary(decoder, &entry.part)))
                 entry.amount = by_work ? times[track] : count_events(&entry.part);
             ranking.leaves_out_idle |=
                 tl_finder_is_idle(finder, id, track) && tl_scope_has_track(finder->scope, id, track);

@@ -56,6 +56,13 @@ static void append_label(const TlChromeLog *log, TlEvent *event)
     g_string_append(g_string_truncate(event->label, length), "…");
 }
 
+/* clang gives the total of each kind of work a thread of its own, and PyTorch gives one to the recording. */
+static bool is_summary(const TlEvent *event)
+{
+    return (g_str_has_prefix(event->name, "Total ") && tl_value_find(&event->fields, "avg ms")) ||
+           (g_str_has_prefix(event->name, "PyTorch Profiler (") && tl_value_find(&event->fields, "Op count"));
+}
+
 static void decode_stack(const TlChromeLog *log, TlChromeScratch *scratch, const TlChromeEntry *entry,
                          TlEvent *event)
 {
@@ -111,6 +118,7 @@ void tl_chrome_decode(TlChromeLog *log, TlChromeScratch *scratch, TlEvent *event
         decode_fields(&values, entry.tokens[TL_CHROME_ARGS], event);
     if (values.failed && (log->bad_args == 0 || log->bad_args > event->entry.locator))
         log->bad_args = event->entry.locator;
+    event->is_summary = is_summary(event);
     values.n_values = 0;
     if (parts & TL_DECODE_FIELDS && !(event->sole_path && tl_event_find_field(event, event->sole_path)))
         decode_context(log, &values, event);

@@ -101,6 +101,7 @@ typedef struct {
     size_t stack_depth;
     uint64_t weight;       /* what the stack stands for: the sample's period, or 1. Comes with the stack. */
     bool provisional;      /* decoding without TL_DECODE_NO_WAIT would say more */
+    bool is_summary;       /* it sums other events up, and is no work of its track. Comes with the fields */
     const char *sole_path; /* see tl_decoder_decode_field(); NULL otherwise */
     TlArena *arena;        /* for the loader's allocations */
 } TlEvent;
