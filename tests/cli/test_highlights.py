@@ -34,6 +34,19 @@ class HighlightsTest(CliTest):
         table = list(csv.reader(self.output("highlights", "--format=csv", trace).splitlines()))
         self.assertEqual(table[:2], [list(slow), [str(value) for value in slow.values()]])
 
+    def test_slow_spans_stand_out_among_some_that_were_preempted(self):
+        def trace(slow):
+            events = []
+            for job in range(600):
+                begin = job * 100 * MS
+                length = 82 * MS if job in slow else MS + job * 100 + (job % 20 == 0) * (2 + job // 100) * MS
+                events += [(begin, b"worker", b"job_begin", b""), (begin + length, b"worker", b"job_end", b"")]
+            return self.write("jobs", cpel_bytes(events))
+
+        self.assertEqual(self.rows(trace(slow=())), [])
+        self.assertEqual([(row["ts"], row["duration_ns"]) for row in self.rows(trace(slow=(299, 499)))
+                          if row["kind"] == "slow-span"], [(29_900 * MS, 82 * MS), (49_900 * MS, 82 * MS)])
+
     def test_an_even_trace_has_no_rows(self):
         trace = self.jobs()
         self.assertEqual(self.rows(trace), [])

@@ -1,6 +1,8 @@
 /* Spans that are far slower than others of their name. */
 #include "analysis/highlights/span-survey.h"
 
+#include <math.h>
+
 static bool is_expected(const TlFinder *finder, const TlSpanGroup *kind, const TlSpanVisit *visit,
                         const TlDoing *doing)
 {
@@ -37,10 +39,11 @@ static bool report_span(TlFinder *finder, const TlSpanGroup *kind, const TlNorm 
 static void report_kind(TlFinder *finder, const TlSpanGroup *kind)
 {
     TlNorm norm = tl_spread_norm(&kind->spread, finder->n_spans);
+    double limit = fmin(norm.limit, tl_spread_gap(&kind->spread));
     double weight = 1;
     for (guint i = 0; i < kind->slowest->len && kind->sense < TL_NAME_WAITS; i++) {
         const TlSpanVisit *visit = &g_array_index(kind->slowest, TlSpanVisit, i);
-        if ((double)visit->duration <= norm.limit || !tl_finder_delay_matters(finder, visit->duration))
+        if ((double)visit->duration <= limit || !tl_finder_delay_matters(finder, visit->duration))
             return;
         if (!report_span(finder, kind, &norm, visit))
             continue;

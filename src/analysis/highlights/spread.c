@@ -9,6 +9,11 @@
 #define CHANCE 0.002
 /* However alike the values are, the limit is this many times the high one. */
 #define LEAST_FACTOR 3
+/* A gap sets values apart if those above it are this many times those below, and also so many deviations of
+ * the common values away. Fewer values than this do not tell that deviation. */
+#define GAP_FACTOR 5
+#define GAP_DEVIATIONS 2
+#define LEAST_FOR_A_GAP 50
 
 static double middle_of(unsigned bin)
 {
@@ -98,4 +103,28 @@ TlNorm tl_tail_norm(TlTail tail, uint64_t n_tried)
     double decay = (high - tail.low) / log((double)tail.lower / (double)tail.upper);
     double reached = high + decay * log((double)tail.upper / (double)tail.count / chance);
     return (TlNorm){tail.median, high, limit, CLAMP(2 * reached, high * LEAST_FACTOR, limit)};
+}
+
+double tl_spread_gap(const TlSpread *spread)
+{
+    uint64_t count = spread->count;
+    if (count < LEAST_FOR_A_GAP)
+        return INFINITY;
+    double quartiles =
+        tl_spread_from_top(spread, count / 4) / fmax(tl_spread_from_top(spread, count - count / 4), 1);
+    double factor = fmax(GAP_FACTOR, pow(quartiles, GAP_DEVIATIONS / (2 * deviations(0.25))));
+    uint64_t n_rare = tl_spread_tail(spread).upper;
+    double limit = INFINITY;
+    double above = 0;
+    uint64_t seen = 0;
+    for (unsigned i = spread->n_bins; i-- > 0 && seen < n_rare;) {
+        if (spread->bins[i] == 0)
+            continue;
+        double value = fmax(middle_of(spread->low + i), 1);
+        if (above >= factor * value)
+            limit = sqrt(above * value);
+        above = value;
+        seen += spread->bins[i];
+    }
+    return limit;
 }

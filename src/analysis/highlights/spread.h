@@ -67,4 +67,9 @@ static inline TlNorm tl_spread_norm(const TlSpread *spread, uint64_t n_tried)
     return tl_tail_norm(tl_spread_tail(spread), n_tried);
 }
 
+/* The middle of a wide gap that sets a few of the largest values apart from all others, or infinity. A norm
+ * overlooks those if the rest fall into two groups, as when some spans were preempted: it takes the step
+ * between the groups for the start of a long tail. */
+double tl_spread_gap(const TlSpread *spread);
+
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TlSpread, tl_spread_clear)

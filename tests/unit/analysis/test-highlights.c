@@ -350,7 +350,8 @@ static void check_chance(int which)
         g_auto(TlSpread) spread = {0};
         for (unsigned i = 0; i < counts[which]; i++)
             tl_spread_add(&spread, (int64_t)(1e5 * log_normal(random, 0.5 * (1 + trial % 3))));
-        passed += tl_spread_from_top(&spread, 1) > tl_spread_norm(&spread, 0).limit;
+        passed +=
+            tl_spread_from_top(&spread, 1) > fmin(tl_spread_norm(&spread, 0).limit, tl_spread_gap(&spread));
     }
     ck_assert_uint_le(passed, counts[which] < 100 ? 12 : 6);
 }
