@@ -91,8 +91,15 @@ static const char *commonest_type(const TlFinder *finder, const TlTrackPart *par
     const TlTrace *trace = finder->traces[part->trace_id].aligned->trace;
     g_autofree int64_t *counts = g_new0(int64_t, trace->n_types);
     g_autofree const char **names = g_new0(const char *, trace->n_types);
-    for (size_t type = 0; type < trace->n_types; type++)
+    const char *only = NULL;
+    for (size_t type = 0; type < trace->n_types; type++) {
         names[type] = trace->types[type].name;
+        if (part->index->type_is_event[type] &&
+            tl_index_type_count(part->index, (uint16_t)type) == trace->n_events)
+            only = names[type];
+    }
+    if (only)
+        return only;
     uint64_t count = part->end - part->first;
     uint64_t n_runs = count > (uint64_t)N_RUNS * RUN_LENGTH ? N_RUNS : 1;
     for (uint64_t run = 0; run < n_runs; run++) {

@@ -11,7 +11,7 @@
 #define SHORT_DELAY (50 * TL_NS_PER_US)
 #define LONG_DELAY TL_NS_PER_MS
 #define TRACKS_PER_JOB 256
-#define BULK_BITS 8 /* of the number of records, from the top */
+#define BULK_BITS 7 /* of the number of records, from the top */
 
 static void free_highlight(void *data)
 {

@@ -87,7 +87,7 @@ const TlSchedThread *tl_finder_thread_of(const TlFinder *finder, const TlTrackPa
 typedef struct {
     void *memo;     /* zeros, or as it was left. NULL if nothing is sealed */
     int64_t sealed; /* on the trace's own clock: what it says of the records before this stays true */
-    /* The part to take the track's habits from. While a trace grows it leaves out the last records, under 1%
+    /* The part to take the track's habits from. While a trace grows it leaves out the last records, under 2%
      * of them, and so it changes ever more seldom. */
     TlTrackPart bulk;
     bool has_same_bulk; /* as when the memo was left */

@@ -25,6 +25,14 @@ typedef struct {
     int64_t begin, end;
 } Gap;
 
+/* What a seal has of one trace: the gaps of at least `stride` that end by `until`. Zeros if it had no busy
+ * tracks. */
+typedef struct {
+    GArray *busy; /* TlTrackPart; only their tracks are used */
+    GArray *gaps;
+    int64_t stride, until;
+} Sealed;
+
 typedef struct {
     TlFinder *finder;
     uint32_t trace_id;
@@ -32,6 +40,8 @@ typedef struct {
     GArray *busy; /* TlTrackPart */
     int64_t first, last;
     Gap *recent; /* for each busy track, its own gap that was last looked at */
+    const TlSealing *sealing;
+    Sealed *sealed; /* to fill in, or NULL */
 } Group;
 
 static int64_t length_of(Gap gap)
@@ -137,14 +147,55 @@ static int compare_longest_first(const void *left, const void *right)
     return (left_length < right_length) - (left_length > right_length);
 }
 
+static bool has_track(const GArray *parts, size_t track)
+{
+    for (guint i = 0; i < parts->len; i++) {
+        if (g_array_index(parts, TlTrackPart, i).track == track)
+            return true;
+    }
+    return false;
+}
+
+/* NULL unless the earlier snapshot's gaps are of the same tracks, and include all that are long enough now.
+ */
+static const Sealed *recall(const Group *group, int64_t stride)
+{
+    const GArray *traces = group->sealing->earlier;
+    const Sealed *earlier = traces ? &g_array_index(traces, Sealed, group->trace_id) : NULL;
+    if (!earlier || !earlier->busy || earlier->busy->len != group->busy->len || earlier->stride > stride)
+        return NULL;
+    for (guint i = 0; i < group->busy->len; i++) {
+        uint32_t track = g_array_index(group->busy, TlTrackPart, i).track;
+        if (!has_track(earlier->busy, tl_sealing_track_before(group->sealing, group->trace_id, track)))
+            return NULL;
+    }
+    return earlier;
+}
+
+static GArray *copy_gaps(const GArray *gaps, int64_t least, int64_t until)
+{
+    GArray *copy = g_array_new(FALSE, FALSE, sizeof(Gap));
+    for (guint i = 0; gaps && i < gaps->len; i++) {
+        Gap gap = g_array_index(gaps, Gap, i);
+        if (length_of(gap) >= least && gap.end <= until)
+            g_array_append_val(copy, gap);
+    }
+    return copy;
+}
+
 static GArray *find_gaps(const Group *group, int64_t stride)
 {
-    GArray *gaps = g_array_new(FALSE, FALSE, sizeof(Gap));
-    for (int64_t time = group->first; time < group->last;) {
+    const Sealed *earlier = recall(group, stride);
+    GArray *gaps = copy_gaps(earlier ? earlier->gaps : NULL, stride, INT64_MAX);
+    for (int64_t time = earlier ? MAX(earlier->until, group->first) : group->first; time < group->last;) {
         Gap gap = gap_at(group, time, stride);
         if (length_of(gap) >= stride)
             g_array_append_val(gaps, gap);
         time = MAX(gap.end, tl_time_add(time, stride));
+    }
+    if (group->sealed) {
+        int64_t until = group->sealing->newly.until - 1;
+        *group->sealed = (Sealed){g_array_ref(group->busy), copy_gaps(gaps, stride, until), stride, until};
     }
     g_array_sort(gaps, compare_longest_first);
     return gaps;
@@ -208,15 +259,6 @@ static const char *say_covering_span(const Group *group, Gap gap)
     return NULL;
 }
 
-static bool is_busy(const Group *group, uint32_t track)
-{
-    for (guint i = 0; i < group->busy->len; i++) {
-        if (g_array_index(group->busy, TlTrackPart, i).track == track)
-            return true;
-    }
-    return false;
-}
-
 /* The event of another track that is nearest to the beginning of the gap, if one is near. */
 static const char *say_first_event(const Group *group, Gap gap)
 {
@@ -227,7 +269,7 @@ static const char *say_first_event(const Group *group, Gap gap)
     for (uint32_t track = 0; track < group->aligned->grouping->n_tracks; track++) {
         TlTrackPart part = tl_finder_track(finder, group->trace_id, track);
         uint64_t rank = rank_after(group, &part, from);
-        if (rank == part.end || is_busy(group, track))
+        if (rank == part.end || has_track(group->busy, track))
             continue;
         TlEntry entry = tl_index_get(part.index, track, rank);
         int64_t distance = tl_time_subtract(time_at(group, &part, rank), gap.begin);
@@ -289,27 +331,56 @@ static void search_group(const Group *group)
     if (gaps->len == 0)
         return;
     double usual = (double)(gaps->len > MOST_GAPS ? length_of(g_array_index(gaps, Gap, MOST_GAPS)) : stride);
-    double limit = MAX(ALIKE * usual, limit_of_chance(group, gaps));
+    double limit = -1; /* costly, so it waits for a gap that passes all other tests */
     TlHighlight *row = NULL;
     for (guint i = 0; i < MIN(gaps->len, MOST_GAPS); i++) {
         Gap gap = g_array_index(gaps, Gap, i);
-        if ((double)length_of(gap) <= limit || !tl_finder_delay_matters(group->finder, length_of(gap)))
+        if ((double)length_of(gap) <= ALIKE * usual ||
+            !tl_finder_delay_matters(group->finder, length_of(gap)))
             break;
         unsigned n_silent = count_silent(group, gap);
-        if (n_silent > 0 && row)
+        if (n_silent == 0)
+            continue;
+        limit = limit < 0 ? limit_of_chance(group, gaps) : limit;
+        if ((double)length_of(gap) <= limit)
+            break;
+        if (row)
             add_repeat(group->finder, row, gap);
-        else if (n_silent > 0)
+        else
             row = report(group, gap, n_silent, usual);
     }
     if (row && row->n_others > 0)
         tl_highlight_append(row, _("That happened %u times in all."), row->n_others + 1);
 }
 
+static void clear_sealed(void *data)
+{
+    Sealed *sealed = data;
+    g_clear_pointer(&sealed->busy, g_array_unref);
+    g_clear_pointer(&sealed->gaps, g_array_unref);
+}
+
+/* A Sealed for each trace, or NULL. */
+static GArray *begin_seal(const TlFinder *finder, TlSealing *sealing)
+{
+    if (!tl_sealing_begin(sealing, finder->growth, "joint silences", 0, finder->scope))
+        return NULL;
+    tl_sealing_rest_on_events(sealing);
+    GArray *sealed = g_array_new(FALSE, TRUE, sizeof(Sealed));
+    g_array_set_clear_func(sealed, clear_sealed);
+    tl_sealing_keep(sealing, g_array_set_size(sealed, finder->n_traces), (GDestroyNotify)g_array_unref);
+    return sealed;
+}
+
 void tl_find_joint_silences(TlFinder *finder)
 {
+    g_auto(TlSealing) sealing;
+    GArray *sealed = begin_seal(finder, &sealing);
     for (uint32_t id = 0; id < finder->n_traces && !tl_progress_is_cancelled(finder->progress); id++) {
         g_autoptr(GArray) busy = g_array_new(FALSE, FALSE, sizeof(TlTrackPart));
-        Group group = {finder, id, finder->traces[id].aligned, busy, INT64_MAX, INT64_MIN, NULL};
+        Group group = {finder,    id,        finder->traces[id].aligned, busy,
+                       INT64_MAX, INT64_MIN, .sealing = &sealing};
+        group.sealed = sealed ? &g_array_index(sealed, Sealed, id) : NULL;
         bool is_busy = group.aligned->trace->timed && find_busy_tracks(&group);
         g_autofree Gap *recent = g_new0(Gap, busy->len + 1);
         group.recent = recent;
