@@ -47,9 +47,11 @@ static uint64_t count_between(const TlIndex *index, int64_t from, int64_t until)
     return count;
 }
 
-static int64_t count_late(const TlIndex *now, const TlIndex *then, int64_t from, int64_t until)
+/* What `then` has before `kept_from` was dropped, so all that `now` has there is late. */
+static int64_t count_late(const TlIndex *now, const TlIndex *then, int64_t kept_from, int64_t from,
+                          int64_t until)
 {
-    return (int64_t)(count_between(now, from, until) - count_between(then, from, until));
+    return (int64_t)(count_between(now, from, until) - count_between(then, MAX(from, kept_from), until));
 }
 
 /* A time at or before all records that have appeared before `until`, and not much earlier than need be. */
@@ -58,14 +60,17 @@ static int64_t find_late_records(const TlAlignedTrace *now, const TlAlignedTrace
     /* Two versions of a file that is saved again and again have no locators in common. */
     if (!then->trace->is_growing && now->trace != then->trace)
         return until;
-    bool has_dropped = now->trace->has_dropped && !tl_trace_continues(now->trace, then->trace);
-    int64_t earliest = has_dropped ? now->trace->begin : INT64_MIN;
-    int64_t n_late = count_late(now->index, then->index, earliest, until);
+    int64_t kept_from =
+        tl_trace_continues(now->trace, then->trace) ? INT64_MIN : tl_trace_kept_from(now->trace);
+    /* Reading a trace from its start again brings back records that were written and dropped. */
+    int64_t earliest =
+        tl_trace_keeps_locators(now->trace, then->trace) ? INT64_MIN : tl_trace_kept_from(then->trace);
+    int64_t n_late = count_late(now->index, then->index, kept_from, earliest, until);
     if (n_late <= 0)
         return until;
     for (int64_t step = FIRST_STEP_BACK_NS; step < INT64_MAX / 4; step *= 4) {
         int64_t from = MAX(tl_time_subtract(until, step), earliest);
-        if (count_late(now->index, then->index, from, until) >= n_late)
+        if (count_late(now->index, then->index, kept_from, from, until) >= n_late)
             return from;
     }
     return earliest;

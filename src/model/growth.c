@@ -224,6 +224,11 @@ bool tl_trace_keeps_locators(const TlTrace *trace, const TlTrace *earlier)
     return tl_trace_private(trace)->reading == tl_trace_private(earlier)->reading;
 }
 
+int64_t tl_trace_kept_from(const TlTrace *trace)
+{
+    return trace->has_dropped ? tl_trace_private(trace)->kept_from : INT64_MIN;
+}
+
 bool tl_trace_replaces(const TlTrace *trace, const TlTrace *earlier)
 {
     return tl_trace_private(trace)->series != tl_trace_private(earlier)->series ||

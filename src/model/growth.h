@@ -12,6 +12,10 @@ bool tl_trace_continues(const TlTrace *trace, const TlTrace *earlier);
 /* Whether a locator names the same event in two snapshots of one recording. */
 bool tl_trace_keeps_locators(const TlTrace *trace, const TlTrace *earlier);
 
+/* The time before which a snapshot's records were dropped, or INT64_MIN. It may have earlier ones that came
+ * late. */
+int64_t tl_trace_kept_from(const TlTrace *trace);
+
 /* Whether a followed file now holds another recording than `earlier` was a snapshot of. */
 bool tl_trace_replaces(const TlTrace *trace, const TlTrace *earlier);
 

@@ -22,6 +22,7 @@ typedef struct {
     uint64_t snapshot;   /* its number, if the trace was followed */
     int64_t series;      /* tells its snapshots from those of another recording; or 0 */
     uint64_t reading;    /* rises when the locators of its series are given out anew */
+    int64_t kept_from;   /* if it `has_dropped` */
     struct TlEra *era;   /* or NULL: see load/series.c */
     void (*leave_era)(struct TlEra *era);
     TlCacheKey cache_key;

@@ -143,6 +143,7 @@ static TlTrace *finish_snapshot(TlSeries *series, const TlInput *input, GError *
     if (!tl_progress_check(load->progress, error) || !tl_load_finish(load, error))
         return NULL;
     trace->settled = trace->is_growing ? MIN(load->settled, trace->end) : INT64_MAX;
+    load->trace->kept_from = series->kept_from;
     g_autoptr(TlReport) before = series->report;
     if (before)
         tl_report_carry_on(load->trace->report, before);
