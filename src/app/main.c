@@ -4,6 +4,7 @@
 #include "app/session/live.h"
 #include "app/session/loading.h"
 #include "app/session/recording.h"
+#include "base/hangup.h"
 #include "base/text.h"
 #include "open/out-of-memory.h"
 
@@ -58,6 +59,8 @@ static void activate(GtkApplication *application, Program *program)
     load_style();
     tl_actions_set_accelerators(application);
     g_unix_signal_add(SIGTERM, close_windows, application);
+    if (!tl_hangup_is_ignored())
+        g_unix_signal_add(SIGHUP, close_windows, application);
     g_unix_signal_add(SIGINT, interrupt, program);
     TlWindow *window = tl_window_new(application, session);
     /* A small trace has loaded by now, and can be in the very first picture. */

@@ -2,8 +2,6 @@
 
 #include "export/record-stream.h"
 
-#include <stdio.h>
-
 #define SHORTEST_WAIT (150 * TL_NS_PER_MS)
 #define LONGEST_WAIT (1500 * TL_NS_PER_MS)
 
@@ -26,10 +24,7 @@ static bool take_news(Watch *watch, int64_t unwritten, GError **error)
         if (newest->pdata[i] != opened->traces->pdata[i])
             watch->last_news[i] = g_get_monotonic_time();
     }
-    const char *stall = tl_following_stall(opened->following);
-    if (stall && stall != watch->stall)
-        fprintf(stderr, "tracelane: note: %s\n", stall);
-    watch->stall = stall;
+    tl_following_tell_stall(tl_following_stall(opened->following), &watch->stall);
     return !newest || tl_opened_update(opened, newest, error);
 }
 
@@ -79,8 +74,7 @@ bool tl_follow_records(TlOpened *opened, const TlRecordFormat *format, const TlI
 
     g_autoptr(TlRecordStream) stream = tl_record_stream_new(format, opened->from, opened->to, sink);
     g_autoptr(GError) failure = NULL;
-    while (!tl_following_has_ended(opened->following, &failure) &&
-           !(tl_interrupt_has_come(interrupt) && !wind_up(&watch))) {
+    for (bool is_last = false; !tl_following_has_ended(opened->following, &failure) && !is_last;) {
         int64_t until = settled_until(&watch);
         if (until > opened->to)
             break;
@@ -88,6 +82,8 @@ bool tl_follow_records(TlOpened *opened, const TlRecordFormat *format, const TlI
             return false;
         g_usleep((gulong)MAX(next_look - g_get_monotonic_time(), 0));
         next_look = g_get_monotonic_time() + (int64_t)TL_FOLLOW_EVERY_MS * 1000;
+        /* Asked before the look, so that all that was written before an interrupt is printed. */
+        is_last = tl_interrupt_has_come(interrupt) && !wind_up(&watch);
         if (!take_news(&watch, until, error))
             return false;
     }

@@ -1,5 +1,7 @@
 #include "cli/interrupt.h"
 
+#include "base/hangup.h"
+
 #include <signal.h>
 
 #define LAST_WORDS_US G_USEC_PER_SEC
@@ -27,7 +29,7 @@ static void *wait_for_signals(void *data)
         int number = sigtimedwait(&interrupt->signals, NULL, &(struct timespec){.tv_nsec = LOOK_EVERY_NS});
         if (number > 0 && !interrupt->came_at) {
             interrupt->came_at = g_get_monotonic_time();
-        } else if (number > 0 && came_before(interrupt, SAME_SIGNAL_US)) {
+        } else if (number > 0 && number != SIGHUP && came_before(interrupt, SAME_SIGNAL_US)) {
             signal(number, SIG_DFL);
             pthread_sigmask(SIG_UNBLOCK, &interrupt->signals, NULL);
             raise(number);
@@ -45,6 +47,8 @@ TlInterrupt *tl_interrupt_new(TlProgress *opening)
     sigemptyset(&interrupt->signals);
     sigaddset(&interrupt->signals, SIGINT);
     sigaddset(&interrupt->signals, SIGTERM);
+    if (!tl_hangup_is_ignored())
+        sigaddset(&interrupt->signals, SIGHUP);
     pthread_sigmask(SIG_BLOCK, &interrupt->signals, NULL);
     interrupt->thread = g_thread_new("signals", wait_for_signals, interrupt);
     return interrupt;

@@ -1,5 +1,5 @@
-/* Lets `dump --follow` end in good order at SIGINT or SIGTERM, also while it waits for its first events.
- * A second signal ends the program at once. */
+/* Lets `dump --follow` end in good order at SIGINT, SIGTERM or SIGHUP, also while it waits for its first
+ * events. A second signal ends the program at once, unless it is SIGHUP: a closing terminal may send two. */
 #pragma once
 
 #include "base/progress.h"

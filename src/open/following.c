@@ -1,6 +1,7 @@
 #include "open/following.h"
 
 #include <glib/gi18n.h>
+#include <stdio.h>
 
 #define FIRST_LOOK_EVERY_US 10000
 
@@ -35,9 +36,11 @@ static bool has_begun(const TlTrace *trace)
     return trace && (trace->n_events > 0 || trace->end > trace->begin);
 }
 
-TlTrace *tl_following_wait_for_first(TlFollower *follower, TlProgress *progress, GError **error)
+TlTrace *tl_following_wait_for_first(TlFollower *follower, bool tells_stalls, TlProgress *progress,
+                                     GError **error)
 {
     g_autoptr(TlTrace) latest = NULL;
+    const char *told = NULL;
     while (tl_progress_check(progress, error)) {
         TlTrace *snapshot = tl_follower_poll(follower, TL_KEEP_ALL, progress);
         if (snapshot) {
@@ -47,6 +50,8 @@ TlTrace *tl_following_wait_for_first(TlFollower *follower, TlProgress *progress,
         if (has_begun(latest) || tl_follower_has_ended(follower, latest ? NULL : error))
             return g_steal_pointer(&latest);
         const char *stall = tl_follower_stall(follower);
+        if (tells_stalls)
+            tl_following_tell_stall(stall, &told);
         tl_progress_begin(progress, stall ? stall : N_("Waiting for the first events"), 0);
         g_usleep(FIRST_LOOK_EVERY_US);
     }
@@ -73,6 +78,13 @@ const char *tl_following_stall(const TlFollowing *following)
     for (size_t i = 0; i < following->count && !stall; i++)
         stall = following->followers[i] ? tl_follower_stall(following->followers[i]) : NULL;
     return stall;
+}
+
+void tl_following_tell_stall(const char *stall, const char **last)
+{
+    if (stall && stall != *last)
+        fprintf(stderr, "tracelane: note: %s\n", stall);
+    *last = stall;
 }
 
 bool tl_following_has_ended(const TlFollowing *following, GError **error)

@@ -18,8 +18,10 @@ TlFollowing *tl_following_new(size_t count, int64_t keep);
 TlFollowing *tl_following_ref(TlFollowing *following);
 void tl_following_unref(TlFollowing *following);
 
-/* Waits for a follower's first snapshot that has something to show. */
-TlTrace *tl_following_wait_for_first(TlFollower *follower, TlProgress *progress, GError **error);
+/* Waits for a follower's first snapshot that has something to show. What stalls it is the phase of
+ * `progress`, and with `tells_stalls` also a note. */
+TlTrace *tl_following_wait_for_first(TlFollower *follower, bool tells_stalls, TlProgress *progress,
+                                     GError **error);
 
 /* `traces` with the newest snapshots in place of the earlier ones, or NULL if there are none. `keep_from` is
  * NULL, or has TlKeep's `from` for each trace. */
@@ -27,6 +29,9 @@ GPtrArray *tl_following_poll(const TlFollowing *following, const GPtrArray *trac
 
 /* The first that tl_follower_stall() gives for any of them, or NULL. */
 const char *tl_following_stall(const TlFollowing *following);
+
+/* Prints a stall, which may be NULL, as a note on standard error, unless it is still the one in `last`. */
+void tl_following_tell_stall(const char *stall, const char **last);
 
 /* Whether all its followers have ended. `error` is then set if any of them failed. */
 bool tl_following_has_ended(const TlFollowing *following, GError **error);

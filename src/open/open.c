@@ -23,6 +23,7 @@ typedef struct {
     const GPtrArray *earlier; /* or NULL. Those of them that were read whole are not read again */
     Follows follows;
     int64_t keep;
+    bool tells_stalls;
 } Opening;
 
 static TlTrace *known_trace(const Opening *opening, guint number)
@@ -61,9 +62,10 @@ static bool open_traces(TlOpened *opened, const Opening *opening, TlProgress *pr
     for (guint i = 0; i < paths->len; i++) {
         TlTrace *known = known_trace(opening, i);
         TlFollower *follower = opened->following ? opened->following->followers[i] : NULL;
-        TlTrace *trace = known      ? tl_trace_ref(known)
-                         : follower ? tl_following_wait_for_first(follower, progress, error)
-                                    : tl_trace_open(paths->pdata[i], &options, progress, error);
+        TlTrace *trace = known ? tl_trace_ref(known)
+                         : follower
+                             ? tl_following_wait_for_first(follower, opening->tells_stalls, progress, error)
+                             : tl_trace_open(paths->pdata[i], &options, progress, error);
         if (!trace)
             return false;
         g_ptr_array_add(opened->traces, trace);
@@ -230,7 +232,8 @@ TlOpened *tl_open(const TlOptions *options, TlOpenPurpose purpose, TlProgress *p
         return NULL;
     }
     Follows by_itself = purpose == TL_OPEN_FOR_WINDOW ? FOLLOW_PIPES : FOLLOW_NOTHING;
-    const Opening opening = {&options->load, NULL, options->follow ? FOLLOW_ALL : by_itself, options->keep};
+    const Opening opening = {&options->load, NULL, options->follow ? FOLLOW_ALL : by_itself, options->keep,
+                             purpose != TL_OPEN_FOR_WINDOW};
     if (!tl_options_check_shifts(options, file->paths->len, error) ||
         !open_traces(opened, &opening, progress, error) || !check_times(options, opened->traces, error))
         return NULL;
@@ -267,7 +270,7 @@ TlOpened *tl_open_again(const TlViewFile *file, const GPtrArray *traces, TlReope
     opened->file = tl_view_file_copy(file);
     opened->traces = g_ptr_array_new_with_free_func((GDestroyNotify)tl_trace_unref);
     const Opening opening = {&file->load, how == TL_REOPEN_MISSING ? traces : NULL,
-                             how == TL_REOPEN_TO_FOLLOW ? FOLLOW_ALL : FOLLOW_PIPES, 0};
+                             how == TL_REOPEN_TO_FOLLOW ? FOLLOW_ALL : FOLLOW_PIPES, 0, false};
     if (!open_traces(opened, &opening, progress, error))
         return NULL;
     follow_new_recording(opened->file->view, traces->pdata[0], opened->traces->pdata[0]);

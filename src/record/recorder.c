@@ -1,6 +1,7 @@
 #include "record/recorder.h"
 
 #include "base/error.h"
+#include "base/hangup.h"
 #include "base/text.h"
 #include "formats/formats.h"
 #include "record/perf-options.h"
@@ -51,6 +52,12 @@ static bool claim_path(const char *path, GError **error)
     return descriptor >= 0;
 }
 
+/* perf would die of SIGHUP with its file unfinished. It is stopped in good order from here instead. */
+static void ignore_hangup(void *data G_GNUC_UNUSED)
+{
+    signal(SIGHUP, SIG_IGN);
+}
+
 static bool spawn_perf(TlRecorder *recorder, GPtrArray *command, const TlRecordRequest *request,
                        GError **error)
 {
@@ -64,10 +71,10 @@ static bool spawn_perf(TlRecorder *recorder, GPtrArray *command, const TlRecordR
     g_ptr_array_add(command, NULL);
     return g_unix_open_pipe(recorder->control, FD_CLOEXEC, error) &&
            g_unix_set_fd_nonblocking(recorder->control[1], TRUE, error) &&
-           g_spawn_async_with_pipes_and_fds(NULL, (const char *const *)command->pdata, NULL,
-                                            G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CHILD_INHERITS_STDIN, NULL,
-                                            NULL, -1, -1, -1, recorder->control, (int[]){CONTROL_DESCRIPTOR},
-                                            1, &recorder->perf, NULL, NULL, NULL, error);
+           g_spawn_async_with_pipes_and_fds(
+               NULL, (const char *const *)command->pdata, NULL,
+               G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CHILD_INHERITS_STDIN, ignore_hangup, NULL, -1, -1, -1,
+               recorder->control, (int[]){CONTROL_DESCRIPTOR}, 1, &recorder->perf, NULL, NULL, NULL, error);
 }
 
 TlRecorder *tl_recorder_start(const TlRecordRequest *request, GError **error)
@@ -151,27 +158,28 @@ bool tl_recorder_has_ended(TlRecorder *recorder, GError **error)
 
 static gboolean stop_recorder(void *recorder)
 {
-    tl_recorder_stop(recorder);
+    tl_recorder_stop(*(TlRecorder **)recorder);
     return G_SOURCE_CONTINUE;
 }
 
 bool tl_record_to_the_end(const TlRecordRequest *request, GError **error)
 {
-    g_autoptr(TlRecorder) recorder = tl_recorder_start(request, error);
-    if (!recorder)
-        return false;
-    if (recorder->shortfall)
-        fprintf(stderr, "tracelane: note: %s\n", recorder->shortfall);
-    guint sources[] = {g_unix_signal_add(SIGINT, stop_recorder, recorder),
-                       g_unix_signal_add(SIGTERM, stop_recorder, recorder)};
+    /* A signal that comes while perf starts must not leave it running alone. */
+    g_autoptr(TlRecorder) recorder = NULL;
+    guint sources[] = {g_unix_signal_add(SIGINT, stop_recorder, &recorder),
+                       g_unix_signal_add(SIGTERM, stop_recorder, &recorder),
+                       tl_hangup_is_ignored() ? 0 : g_unix_signal_add(SIGHUP, stop_recorder, &recorder)};
     g_autoptr(GError) failure = NULL;
-    while (!tl_recorder_has_ended(recorder, &failure)) {
+    recorder = tl_recorder_start(request, &failure);
+    if (recorder && recorder->shortfall)
+        fprintf(stderr, "tracelane: note: %s\n", recorder->shortfall);
+    while (recorder && !tl_recorder_has_ended(recorder, &failure)) {
         g_usleep((gulong)LOOK_EVERY_MS * 1000);
         g_main_context_iteration(NULL, FALSE);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(sources); i++)
-        g_source_remove(sources[i]);
-    if (failure) {
+        g_clear_handle_id(&sources[i], g_source_remove);
+    if (!recorder || failure) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return false;
     }

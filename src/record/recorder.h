@@ -16,7 +16,8 @@ char *tl_record_free_path(const char *folder);
 
 typedef struct TlRecorder TlRecorder;
 
-/* Tries what perf may record here, which takes a moment, and starts it. An error says what to do. */
+/* Tries what perf may record here, which takes a moment, and starts it. An error says what to do. perf and
+ * its command ignore SIGHUP, so the caller has to stop them at that signal. */
 TlRecorder *tl_recorder_start(const TlRecordRequest *request, GError **error);
 
 /* Stops perf if it still runs, and gives it a few seconds to finish its file. */

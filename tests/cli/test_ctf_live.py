@@ -52,6 +52,34 @@ class LateParts(CliTest):
             process.send_signal(signal.SIGINT)
         self.assertEqual([json.loads(line)["ts"] for line in lines], [0, 10, 20])
 
+    def test_so_it_does_before_the_first_events(self):
+        write_trace(self.folder / "session", "", struct.pack("<5Q", 0, 40 * 8, 1, 20, 1))
+        with subprocess.Popen([TRACELANE, "dump", "--follow", "--format=jsonl", self.folder / "session"],
+                              env=self.environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+                              text=True) as process:
+            self.assertIn("note: Events wait for their metadata.", process.stderr.readline())
+            (self.folder / "session/metadata").write_text(self.METADATA)
+            self.assertEqual(json.loads(process.stdout.readline())["ts"], 20)
+            process.send_signal(signal.SIGINT)
+            self.assertEqual(process.stderr.read(), "")
+
+    def test_metadata_that_is_written_anew_repeats_no_record_that_was_dropped(self):
+        """As `lttng regenerate metadata` does."""
+        self.write_chunk(0)
+        with subprocess.Popen([TRACELANE, "dump", "--follow", "--keep=1ns", "--format=jsonl", self.folder / "session"],
+                              env=self.environment, stdout=subprocess.PIPE, text=True) as process:
+            lines = []
+            for number in range(1, 5):
+                lines += [process.stdout.readline(), process.stdout.readline()]
+                if number == 4:
+                    with open(self.folder / "session/3/metadata", "r+") as metadata:
+                        metadata.write(self.METADATA.replace("name = c;", "name =c ;") + "\n")
+                self.write_chunk(number)
+            process.send_signal(signal.SIGINT)
+            lines += process.stdout.readlines()
+        self.assertEqual([(record["ts"], record["fields"]["chunk"]) for record in map(json.loads, lines)],
+                         [(10 * chunk + offset, chunk) for chunk in range(5) for offset in (0, 10)])
+
 
 class LiveSession(CliTest):
     def setUp(self):

@@ -58,6 +58,27 @@ class FollowTest(CliTest):
         self.process.stdin.close()
         self.assertEqual(self.expect_end(), "")
 
+    def test_a_late_record_is_printed_though_keep_has_dropped_its_neighbours(self):
+        self.follow("--keep=1ms", "-")
+        self.send(b"[")
+        for step in range(1, 4):
+            self.send(entry(step * 10_000, "in time"))
+            self.expect("in time")
+        self.send(entry(15_000, "late") + entry(50_000, "last"))
+        self.expect("late", "last")
+        self.process.stdin.close()
+        self.assertEqual(self.expect_end(), "")
+
+    def test_a_signal_loses_nothing_that_was_written_before_it(self):
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            self.write("live.json", b"[" + entry(10, "a"))
+            self.follow("live.json", preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL))
+            self.expect("a")
+            self.append("live.json", entry(20, "b"))
+            self.process.send_signal(number)
+            self.expect("b")
+            self.assertEqual(self.expect_end(), "")
+
     def test_an_interrupt_ends_it_and_half_a_record_is_no_damage(self):
         for path in ("live.json", "-"):
             self.write("live.json", b"[" + entry(10, "a") + entry(20, "b")[:20])

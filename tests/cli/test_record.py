@@ -1,5 +1,6 @@
 """`tracelane record` without a display. The tests with a real perf are skipped where it may not record."""
 import json
+import os
 import signal
 import subprocess
 import time
@@ -74,6 +75,26 @@ class WithPerfTest(test_recorded.RecordingTest):
         self.assertFalse((self.folder / "perf.data").exists())
         self.run_program("record", "--", "false")
         self.assertTrue((self.folder / "perf.data").exists())
+
+    def record_until_a_hangup(self, disposition, last_words):
+        """A closing terminal signals the whole group. The command runs until then, or until its input ends."""
+        script = '"$0" </dev/null >/dev/null; echo ran; exec cat'
+        with subprocess.Popen([TRACELANE, "record", "--", "sh", "-c", script, PROGRAM],
+                              cwd=self.folder, env=self.environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                              stderr=subprocess.DEVNULL, start_new_session=True, bufsize=0,
+                              preexec_fn=lambda: signal.signal(signal.SIGHUP, disposition)) as recording:
+            self.assertEqual(recording.stdout.readline(), b"ran\n")
+            os.killpg(recording.pid, signal.SIGHUP)
+            if last_words:
+                self.assertEqual(recording.communicate(last_words)[0], last_words)
+            self.assertEqual(recording.wait(), 0)
+        self.check_recording("perf.data")
+
+    def test_closing_the_terminal_finishes_the_file(self):
+        self.record_until_a_hangup(signal.SIG_DFL, None)
+
+    def test_under_nohup_it_goes_on(self):
+        self.record_until_a_hangup(signal.SIG_IGN, b"still there")
 
     def test_a_process_until_an_interrupt(self):
         with subprocess.Popen(["sh", "-c", "while :; do sleep 0.01; done"]) as busy:
