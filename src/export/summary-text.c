@@ -105,7 +105,7 @@ static void append_tallies(GString *out, const char *title, const GArray *tallie
         g_string_append_printf(out, "  %*s  ", (int)strlen(widest), count);
         tl_text_append_printable(out, tally->name, strlen(tally->name));
         g_autofree char *process = tally->process ? tl_process_label(tally->process) : NULL;
-        if (process && !strstr(tally->name, process) && !strstr(tally->name, ", in "))
+        if (process && !strstr(tally->name, process) && !tally->name_tells_process)
             tl_text_append_printable(g_string_append(out, ", in "), process, strlen(process));
         if (tally->kind != TL_KIND_EVENT)
             g_string_append_printf(out, " (%s)", tl_kind_name(tally->kind));

@@ -57,8 +57,10 @@ static void tally_tracks(TlTraceSummary *summary, const TlIndex *index)
         int64_t last = time_at(aligned, index, track, records - 1);
         summary->begin = MIN(summary->begin, first);
         summary->end = MAX(summary->end, last);
-        TlTally tally = {tl_aligned_name_at(aligned, track), TL_KIND_EVENT,
-                         tl_index_event_count(index, track), aligned->grouping->tracks[track].named_process};
+        const TlTrack *about = &aligned->grouping->tracks[track];
+        const char *name = tl_aligned_track_name(aligned, about);
+        TlTally tally = {name, TL_KIND_EVENT, tl_index_event_count(index, track), about->named_process,
+                         name == about->long_label};
         if (tally.count > 0)
             g_array_append_val(summary->tracks, tally);
         summary->events += tally.count;
@@ -82,7 +84,7 @@ static void tally_types(TlTraceSummary *summary, const TlIndex *index)
     const TlTrace *trace = summary->aligned->trace;
     for (size_t type = 0; type < trace->n_types; type++) {
         TlTally tally = {trace->types[type].name, trace->types[type].kind,
-                         tl_index_type_count(index, (uint16_t)type), NULL};
+                         tl_index_type_count(index, (uint16_t)type), NULL, false};
         if (tally.count > 0)
             g_array_append_val(summary->types, tally);
     }

@@ -8,6 +8,7 @@ typedef struct {
     TlKind kind;
     uint64_t count;
     const TlProcess *process; /* of a named track that has one; otherwise NULL */
+    bool name_tells_process;
 } TlTally;
 
 typedef struct {
