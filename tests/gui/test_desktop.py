@@ -90,6 +90,7 @@ class Settings(WindowTest):
     def test_the_menu_has_its_items_as_soon_as_the_window_is_up(self):
         self.start(self.ladder())
         self.wait_for(lambda: "ladder" in self.x("getactivewindow", "getwindowname"), "the window")
+        self.wait_for(lambda: not self.is_dark(), "its first picture")
         self.press("F10")
         self.press("d")
         self.assertEqual(self.saved().get("style"), "'dark'")
