@@ -6,7 +6,7 @@ import subprocess
 import sys
 from contextlib import ExitStack
 
-from ctf_writer import write_trace
+from ctf_writer import packetize, write_trace
 from harness import ROOT, TRACELANE, CliTest
 
 sys.path.insert(0, str(ROOT / "tests"))
@@ -64,7 +64,6 @@ class LateParts(CliTest):
             self.assertEqual(process.stderr.read(), "")
 
     def test_metadata_that_is_written_anew_repeats_no_record_that_was_dropped(self):
-        """As `lttng regenerate metadata` does."""
         self.write_chunk(0)
         with subprocess.Popen([TRACELANE, "dump", "--follow", "--keep=1ns", "--format=jsonl", self.folder / "session"],
                               env=self.environment, stdout=subprocess.PIPE, text=True) as process:
@@ -79,6 +78,25 @@ class LateParts(CliTest):
             lines += process.stdout.readlines()
         self.assertEqual([(record["ts"], record["fields"]["chunk"]) for record in map(json.loads, lines)],
                          [(10 * chunk + offset, chunk) for chunk in range(5) for offset in (0, 10)])
+
+    def test_regenerated_metadata_with_another_clock_offset_is_the_same_recording(self):
+        def packet(number):
+            return struct.pack("<5Q", 0, 40 * 8, number, 1000 + 10 * number, number)
+
+        session = write_trace(self.folder / "session", packetize(self.METADATA.encode()), packet(0))
+        with subprocess.Popen([TRACELANE, "dump", "--follow", "--format=jsonl", session],
+                              env=self.environment, stdout=subprocess.PIPE, text=True) as process:
+            lines = [process.stdout.readline()]
+            (session / "metadata").write_bytes(b"")
+            with open(session / "stream_0", "ab", buffering=0) as stream:
+                stream.write(packet(1))
+                lines.append(process.stdout.readline())
+                (session / "metadata").write_bytes(
+                    packetize(self.METADATA.replace("name = c;", "name = c; offset = 15;").encode()))
+                stream.write(packet(2))
+            process.send_signal(signal.SIGINT)
+            lines += process.stdout.readlines()
+        self.assertEqual([json.loads(line)["fields"]["chunk"] for line in lines], [0, 1, 2])
 
 
 class LiveSession(CliTest):

@@ -91,6 +91,28 @@ START_TEST(test_so_they_do_for_real_recordings)
 }
 END_TEST
 
+/* Three tracks take turns and all pause now and then. A fourth becomes busy only after some of that. */
+START_TEST(test_so_do_silences_of_all_tracks)
+{
+    g_autofree TlSyntheticEvent *events = g_new(TlSyntheticEvent, N_SAMPLES);
+    for (int i = 0; i < N_SAMPLES; i++)
+        events[i] = (TlSyntheticEvent){(10 * i + 400 * ((i + 400) / 900)) * TL_NS_PER_US,
+                                       tl_track_key(TL_TRACK_NAMED, (uint64_t)(i % (i < 2000 ? 3 : 4))),
+                                       "tick", i, 0};
+    /* Its first event cuts the second pause in two. */
+    events[1400].key = tl_track_key(TL_TRACK_NAMED, 3);
+    events[1400].time -= 200 * TL_NS_PER_US;
+    Following following = {.rules = tl_rules_new()};
+    for (following.seed = 0; following.seed < 3; following.seed++) {
+        tl_synthetic_follow(&(TlSynthetic){events, N_SAMPLES, .sampling = TL_SAMPLES_NOTHING}, following.seed,
+                            0, compare_synthetic, &following);
+        forget(&following);
+    }
+    tl_rules_clear(&following.rules);
+    ck_assert_uint_gt(following.check.n_found[TL_HIGHLIGHT_SILENCE], 0);
+}
+END_TEST
+
 /* As a JIT compiler's map does, it names the function at an address only some time after that has run. */
 static atomic_int n_named, n_decoded;
 
@@ -164,4 +186,5 @@ START_TEST(test_a_sealed_sample_gets_a_late_name)
 END_TEST
 
 TL_TEST_MAIN("sealing", test_they_equal_fresh_ones, test_so_they_do_for_real_recordings,
-             test_a_sample_is_read_once, test_a_sealed_sample_gets_a_late_name)
+             test_so_do_silences_of_all_tracks, test_a_sample_is_read_once,
+             test_a_sealed_sample_gets_a_late_name)

@@ -63,6 +63,13 @@ static bool goes_on_from(TlBytes bytes, const TlCtfMetadata *metadata)
     return size == 0 || (size <= bytes.size && XXH3_64bits(bytes.data, size) == metadata->text_hash);
 }
 
+/* `lttng regenerate metadata` empties the file, and describes the same recording again. */
+static bool is_regenerated(const TlCtfMetadata *metadata, const TlCtfSchema *schema)
+{
+    return metadata->is_packetized && metadata->schema && metadata->schema->identity &&
+           (!schema || g_strcmp0(schema->identity, metadata->schema->identity) == 0);
+}
+
 static void read_text(size_t number, G_GNUC_UNUSED unsigned worker, void *readings)
 {
     Reading *reading = (Reading *)readings + number;
@@ -78,11 +85,17 @@ static void read_text(size_t number, G_GNUC_UNUSED unsigned worker, void *readin
     reading->is_rewritten = !goes_on_from(bytes, metadata);
     reading->schema =
         tl_ctf_read_metadata(bytes, path, reading->folder->stream_paths, metadata->report, &metadata->error);
-    if (reading->schema && reading->schema->event_classes->len == 0)
+    guint least_events = 1;
+    if (reading->is_rewritten && is_regenerated(metadata, reading->schema)) {
+        reading->is_rewritten = false;
+        least_events = metadata->schema->event_classes->len;
+    }
+    if (reading->schema && reading->schema->event_classes->len < least_events)
         g_clear_pointer(&reading->schema, tl_ctf_schema_free);
     if (!reading->schema)
         return;
     tl_ctf_interpret(reading->schema);
+    metadata->is_packetized = tl_ctf_metadata_is_packetized(bytes);
     metadata->text_size = bytes.size;
     metadata->text_hash = XXH3_64bits(bytes.data, bytes.size);
 }

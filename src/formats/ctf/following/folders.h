@@ -16,8 +16,9 @@ typedef struct {
     struct stat status;
     size_t text_size; /* of that latest text */
     uint64_t text_hash;
-    TlReport *report; /* what is wrong with the text, should it stay as it is; or NULL */
-    GError *error;    /* likewise */
+    bool is_packetized; /* likewise */
+    TlReport *report;   /* what is wrong with the text, should it stay as it is; or NULL */
+    GError *error;      /* likewise */
 } TlCtfMetadata;
 
 /* A table of TlCtfMetadata, by path. */
