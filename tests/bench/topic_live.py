@@ -79,15 +79,16 @@ def page_rows(bench: Bench, name: str, make: Callable[[int], Path], few: int, ma
                      early[page], 1.5)
 
 
-def record_pipe(bench: Bench, path: Path, count: int) -> None:
+def record_pipe(bench: Bench, path: Path, count: int, buffer: str) -> None:
     workload = bench.build / "tests/bench/perf-workload"
     with path.open("wb") as output:
-        subprocess.run(["perf", "record", "--mmap-pages=32M", "-o", "-", "-e", TRACEPOINTS, "--", "nice", "-n", "19",
-                        workload, "syscalls", str(count // 2)], stdout=output, stderr=subprocess.DEVNULL, check=True)
+        subprocess.run(["perf", "record", f"--mmap-pages={buffer}", "-o", "-", "-e", TRACEPOINTS, "--",
+                        "nice", "-n", "19", workload, "syscalls", str(count // 2)],
+                       stdout=output, stderr=subprocess.DEVNULL, check=True)
 
 
-def syscalls_pipe(bench: Bench, count: int) -> Path:
-    return bench.cached(f"{count}-syscalls.perf-pipe", lambda path: record_pipe(bench, path, count))
+def syscalls_pipe(bench: Bench, count: int, buffer: str = "32M") -> Path:
+    return bench.cached(f"{count}-syscalls-{buffer}.perf-pipe", lambda path: record_pipe(bench, path, count, buffer))
 
 
 def recorded_page_rows(bench: Bench) -> Iterator[Row]:
@@ -95,8 +96,18 @@ def recorded_page_rows(bench: Bench) -> Iterator[Row]:
     perf's last two buffers again, so those have their usual size, well below that of the shorter trace."""
     for name, make, count in (("perf, call chains", partial(call_chain_trace, bench, buffer="512K"), 1_000_000),
                               ("perf's pipe, switches", partial(switches_pipe, bench), 4_000_000),
-                              ("perf's pipe, system calls", partial(syscalls_pipe, bench), 10_000_000)):
+                              ("perf's pipe, system calls", partial(syscalls_pipe, bench, buffer="512K"), 10_000_000)):
         yield from page_rows(bench, name, make, bench.scaled(count // 10), bench.scaled(count))
+
+
+def backlog_row(bench: Bench, count: int) -> Row:
+    """With its usual buffers, perf ends a round every few records."""
+    with syscalls_pipe(bench, count, "512K").open("rb") as source:
+        start = time.perf_counter()
+        subprocess.run([bench.tracelane, "dump", "--follow", "--filter=tid == 1", "-"], stdin=source, check=True,
+                       capture_output=True)
+    return at_most(f"perf's pipe with its usual buffers: catching up with {events(count)} events, for each million",
+                   (time.perf_counter() - start) * 1e9 / count, 1000, "ms")
 
 
 def nameless_bytes(pid: int) -> int:
@@ -160,4 +171,5 @@ def measure(bench: Bench) -> Iterator[Row]:
     yield from page_rows(bench, "perf, generated", partial(bench.trace, "perf"), count // 10, 10 * count)
     if not remark:
         yield from recorded_page_rows(bench)
+        yield backlog_row(bench, count)
         yield from keep_rows(bench)

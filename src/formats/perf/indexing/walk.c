@@ -173,7 +173,8 @@ static uint64_t pass_kernel_records(const TlPerfWalk *walk, uint64_t stop)
 static uint64_t find_chunk_end(TlPerfWalk *walk, uint64_t limit)
 {
     uint64_t stop = MIN(walk->at + TL_PERF_CHUNK_SIZE, limit);
-    if (walk->prepared < stop) {
+    /* A followed chunk ends with its round, which may be one record, so what is mapped is used up first. */
+    if (walk->prepared < (walk->is_followed ? MIN(walk->at + 1, stop) : stop)) {
         tl_mapped_file_will_read(walk->part.file, walk->at, stop - walk->at);
         walk->prepared = stop;
     }
