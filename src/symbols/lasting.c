@@ -7,8 +7,7 @@
     "at the time. perf records when each is loaded."
 #define NO_FILES                                                                                         \
     "No symbols: this file or the program's was not found, and they tell whether it was loaded all the " \
-    "time. "                                                                                             \
-    "Copy the files that ran to the same paths under a folder DIR, and give --symfs=DIR."
+    "time. Copy the files that ran to the same paths under a folder DIR, and give --symfs=DIR."
 
 static GPtrArray *list_files(const TlSpace *space)
 {

@@ -11,7 +11,7 @@ from typing import Iterator
 from bench import lttng
 from bench.harness import Bench
 from bench.table import Row, events, seconds, within
-from bench.topic_live import record_pipe
+from bench.topic_live import syscalls_pipe
 
 # Each filter has the most that it may take, in loads.
 Filters = dict[str, float | None]
@@ -45,7 +45,7 @@ def range_rows(bench: Bench, name: str, trace: Path) -> Iterator[Row]:
 
 
 def update_seconds(bench: Bench, count: int, search: str) -> float:
-    trace = bench.cached(f"{count}-syscalls.perf-pipe", lambda path: record_pipe(bench, path, count))
+    trace = syscalls_pipe(bench, count)
     with tempfile.TemporaryDirectory(dir=bench.cache) as folder:
         return float(subprocess.check_output(
             [bench.build / "tests/bench/time-updates", trace, Path(folder) / "copy", "search", search]))
