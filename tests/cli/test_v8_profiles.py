@@ -108,6 +108,12 @@ class Written(V8Test):
         self.assertEqual([(time, weight) for time, _, weight, _ in self.samples(path)],
                          [(10, 0), (20, 10), (45, 25), (50, 5), (60, 10)])
 
+    def test_a_sample_that_is_too_late_to_be_weighed_is_reported(self):
+        for n_later, warns in ((15, False), (40, True)):
+            path = self.trace(head(0), chunk(2000, [2] * 101, [10] * 100 + [5 - 10 * n_later], NODES))
+            self.assertEqual(b"A sample is not weighed" in self.run_program("info", path).stderr, warns)
+            self.assertIn((1005 - 10 * n_later, 1, 0 if warns else 5, "f"), self.samples(path))
+
     def test_a_search_finds_samples(self):
         self.assertEqual([sample[0] for sample in self.samples("--filter=sort", PROFILES)], [1300])
 

@@ -39,7 +39,7 @@ struct TlV8Chunks {
     GArray *faults;
     GHashTable *threads; /* by track */
     GHashTable *profiles;
-    TlTally unbegun, unsound, crowded;
+    TlTally unbegun, unsound, crowded, disordered;
 };
 
 /* The tokens in an event's `args.data` and in its `cpuProfile`. Those that it lacks are empty. */
@@ -192,8 +192,9 @@ static size_t count_items(TlBytes list)
     return count;
 }
 
-/* A sample that lies `lead` before the latest takes its share of the time from the one that follows it. */
-static void place_sample(TlV8Profiles *profiles, Profile *profile, TlV8Weight sample)
+/* A sample that lies `lead` before the latest takes its share of the time from the one that follows it.
+ * False beyond the limits. */
+static bool place_sample(TlV8Profiles *profiles, Profile *profile, TlV8Weight sample)
 {
     TlV8Weight *recent = profile->recent;
     if (profile->n_recent == MOST_RECENT) {
@@ -210,12 +211,13 @@ static void place_sample(TlV8Profiles *profiles, Profile *profile, TlV8Weight sa
         sample.weight = MAX(recent[at].weight - gap, 0);
         if ((profile->has_earlier && gap > recent[at].weight) ||
             !tl_v8_profiles_reweigh(profiles, sample, next))
-            return;
+            return false;
         recent[at] = next;
         memmove(recent + at + 1, recent + at, (profile->n_recent - at) * sizeof *recent);
     }
     recent[at] = sample;
     profile->n_recent++;
+    return true;
 }
 
 static void add_samples(Reading *reading, Profile *profile, Event event, const Chunk *chunk, bool has_lines)
@@ -242,7 +244,8 @@ static void add_samples(Reading *reading, Profile *profile, Event event, const C
             g_array_append_val(reading->runs, run);
         }
         const TlV8Weight sample = {(uint64_t)(id.data - text), tl_v8_weigh(delta, &profile->lead)};
-        place_sample(reading->log->profiles, profile, sample);
+        if (!place_sample(reading->log->profiles, profile, sample))
+            tl_tally_add(&reading->chunks->disordered, sample.locator);
         profile->time = tl_time_add(profile->time, delta);
         reading->outcome.lateness =
             MAX(reading->outcome.lateness, tl_time_subtract(event.time, profile->time));
@@ -354,6 +357,9 @@ TlV8Outcome tl_v8_chunks_read(TlV8Chunks *chunks, TlChromeLog *log, TlLoad *load
            "The samples of a profile's chunk are left out: they do not go with its \"timeDeltas\".");
     report(&chunks->crowded, &reading, TL_SEVERITY_WARNING,
            "Some stacks of this chunk are unknown: the profiles have more than 2 million nodes.");
+    report(&chunks->disordered, &reading, TL_SEVERITY_WARNING,
+           "A sample is not weighed, and its time goes to the next: it comes after more than 15 later ones, "
+           "or over a million are out of order.");
     if (is_last)
         report(
             &chunks->unbegun, &reading, TL_SEVERITY_WARNING,
